@@ -1,0 +1,33 @@
+// Bundles the executable and the plugin API into dist/.
+import { execFileSync } from "node:child_process";
+import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+
+// Every start loads these, and bundling them halves its time. Native and lazily loaded packages stay outside.
+const BUNDLED = `commander croner dotenv fastest-levenshtein grammy jsonc-parser kysely markdown-it
+  markdown-it-cjk-friendly openai p-queue pino tokenx zod`.split(/\s+/);
+
+const { dependencies, version } = JSON.parse(readFileSync("package.json", "utf8"));
+const shared = { bundle: true, platform: "node", format: "esm", target: "node20", outdir: "dist", logLevel: "warning" };
+
+rmSync("dist", { recursive: true, force: true });
+
+await build({
+  ...shared,
+  entryPoints: { skald: "src/cli/main.ts" },
+  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
+  splitting: true,
+  // Its default entry is UMD, whose require() calls a bundler cannot follow.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+  minifyWhitespace: true,
+  minifySyntax: true,
+  define: { SKALD_VERSION: JSON.stringify(version) },
+  // Bundled CommonJS packages call require() for Node's own modules.
+  banner: {
+    js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
+  },
+});
+chmodSync("dist/skald.js", 0o755);
+
+await build({ ...shared, entryPoints: { plugin: "src/plugin.ts" }, packages: "external" });
+execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], { stdio: "inherit" });
