@@ -1,0 +1,16 @@
+import { canonicalTimezone, definePlugin, defineTool, localTime, type Plugin } from "skald-bot/plugin";
+import * as z from "zod";
+
+const currentTime = defineTool({
+  name: "get_current_time",
+  description: "The current date and time.",
+  parameters: z.object({ timezone: z.string().optional().describe("IANA name; default: the chat's") }),
+  run({ timezone }, { chat }) {
+    const zone = canonicalTimezone(timezone?.trim() || chat.timezone);
+    if (!zone) throw new Error(`unknown time zone "${timezone}". Use an IANA name such as Europe/Lisbon.`);
+    const { iso, weekday } = localTime(Date.now(), zone);
+    return `${iso}, ${weekday}, ${zone}`;
+  },
+});
+
+export const time: Plugin = definePlugin({ name: "time", setup: () => ({ tools: [currentTime] }) });

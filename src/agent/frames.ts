@@ -1,0 +1,46 @@
+// How outside text is shown to the model. Only the runtime can write these tags, so no text can pose as a speaker.
+import type { Attachment, Sender } from "../channels/events.ts";
+import { clip, oneLine } from "../text/clip.ts";
+import { localTime } from "../util/local-time.ts";
+
+const FRAME_TAG = /[<＜﹤](?=[\s\p{Cf}]*[/／]?[\s\p{Cf}]*(?:msg|quote|file|context|event)\b|\|\w+\|>)/giu;
+const QUOTE_CHARS = 4096;
+const NAME_CHARS = 80;
+
+/** Defuses the runtime's tags, and chat templates' `<|tokens|>`, in outside text. All else stays as written. */
+export function asData(text: string): string {
+  return text.replace(FRAME_TAG, "‹");
+}
+
+function quoted(value: string): string {
+  return `"${clip(oneLine(value), NAME_CHARS).replace(/["<>]/g, "'")}"`;
+}
+
+function identity({ id, name, kind }: Sender): string {
+  return `from=${quoted(name)} ${kind}=${id}`;
+}
+
+export interface Framable {
+  sender: Sender;
+  date: number;
+  text: string;
+  attachments?: Attachment[];
+  quote?: { sender: Sender; text: string };
+  forwardedFrom?: string;
+}
+
+export function frameMessage(message: Framable, timezone: string): string {
+  const { date, time } = localTime(message.date, timezone);
+  const { sender, quote, forwardedFrom, attachments = [] } = message;
+  return [
+    `<msg ${identity(sender)} at="${date.slice(5)} ${time}"${forwardedFrom ? ` forwarded_from=${quoted(forwardedFrom)}` : ""}>`,
+    quote ? `<quote ${identity(quote.sender)}>${asData(clip(quote.text, QUOTE_CHARS))}</quote>` : "",
+    ...attachments.map(({ kind, name }) => `<file ${kind}=${quoted(name)}/>`),
+    `${asData(message.text)}</msg>`,
+  ].join("");
+}
+
+/** Background that is not something a member said: the time, recalled text, a summary. */
+export function frameContext(text: string): string {
+  return `<context>${asData(text)}</context>`;
+}

@@ -1,0 +1,64 @@
+import * as z from "zod";
+import { parseArguments, type ToolCall, type ToolSpec } from "../models/model.ts";
+import { clipMiddle, storable } from "../text/clip.ts";
+import { describeError } from "../util/errors.ts";
+import { SECOND, withDeadline } from "../util/time.ts";
+import { asData } from "./frames.ts";
+
+/** A tool with its chat and speaker already bound. */
+export interface BoundTool {
+  spec: ToolSpec;
+  parameters: z.ZodType;
+  timeoutSeconds: number;
+  maxResultChars: number;
+  run(args: unknown, signal: AbortSignal): string | Promise<string>;
+}
+
+export interface ToolboxOptions {
+  redact(text: string): string;
+  onError(tool: string, error: unknown): void;
+}
+
+const MAX_OUTPUT_CHARS = 2 ** 20;
+/** For a call that names no tool, and so has no tool's limit. */
+const REFUSAL_CHARS = 100;
+
+function check(tool: BoundTool, call: ToolCall): unknown {
+  const args = parseArguments(call.arguments);
+  if (!args) throw new Error("the arguments are not a valid JSON object. Call the tool again.");
+  let parsed = tool.parameters.safeParse(args);
+  // Models often write null for a parameter that they mean to leave out.
+  if (!parsed.success)
+    parsed = tool.parameters.safeParse(Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null)));
+  if (!parsed.success) throw new Error(`invalid arguments.\n${z.prettifyError(parsed.error)}`);
+  return parsed.data;
+}
+
+/** The tools of one turn. Whatever goes wrong with a call comes back as a result that the model can act on. */
+export class Toolbox {
+  constructor(
+    private readonly tools: BoundTool[],
+    private readonly options: ToolboxOptions,
+  ) {}
+
+  get specs(): ToolSpec[] {
+    return this.tools.map((tool) => tool.spec);
+  }
+
+  /** Rejects only when the signal aborts. */
+  async run(call: ToolCall, signal: AbortSignal): Promise<string> {
+    const tool = this.tools.find(({ spec }) => spec.name === call.name);
+    if (!tool) return clipMiddle(`Error: unknown tool, or not available here: ${asData(call.name)}`, REFUSAL_CHARS);
+    const output = await withDeadline(tool.timeoutSeconds * SECOND, signal, (bounded) =>
+      tool.run(check(tool, call), bounded),
+    ).catch((error: unknown) => {
+      signal.throwIfAborted();
+      this.options.onError(call.name, error);
+      return `Error: ${describeError(error)}`;
+    });
+    // Plugins in plain JavaScript return objects too.
+    const text = typeof output === "string" ? output : (JSON.stringify(output) ?? "");
+    const whole = clipMiddle(asData(storable(this.options.redact(text))), MAX_OUTPUT_CHARS);
+    return clipMiddle(whole, tool.maxResultChars);
+  }
+}

@@ -1,0 +1,71 @@
+/** Whoever wrote a message or pressed a button. Rights and quotas follow `id`, never `name`. */
+export interface Sender {
+  /** A user's id, or the id of the group or channel in whose name the message was sent. */
+  id: number;
+  name: string;
+  kind: "user" | "bot" | "anonymous_admin" | "channel";
+}
+
+export interface Attachment {
+  kind: "photo" | "document" | "voice" | "audio" | "video";
+  /** The channel's handle for downloading it. */
+  fileId: string;
+  /** As the sender named it, so not safe as a path. */
+  name: string;
+  mimeType?: string;
+  size?: number;
+}
+
+/** The message that another one replies to. */
+export interface Quoted {
+  /** Missing when it is from another chat. */
+  id?: number;
+  sender: Sender;
+  /** The part that was selected, or all of it. */
+  text: string;
+  attachments: Attachment[];
+  fromMe: boolean;
+}
+
+export interface Message {
+  id: number;
+  /** Epoch milliseconds. */
+  date: number;
+  sender: Sender;
+  text: string;
+  attachments: Attachment[];
+  mentionsMe: boolean;
+  command?: { name: string; args: string; addressee: "me" | "anyone" | "another_bot" };
+  replyTo?: Quoted;
+  /** The name of its first author. */
+  forwardedFrom?: string;
+  albumId?: string;
+}
+
+export interface ButtonPress {
+  /** What the channel needs to answer the press. */
+  id: string;
+  sender: Sender;
+  messageId: number;
+  data: string;
+}
+
+export type ChatKind = "group" | "private";
+
+export type Happening =
+  | { type: "message"; message: Message; edited?: boolean }
+  | { type: "button"; press: ButtonPress }
+  | { type: "stop"; sender: Sender }
+  | { type: "added"; by: Sender }
+  | { type: "removed" };
+
+/** What a channel hands to the runtime. */
+export interface Inbound {
+  /** The same for every delivery of one event. */
+  key: string;
+  /** `address` is the chat's id on the channel. */
+  chat: { address: number; kind: ChatKind; title: string };
+  /** The forum topic, or 0. */
+  threadId: number;
+  event: Happening | { type: "moved"; to: number };
+}

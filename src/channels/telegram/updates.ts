@@ -1,0 +1,52 @@
+import type { Inbound } from "../events.ts";
+import { type Me, readMessage, senderOfUser } from "./messages.ts";
+import { updateSchema, type WireMembership, type WirePlace, type WireUpdate } from "./update-schema.ts";
+
+type Located = { place: WirePlace; event: Inbound["event"] };
+
+function isPresent({ status, is_member }: WireMembership): boolean {
+  return status === "restricted" ? is_member === true : status !== "left" && status !== "kicked";
+}
+
+function locate(update: WireUpdate, me: Me): Located | undefined {
+  const { callback_query: query, my_chat_member: change, stopped_message_generation: stopped } = update;
+  const wire = update.message ?? update.edited_message;
+  if (wire?.migrate_to_chat_id) return { place: wire, event: { type: "moved", to: wire.migrate_to_chat_id } };
+  if (wire?.migrate_from_chat_id) {
+    const chat = { ...wire.chat, id: wire.migrate_from_chat_id };
+    return { place: { chat }, event: { type: "moved", to: wire.chat.id } };
+  }
+  if (wire) {
+    const message = readMessage(wire, me);
+    return message && { place: wire, event: { type: "message", message, edited: !update.message } };
+  }
+  if (query?.message) {
+    const sender = senderOfUser(query.from);
+    const press = { id: query.id, sender, messageId: query.message.message_id, data: query.data ?? "" };
+    return { place: query.message, event: { type: "button", press } };
+  }
+  if (change && !isPresent(change.new_chat_member)) return { place: change, event: { type: "removed" } };
+  if (change && !isPresent(change.old_chat_member)) {
+    return { place: change, event: { type: "added", by: senderOfUser(change.from) } };
+  }
+  if (stopped) {
+    const sender = { id: stopped.chat.id, name: stopped.chat.first_name ?? "", kind: "user" } as const;
+    return { place: { ...stopped, is_topic_message: true }, event: { type: "stop", sender } };
+  }
+  return undefined;
+}
+
+/** Turns an update into an event, or into nothing if it does not concern the bot. Throws on a malformed one. */
+export function readUpdate(raw: unknown, me: Me): Inbound | undefined {
+  const update = updateSchema.parse(raw);
+  const { place, event } = locate(update, me) ?? {};
+  if (!place || !event || place.chat.type === "channel") return undefined;
+  const { id, type, title, first_name } = place.chat;
+  return {
+    key: `${me.id}:${update.update_id}`,
+    chat: { address: id, kind: type === "private" ? "private" : "group", title: title ?? first_name ?? "" },
+    // A plain reply in a supergroup carries a thread id too, and General must be sent none.
+    threadId: place.is_topic_message && place.message_thread_id !== 1 ? (place.message_thread_id ?? 0) : 0,
+    event,
+  };
+}

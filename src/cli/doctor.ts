@@ -1,0 +1,61 @@
+import { styleText } from "node:util";
+import type { Setup } from "../app.ts";
+import { checkData } from "../doctor/data.ts";
+import type { Finding } from "../doctor/finding.ts";
+import { checkModel, checkToolCall } from "../doctor/model.ts";
+import { checkTelegram } from "../doctor/telegram.ts";
+import { missingModelKeys, operatorModel } from "../models/index.ts";
+import { SetupError } from "../util/errors.ts";
+import { type GlobalOptions, loadSetup, sourcesFor } from "./setup.ts";
+
+const COLORS = { ok: "green", warn: "yellow", fail: "red", skip: "gray" } as const;
+
+async function telegramFindings({ config, fetch }: Setup): Promise<Finding[]> {
+  if (!config.BOT_TOKEN)
+    return [{ name: "token", status: "skip", detail: "BOT_TOKEN is not set, so only the terminal chat works" }];
+  const findings = await checkTelegram({ token: config.BOT_TOKEN, apiRoot: config.TELEGRAM_API_ROOT, fetch });
+  const fix = "Send the bot /start, and put the id that it tells you in ADMIN_IDS.";
+  return config.ADMIN_IDS.length
+    ? findings
+    : [...findings, { name: "operators", status: "warn", detail: "there are none", fix }];
+}
+
+async function modelFindings({ config, fetch }: Setup): Promise<Finding[]> {
+  const model = operatorModel(config, fetch);
+  if (!model) {
+    const fix = `Set ${missingModelKeys(config).join(" and ")}, or run \`skald init\`.`;
+    return [{ name: "model", status: "fail", detail: "none is configured", fix }];
+  }
+  const plain = await checkModel(model);
+  return plain.status === "ok" && config.TEXT_TOOL_ENABLED ? [plain, await checkToolCall(model)] : [plain];
+}
+
+export async function examine(setup: Setup): Promise<Finding[]> {
+  const findings = await Promise.all([telegramFindings(setup), modelFindings(setup), checkData(setup.config)]);
+  return findings.flat().map((finding) => ({ ...finding, detail: setup.redactor.redact(finding.detail) }));
+}
+
+async function findingsFor(options: GlobalOptions): Promise<Finding[]> {
+  try {
+    const sources = sourcesFor(options);
+    const setup = await loadSetup(sources, { output: process.stderr, quiet: true });
+    return [
+      { name: "config", status: "ok", detail: sources.file ?? "no file; the environment only" },
+      ...(await examine(setup)),
+    ];
+  } catch (error) {
+    if (!(error instanceof SetupError)) throw error;
+    return [{ name: "config", status: "fail", detail: error.message, fix: "Correct it and run `skald doctor` again." }];
+  }
+}
+
+export async function doctor(options: GlobalOptions & { json?: boolean }): Promise<void> {
+  const checks = await findingsFor(options);
+  const ok = checks.every(({ status }) => status !== "fail");
+  const line = ({ name, status, detail, fix }: Finding): string => {
+    const mark = process.stdout.isTTY ? styleText(COLORS[status], status.padEnd(4)) : status.padEnd(4);
+    return `${mark}  ${name}: ${detail}${fix ? `\n      Fix: ${fix}` : ""}`;
+  };
+  console.log(options.json ? JSON.stringify({ ok, checks }, undefined, 2) : checks.map(line).join("\n"));
+  process.exitCode = ok ? 0 : 1;
+}

@@ -1,0 +1,137 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import * as prompts from "@clack/prompts";
+import { applyEdits, modify } from "jsonc-parser";
+import type { Setup } from "../app.ts";
+import { type ConfigSources, DEFAULT_CONFIG_FILE } from "../config/load.ts";
+import { type Config, coreShape, isSecretKey } from "../config/schema.ts";
+import type { Finding } from "../doctor/finding.ts";
+import { checkModel } from "../doctor/model.ts";
+import { checkTelegram } from "../doctor/telegram.ts";
+import { operatorModel } from "../models/index.ts";
+import { SetupError } from "../util/errors.ts";
+import { type GlobalOptions, loadSetup, sourcesFor } from "./setup.ts";
+
+type Answers = Partial<Config>;
+
+function answered<Value>(value: Value): Exclude<Value, symbol> {
+  if (prompts.isCancel(value)) throw new SetupError("Cancelled. Nothing was written.");
+  return value as Exclude<Value, symbol>;
+}
+
+/** Asks for one key and reads the answer as the loader would. An empty answer keeps `current`. */
+async function ask<Key extends keyof Config>(
+  key: Key,
+  message: string,
+  current: Config[Key],
+  required = false,
+): Promise<Config[Key]> {
+  const read = (typed: string) => coreShape[key].safeParse(typed);
+  const validate = (typed: string | undefined): string | undefined => {
+    if (!typed?.trim()) return required && !current ? "This one is needed." : undefined;
+    const problem = read(typed).error?.issues[0]?.message;
+    return problem && `It ${problem}.`;
+  };
+  const typed = answered(
+    await (isSecretKey(key)
+      ? prompts.password({ message: current ? `${message} (Enter keeps the present one)` : message, validate })
+      : prompts.text({ message, validate, placeholder: String(current ?? "") })),
+  );
+  return typed?.trim() ? (read(typed).data as Config[Key]) : current;
+}
+
+/** Asks until the answers pass their live check, or the user keeps them anyway. */
+async function askChecked(
+  askAll: () => Promise<Answers>,
+  check: (answers: Answers) => Promise<Finding[]>,
+): Promise<Answers> {
+  for (;;) {
+    const answers = await askAll();
+    const findings = await check(answers);
+    for (const { name, status, detail, fix } of findings) {
+      prompts.log[status === "ok" ? "success" : status === "fail" ? "error" : "warn"](
+        `${name}: ${detail}${fix ? `\n${fix}` : ""}`,
+      );
+    }
+    if (findings.every(({ status }) => status !== "fail")) return answers;
+    if (!answered(await prompts.confirm({ message: "Enter it again?" }))) return answers;
+  }
+}
+
+async function interview({ config, fetch }: Setup): Promise<Answers> {
+  const options = [
+    { value: "en", label: "English" },
+    { value: "zh-CN", label: "简体中文" },
+  ] as const;
+  const LOCALE = answered(
+    await prompts.select({ message: "The bot's language", options: [...options], initialValue: config.LOCALE }),
+  );
+  const TIMEZONE = await ask("TIMEZONE", "Time zone", config.TIMEZONE);
+  const model = await askChecked(
+    async () => {
+      const LLM_API_BASE = await ask(
+        "LLM_API_BASE",
+        "Model server, such as https://api.deepseek.com/v1",
+        config.LLM_API_BASE,
+        true,
+      );
+      // A key belongs to its server, so another server starts without it.
+      const keptKey = LLM_API_BASE === config.LLM_API_BASE ? config.LLM_API_KEY : undefined;
+      const LLM_API_KEY = await ask("LLM_API_KEY", "Its API key; none for a local server", keptKey);
+      return { LLM_API_BASE, LLM_API_KEY, LLM_MODEL: await ask("LLM_MODEL", "Model name", config.LLM_MODEL, true) };
+    },
+    async (answers) => {
+      const candidate = operatorModel({ ...config, ...answers }, fetch);
+      prompts.log.step("Asking the model…");
+      return candidate ? [await checkModel(candidate)] : [];
+    },
+  );
+  const telegram = await askChecked(
+    async () => ({
+      BOT_TOKEN: await ask("BOT_TOKEN", "Bot token from @BotFather; none to chat in the terminal", config.BOT_TOKEN),
+    }),
+    async ({ BOT_TOKEN: token }) => (token ? checkTelegram({ token, apiRoot: config.TELEGRAM_API_ROOT, fetch }) : []),
+  );
+  const operators = telegram.BOT_TOKEN && {
+    ADMIN_IDS: await ask("ADMIN_IDS", "Your Telegram user id; the bot tells you on /start", config.ADMIN_IDS),
+  };
+  return { LOCALE, TIMEZONE, ...model, ...telegram, ...operators };
+}
+
+/** Changes only the keys that were asked for, so that comments and other settings stay. */
+export function writeConfig(path: string, answers: Answers): void {
+  let text = existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : "{}\n";
+  for (const [key, value] of Object.entries(answers)) {
+    text = applyEdits(text, modify(text, [key], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
+  }
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.tmp`, text, { mode: 0o600 });
+  renameSync(`${path}.tmp`, path);
+}
+
+/** A file that was named but does not exist yet is the one to create. */
+function locate(options: GlobalOptions): { sources: ConfigSources; path: string } {
+  const named = options.config ?? process.env.CONFIG_FILE;
+  if (named && !existsSync(named)) return { sources: sourcesFor({ config: false }), path: resolve(named) };
+  const sources = sourcesFor(options);
+  return { sources, path: sources.file ?? resolve(DEFAULT_CONFIG_FILE) };
+}
+
+export async function init(options: GlobalOptions): Promise<void> {
+  if (!process.stdin.isTTY)
+    throw new SetupError(
+      "skald init needs a terminal. Without one, copy config/config.example.json to config/config.json.",
+    );
+  const { sources, path } = locate(options);
+  prompts.intro("Setting up Skald");
+  const answers = await interview(await loadSetup(sources, { output: process.stderr, quiet: true }));
+  writeConfig(path, answers);
+  const overruled = Object.keys(answers).filter((key) => sources.env[key]);
+  if (overruled.length)
+    prompts.log.warn(`The environment or .env also sets ${overruled.join(", ")}, and wins over the file.`);
+  prompts.outro(`Wrote ${path}`);
+}
+
+export async function offerInit(options: GlobalOptions): Promise<void> {
+  if (answered(await prompts.confirm({ message: "There is no config yet. Set Skald up now?" }))) await init(options);
+}

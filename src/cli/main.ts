@@ -1,0 +1,46 @@
+#!/usr/bin/env node
+import { Command } from "commander";
+import { SetupError } from "../util/errors.ts";
+import type { GlobalOptions } from "./setup.ts";
+
+/** Set by the build. */
+declare const SKALD_VERSION: string;
+
+const program = new Command("skald")
+  .description("A group-chat agent runtime for Telegram")
+  .version(SKALD_VERSION)
+  .option("-c, --config <file>", "the config file (default: config/config.json)")
+  .configureHelp({ showGlobalOptions: true });
+
+const globals = (): GlobalOptions => program.opts();
+
+program
+  .command("start")
+  .description("run the bot; without BOT_TOKEN, chat in the terminal")
+  .action(async () => (await import("./start.ts")).start(globals()));
+
+program
+  .command("chat")
+  .description("chat in the terminal; piped input is one message a line")
+  .action(async () => (await import("./chat.ts")).chat(globals()));
+
+program
+  .command("init")
+  .description("ask for the settings, check them and write the config file")
+  .action(async () => (await import("./init.ts")).init(globals()));
+
+program
+  .command("doctor")
+  .description("check each configured service and say how to fix what fails")
+  .option("--json", "print the results as JSON")
+  .action(async (own: { json?: boolean }) => (await import("./doctor.ts")).doctor({ ...globals(), ...own }));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof SetupError)) throw error;
+  console.error(error.message);
+  process.exitCode = 1;
+}
+// A plugin's leftover socket or timer must not keep the process alive, but piped output has to arrive first.
+process.stdout.write("", () => process.stderr.write("", () => process.exit()));

@@ -1,0 +1,116 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { closest, distance } from "fastest-levenshtein";
+import * as z from "zod";
+import { clip } from "../text/clip.ts";
+import { SetupError } from "../util/errors.ts";
+import { readConfigFile, readEnvFile } from "./files.ts";
+import { OPENMIM_KEYS, OPENMIM_PLUGINS } from "./openmim.ts";
+import { type Config, type ConfigShape, configSchema, coreShape, isSecretKey } from "./schema.ts";
+
+export const DEFAULT_CONFIG_FILE = join("config", "config.json");
+
+export type Environment = Record<string, string | undefined>;
+
+/** Where settings come from. The first layer that sets a key wins. */
+export interface ConfigSources {
+  layers: { origin: string; kind: "environment" | "dotenv" | "file"; values: Record<string, unknown> }[];
+  /** The config file in use, if there is one. */
+  file: string | undefined;
+  /** The process's variables over those of `.env`. */
+  env: Environment;
+}
+
+function isSet(value: unknown): boolean {
+  return value !== undefined && value !== null && !(typeof value === "string" && value.trim() === "");
+}
+
+export function readSources(options: { file?: string | false; env: Environment; cwd: string }): ConfigSources {
+  const dotenvPath = resolve(options.cwd, ".env");
+  const dotenv = existsSync(dotenvPath) ? readEnvFile(dotenvPath) : {};
+  const env = { ...dotenv, ...Object.fromEntries(Object.entries(options.env).filter(([, value]) => isSet(value))) };
+  const named = options.file ?? env.CONFIG_FILE?.trim();
+  const usual = [DEFAULT_CONFIG_FILE, join(env.DATA_DIR?.trim() || "data", "project_config.json")];
+  const found = usual.map((path) => resolve(options.cwd, path)).find(existsSync);
+  const file = named === false ? undefined : named ? resolve(options.cwd, named) : found;
+  const layers: ConfigSources["layers"] = [
+    { origin: "The environment", kind: "environment", values: options.env },
+    { origin: dotenvPath, kind: "dotenv", values: dotenv },
+  ];
+  if (file) layers.push({ origin: file, kind: "file", values: readConfigFile(file) });
+  return { layers, file, env };
+}
+
+function explain(issue: z.core.$ZodIssue, origin: string, value: unknown): string {
+  const key = String(issue.path[0]);
+  const shown = isSecretKey(key) || typeof value === "object" || /:\/\/.*@/.test(String(value)) ? "" : value;
+  const path = issue.path.map(String).join(".");
+  const subject = `${origin}: ${path}${shown === "" || shown === undefined ? "" : ` = ${clip(JSON.stringify(shown), 60)}`}`;
+  if (issue.code !== "invalid_value")
+    return `${subject} ${/^must /.test(issue.message) ? "" : "is invalid: "}${issue.message}.`;
+  const options = issue.values.map(String);
+  return `${subject} must be one of ${options.join(", ")}. Did you mean ${closest(String(value), options)}?`;
+}
+
+function parseKeys(schema: z.ZodObject<ConfigShape>, { layers }: ConfigSources): Record<string, unknown> {
+  const layerOf = (key: string): ConfigSources["layers"][number] | undefined =>
+    layers.find((layer) => isSet(layer.values[key]));
+  const raw = Object.fromEntries(Object.keys(schema.shape).map((key) => [key, layerOf(key)?.values[key]]));
+  // Compiling a parser for a single use would only slow the start.
+  const parsed = schema.safeParse(raw, { jitless: true });
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map((issue) => {
+    const key = String(issue.path[0]);
+    return explain(issue, layerOf(key)?.origin ?? "The config", raw[key]);
+  });
+  throw new SetupError(problems.join("\n"));
+}
+
+/** The outside plugins, which must be loaded before the rest is read because they add keys. */
+export function pluginSpecifiers(sources: ConfigSources): string[] {
+  return parseKeys(z.object({ PLUGINS: coreShape.PLUGINS }), sources).PLUGINS as string[];
+}
+
+/** Throws on a key that nobody knows, and returns those that only Openmim knows. */
+function checkKeyNames({ layers }: ConfigSources, known: string[]): string[] {
+  const openmimOnly: string[] = [];
+  const problems: string[] = [];
+  for (const { origin, kind, values } of layers) {
+    for (const key of Object.keys(values).filter((name) => !known.includes(name) && name !== "$schema")) {
+      if (OPENMIM_KEYS.has(key)) openmimOnly.push(key);
+      if (OPENMIM_KEYS.has(key) || kind === "environment") continue;
+      const nearest = closest(key.toUpperCase(), known);
+      // A .env file also serves other programs, so only a near miss there is taken for a typo.
+      if (kind === "file" || distance(key.toUpperCase(), nearest) <= 2) {
+        problems.push(`${origin}: unknown key ${clip(key, 60)}. Did you mean ${nearest}?`);
+      }
+    }
+  }
+  if (problems.length) throw new SetupError(problems.join("\n"));
+  return openmimOnly;
+}
+
+export function parseConfig(
+  sources: ConfigSources,
+  plugins: readonly { name: string; config?: ConfigShape }[],
+): { config: Config; warnings: string[] } {
+  const schema = configSchema(plugins.map((plugin) => plugin.config ?? {}));
+  const openmimKeys = checkKeyNames(sources, Object.keys(schema.shape));
+  const config = parseKeys(schema, sources) as Config;
+
+  const names = plugins.map((plugin) => plugin.name);
+  const absent = config.PLUGINS_DISABLED.filter((name) => !names.includes(name));
+  const misspelt = absent.find((name) => !OPENMIM_PLUGINS.has(name));
+  if (misspelt) {
+    const origin = sources.layers.find((layer) => isSet(layer.values.PLUGINS_DISABLED))?.origin;
+    throw new SetupError(
+      `${origin}: PLUGINS_DISABLED names no plugin ${misspelt}. Did you mean ${closest(misspelt, names)}?`,
+    );
+  }
+
+  const ignored = [...new Set([...openmimKeys, ...absent])];
+  return {
+    config,
+    warnings: ignored.length ? [`These Openmim settings have no effect here: ${ignored.join(", ")}`] : [],
+  };
+}

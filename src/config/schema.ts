@@ -1,0 +1,117 @@
+import * as z from "zod";
+import { LOCALES } from "../text/locale.ts";
+import { setting } from "./setting.ts";
+
+export type ConfigShape = Record<string, z.ZodType>;
+export type ConfigOf<Shape extends ConfigShape> = { [Key in keyof Shape]: z.output<Shape[Key]> };
+
+const ids = (): z.ZodType<number[]> => setting.list(setting.id()).default([]);
+const words = (): z.ZodType<string[]> => setting.list(setting.text()).default([]);
+
+export const localeSetting = setting.choice(LOCALES, { zh: "zh-CN", zh_hans: "zh-CN", en_us: "en", en_gb: "en" });
+
+const basics = {
+  BOT_TOKEN: setting
+    .secret()
+    .refine((token) => /^\d+:[\w-]+$/.test(token), "must look like 123456:ABC-DEF, as @BotFather gives it")
+    .optional()
+    .describe("The token from @BotFather. Without one, the bot chats in the terminal."),
+  ADMIN_IDS: ids().describe("Telegram user ids of the operators. The bot tells you yours when you send it /start."),
+  DATA_DIR: setting.text().default("data").describe("The folder for the database and other run-time state."),
+  LOG_LEVEL: setting
+    .choice(["debug", "info", "warn", "error", "silent"], {
+      warning: "warn",
+      critical: "error",
+      fatal: "error",
+      trace: "debug",
+    })
+    .default("info")
+    .describe("How much to log."),
+  LOCALE: localeSetting.default("en").describe("The language of the bot's own messages."),
+  TIMEZONE: setting.timezone().default("Asia/Shanghai").describe("An IANA time zone."),
+  PERSONA: setting.text().optional().describe("Who the bot is and how it talks, in your own words."),
+  BOT_CALL_ALIASES: words().describe("Names that wake the bot without an @."),
+};
+
+const telegram = {
+  TELEGRAM_API_ROOT: setting.url().default("https://api.telegram.org").describe("The Bot API server."),
+  TELEGRAM_GLOBAL_RATE: setting.number().default(30).describe("Sends and edits a second, over all chats."),
+  TELEGRAM_CHAT_RATE: setting.number().default(20).describe("Sends and edits a minute in one chat."),
+  STREAM_ENABLED: setting.flag().default(true).describe("Show a slow answer while it is being written."),
+};
+
+const access = {
+  ALLOWED_CHAT_IDS: ids().describe("Groups that may use the bot, besides those allowed with /whitelist."),
+  GROUP_ACCESS: setting
+    .choice(["allowlist", "open"])
+    .default("allowlist")
+    .describe("Which other groups may use the bot: none, or all."),
+  PRIVATE_CHAT_ENABLED: setting.flag().default(false).describe("Answer private messages. Operators always may."),
+  PRIVATE_ALLOWED_USER_IDS: ids().describe("Who may chat in private, when that is enabled. Empty: anyone."),
+  SECRET_KEY: setting
+    .text()
+    .refine((key) => key.length >= 16, "must have at least 16 characters; `openssl rand -hex 32` makes a good one")
+    .optional()
+    .describe("The master key that encrypts stored secrets. Unset: `<DATA_DIR>/secret.key`, made at first start."),
+};
+
+const model = {
+  LLM_PROVIDER: setting.choice(["openai_compatible"]).default("openai_compatible").describe("The model's protocol."),
+  LLM_API_BASE: setting.url().optional().describe("The model server's base URL, usually ending in `/v1`."),
+  LLM_API_KEY: setting.secret().optional().describe("Its key. Local servers need none."),
+  LLM_MODEL: setting.text().optional().describe("The model's name."),
+  LLM_TIMEOUT: setting
+    .seconds()
+    .default(120)
+    .describe("Seconds that the model may stay silent. A streamed answer may take three times as long in all."),
+  LLM_TEMPERATURE: setting.number({ max: 2 }).optional().describe("Sent only when set."),
+  LLM_MAX_TOKENS: setting.integer({ min: 1 }).optional().describe("The longest answer, in tokens."),
+  CONTEXT_MAX_TOKENS: setting.integer({ min: 100 }).default(8000).describe("How much history a request carries."),
+};
+
+const loop = {
+  AGENT_MAX_ROUNDS: setting.integer({ min: 1 }).default(10).describe("Tool rounds before the model must answer."),
+  TEXT_TOOL_ENABLED: setting.flag().default(true).describe("Offer tools to the model."),
+  TOOL_RESULT_MAX_CHARS: setting
+    .integer({ min: 100 })
+    .default(6000)
+    .describe("The longest tool result that the model sees, cut notice included."),
+  PLUGINS: words().describe("Outside plugins to load: file paths or package names."),
+  PLUGINS_DISABLED: words().describe("Names of plugins to leave out."),
+  MAX_CONCURRENT_TURNS: setting.integer({ min: 1 }).default(256).describe("Turns that one process runs at once."),
+};
+
+const limits = {
+  USER_TURNS_PER_MINUTE: setting.number().default(10).describe("Questions a minute from one member in one chat."),
+};
+
+/** The runtime's own keys, under the headings of the reference page. Plugins add theirs. */
+export const CORE_SECTIONS: Record<string, ConfigShape> = {
+  Basics: basics,
+  Telegram: telegram,
+  Access: access,
+  Model: model,
+  "Agent loop": loop,
+  Limits: limits,
+};
+
+export const coreShape = { ...basics, ...telegram, ...access, ...model, ...loop, ...limits };
+
+/** The runtime's keys, typed, beside those of the plugins. */
+export type Config = ConfigOf<typeof coreShape>;
+
+export function configSchema(pluginShapes: ConfigShape[]): z.ZodObject<ConfigShape> {
+  return z.object(Object.assign({}, coreShape, ...pluginShapes));
+}
+
+export function isSecretKey(name: string): boolean {
+  return /_(KEY|TOKEN|SECRET|PASSWORD)$/.test(name);
+}
+
+/** Every secret in a config: the values of keys named as secrets, and passwords inside URLs. */
+export function secretsIn(config: object): string[] {
+  return Object.entries(config).flatMap(([name, value]) => {
+    if (typeof value !== "string") return [];
+    return isSecretKey(name) ? [value] : (/^\w+:\/\/[^/:@]*:([^/]+)@/.exec(value)?.slice(1) ?? []);
+  });
+}

@@ -1,0 +1,53 @@
+import { ModelError } from "../models/errors.ts";
+import type { Completion, Model, ModelMessage, ToolSpec } from "../models/model.ts";
+import { describeError } from "../util/errors.ts";
+import { MINUTE, withDeadline } from "../util/time.ts";
+import type { Finding } from "./finding.ts";
+
+const CLOCK: ToolSpec = {
+  name: "get_current_time",
+  description: "The current date and time.",
+  parameters: { type: "object", properties: {} },
+};
+
+function ask(model: Model, messages: ModelMessage[], tools: ToolSpec[] = []): Promise<Completion> {
+  return withDeadline(2 * MINUTE, undefined, (signal) =>
+    model.complete({ system: "You are a helpful assistant.", messages, tools, signal }),
+  );
+}
+
+function fixFor(error: unknown): string {
+  const failure = error instanceof ModelError ? error.failure : "timeout";
+  if (failure === "key") return "Check LLM_API_KEY, and that its account has credit.";
+  if (failure === "timeout") return "Check that the server is running, or raise LLM_TIMEOUT for a slow one.";
+  if (failure === "empty") return "Raise LLM_MAX_TOKENS: a reasoning model needs room to think.";
+  return "Check LLM_API_BASE (it usually ends in /v1), LLM_MODEL and LLM_PROVIDER, and that this host can reach the server.";
+}
+
+/** One plain completion. */
+export async function checkModel(model: Model, name = "model"): Promise<Finding> {
+  const began = performance.now();
+  try {
+    await ask(model, [{ role: "user", text: "Answer with the one word: ready" }]);
+    return { name, status: "ok", detail: `answered in ${Math.round(performance.now() - began)} ms` };
+  } catch (error) {
+    return { name, status: "fail", detail: describeError(error), fix: fixFor(error) };
+  }
+}
+
+/** A call and its result, there and back. */
+export async function checkToolCall(model: Model): Promise<Finding> {
+  const name = "tool call";
+  const fix = "Choose a model that can call tools (llama.cpp needs --jinja), or set TEXT_TOOL_ENABLED to false.";
+  const question: ModelMessage = { role: "user", text: "Call get_current_time and tell me the time." };
+  try {
+    const { message } = await ask(model, [question], [CLOCK]);
+    if (!message.calls.length)
+      return { name, status: "warn", detail: "the model answered without calling the tool", fix };
+    const calls = message.calls.map((call) => ({ ...call, result: new Date().toISOString() }));
+    await ask(model, [question, { ...message, calls }], [CLOCK]);
+    return { name, status: "ok", detail: "the model called a tool and read its result" };
+  } catch (error) {
+    return { name, status: "fail", detail: describeError(error), fix };
+  }
+}

@@ -1,0 +1,156 @@
+// What every protocol needs around its own wire format: deadlines, typed errors, and a checked, tidy answer.
+import { createHash, randomBytes } from "node:crypto";
+import { readStart } from "../net/body.ts";
+import type { Fetch } from "../net/fetch.ts";
+import { Redactor } from "../secrets/redactor.ts";
+import { storable } from "../text/clip.ts";
+import { describeError } from "../util/errors.ts";
+import { DeadlineError, SECOND, withDeadline } from "../util/time.ts";
+import { errorFromResponse, ModelError } from "./errors.ts";
+import type { AssistantMessage, Completion, Endpoint, Model, ModelRequest, ToolCall, Usage } from "./model.ts";
+import { withoutThinking } from "./think-tags.ts";
+import { estimateUsage } from "./tokens.ts";
+
+export interface ModelOptions {
+  endpoint: Endpoint;
+  fetch: Fetch;
+  stream: boolean;
+  timeoutSeconds: number;
+  temperature?: number;
+  maxTokens?: number;
+}
+
+/** An answer as it came off the wire. */
+export interface RawAnswer {
+  text: string;
+  calls: ToolCall[];
+  /** Whatever the protocol wants back with this message. */
+  state?: unknown;
+  usage?: Usage;
+  truncated: boolean;
+}
+
+export interface Exchange {
+  signal: AbortSignal;
+  /** Call for each streamed event, with the text so far and the event's size. */
+  progress(text: string, eventChars: number): void;
+}
+
+/** One wire format. It throws `ModelError` for what it understands; anything else counts as a broken connection. */
+export type Protocol = (request: ModelRequest, exchange: Exchange) => Promise<RawAnswer>;
+
+const TOTAL_PER_IDLE = 3;
+const MAX_STREAM_CHARS = 50_000_000;
+const MAX_ANSWER_CHARS = 200_000;
+
+/** Names the model that a piece of reasoning state belongs to. */
+export function originOf(protocol: string, { baseUrl, model }: Endpoint): string {
+  return createHash("sha256").update(`${protocol} ${baseUrl} ${model}`).digest("base64url").slice(0, 12);
+}
+
+/** A message's reasoning state, if this model produced it. */
+export function ownState<State>(message: AssistantMessage, origin: string): State | undefined {
+  return message.state?.origin === origin ? (message.state.data as State) : undefined;
+}
+
+/** Nine letters and digits, the one form of id that every provider accepts. */
+export function portableId(id: string): string {
+  return createHash("sha256").update(id).digest("hex").slice(0, 9);
+}
+
+/** Local servers leave ids empty, or number them from zero in every answer. */
+export function withUniqueIds(calls: ToolCall[], { messages }: ModelRequest): ToolCall[] {
+  const taken = new Set(
+    messages.flatMap((message) => ("calls" in message ? message.calls.map((call) => call.id) : [])),
+  );
+  return calls.map((call) => {
+    const id = call.id && !taken.has(call.id) ? call.id : portableId(randomBytes(9).toString("hex"));
+    taken.add(id);
+    return { ...call, id };
+  });
+}
+
+/**
+ * The `fetch` for an SDK. It sends these headers alone, since SDKs add credentials from the environment, and it
+ * throws for a failed status with the whole body, which SDKs discard when it has an unexpected shape.
+ */
+export function sdkFetch(fetch: Fetch, headers: Record<string, string>): typeof globalThis.fetch {
+  return async (url, init) => {
+    const response = await fetch(String(url), { ...init, headers: { "content-type": "application/json", ...headers } });
+    if (response.ok) return response;
+    const body = (await readStart(response, 64_000)).bytes.toString();
+    return Response.json({ error: { skaldRawBody: body } }, { status: response.status, headers: response.headers });
+  };
+}
+
+function rawFailure(error: unknown): { status: number; headers: Headers; body: string } | undefined {
+  type Wrapped = { skaldRawBody?: string; error?: Wrapped };
+  const { status, headers, error: wrapped } = Object(error) as { status: number; headers: Headers; error?: Wrapped };
+  const body = wrapped?.skaldRawBody ?? wrapped?.error?.skaldRawBody;
+  return body === undefined ? undefined : { status, headers, body };
+}
+
+/** Any failure of an exchange as a `ModelError` that does not hold the key. */
+export function asModelError(error: unknown, { apiKey = "" }: Endpoint): ModelError {
+  const redactor = new Redactor([apiKey]);
+  const raw = rawFailure(error);
+  if (raw) return errorFromResponse(raw.status, redactor.redact(raw.body), raw.headers);
+  const known =
+    error instanceof ModelError
+      ? error
+      : new ModelError(error instanceof DeadlineError ? "timeout" : "transient", describeError(error));
+  known.message = redactor.redact(known.message);
+  return known;
+}
+
+function tidy(raw: RawAnswer, request: ModelRequest, origin: string): Completion {
+  const message: AssistantMessage = {
+    role: "assistant",
+    text: storable(withoutThinking(raw.text)).trim(),
+    calls: raw.calls,
+    ...(raw.state !== undefined && { state: { origin, data: raw.state } }),
+  };
+  const usage = raw.usage?.input || raw.usage?.output ? raw.usage : estimateUsage(request, message);
+  if (message.text.length > MAX_ANSWER_CHARS)
+    throw Object.assign(new ModelError("refused", "the answer is too long"), { usage });
+  if (message.text || message.calls.length) return { message, usage, truncated: raw.truncated };
+  const cause = raw.truncated ? "the model used up its token limit before it answered" : "the model's answer was empty";
+  throw Object.assign(new ModelError("empty", cause), { usage });
+}
+
+export function modelOver(protocol: Protocol, origin: string, options: ModelOptions): Model {
+  const idleMs = options.timeoutSeconds * SECOND;
+  return {
+    async complete(request) {
+      const stalled = new AbortController();
+      const idle = setTimeout(() => stalled.abort(new DeadlineError(idleMs)), idleMs);
+      const follow = (): void => stalled.abort(request.signal.reason);
+      request.signal.throwIfAborted();
+      request.signal.addEventListener("abort", follow);
+      let [shown, received] = ["", 0];
+      const progress = (text: string, eventChars: number): void => {
+        idle.refresh();
+        received += eventChars;
+        if (received > MAX_STREAM_CHARS || text.length > MAX_ANSWER_CHARS * 5)
+          throw new ModelError("refused", "the answer is too long");
+        if (text === shown) return;
+        shown = text;
+        request.onText?.(withoutThinking(text, true));
+      };
+      try {
+        const raw = await withDeadline(idleMs * TOTAL_PER_IDLE, stalled.signal, (signal) =>
+          protocol(request, { signal, progress }),
+        );
+        return tidy(raw, request, origin);
+      } catch (error) {
+        request.signal.throwIfAborted();
+        const failure = asModelError(error, options.endpoint);
+        if (received) failure.usage ??= estimateUsage(request, { role: "assistant", text: shown, calls: [] });
+        throw failure;
+      } finally {
+        clearTimeout(idle);
+        request.signal.removeEventListener("abort", follow);
+      }
+    },
+  };
+}

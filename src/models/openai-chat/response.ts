@@ -1,0 +1,147 @@
+import * as z from "zod";
+import { type Exchange, type RawAnswer, withUniqueIds } from "../adapter.ts";
+import { ModelError } from "../errors.ts";
+import { DONE, eventsOf } from "../events.ts";
+import type { ModelRequest, ToolCall, Usage } from "../model.ts";
+
+/** What a server wants back with an assistant message. */
+export interface ChatState {
+  /** Fields of the message, under the names they came with. */
+  reasoning?: Record<string, unknown>;
+  /** Each call's `extra_content`, by call id. */
+  extras?: Record<string, unknown>;
+}
+
+const REASONING_FIELDS = ["reasoning_content", "reasoning", "reasoning_text"] as const;
+
+const text = z.string().nullish();
+const looseText = text.catch(undefined);
+const count = z.number().nonnegative().max(1e9).transform(Math.round).nullish().catch(undefined);
+
+const usageSchema = z.object({
+  prompt_tokens: count,
+  completion_tokens: count,
+  total_tokens: count,
+  prompt_tokens_details: z.object({ cached_tokens: count }).nullish(),
+  prompt_cache_hit_tokens: count,
+  cached_tokens: count,
+});
+
+const callSchema = z.object({
+  index: z.number().nullish(),
+  id: looseText,
+  function: z.object({ name: text, arguments: z.unknown().optional() }).nullish(),
+  extra_content: z.unknown().optional(),
+});
+
+const partSchema = z.object({
+  content: z.union([z.string(), z.array(z.object({ type: text, text: looseText }))]).nullish(),
+  refusal: looseText,
+  reasoning_content: looseText,
+  reasoning: looseText,
+  reasoning_text: looseText,
+  reasoning_details: z.array(z.unknown()).nullish(),
+  tool_calls: z.array(callSchema).nullish(),
+});
+
+/** A whole completion reads like a single chunk. */
+const chunkSchema = z.object({
+  usage: usageSchema.nullish(),
+  choices: z
+    .array(
+      z.object({
+        delta: partSchema.nullish(),
+        message: partSchema.nullish(),
+        finish_reason: text,
+        usage: usageSchema.nullish(),
+      }),
+    )
+    .nullish(),
+});
+
+function usageOf(usage: z.output<typeof usageSchema>): Usage {
+  const input = usage.prompt_tokens ?? 0;
+  return {
+    input,
+    cached: usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens ?? 0,
+    // Gemini leaves its thinking out of completion_tokens, and bills it.
+    output: Math.max(usage.completion_tokens ?? 0, (usage.total_tokens ?? 0) - input),
+  };
+}
+
+class Accumulator {
+  text = "";
+  readonly reasoning: Record<string, string> = {};
+  readonly details: unknown[] = [];
+  readonly calls: (ToolCall & { index?: number | null; extra?: unknown })[] = [];
+
+  add(part: z.output<typeof partSchema>, whole: boolean): void {
+    const { content } = part;
+    const pieces = Array.isArray(content)
+      ? content.filter(({ type }) => !/think|reason/.test(type ?? ""))
+      : [{ text: content }];
+    this.text += pieces.map((piece) => piece.text ?? "").join("") + (part.refusal ?? "");
+    const field = REASONING_FIELDS.find((name) => part[name]);
+    if (field) this.reasoning[field] = (this.reasoning[field] ?? "") + part[field];
+    this.details.push(...(part.reasoning_details ?? []));
+    for (const piece of part.tool_calls ?? []) this.#addToCall(piece, whole);
+  }
+
+  #addToCall({ index, id, function: fn, extra_content }: z.output<typeof callSchema>, whole: boolean): void {
+    const indexed = typeof index === "number";
+    let call = indexed ? this.calls.findLast((known) => known.index === index) : this.calls.at(-1);
+    // Without ids or indexes, only a second name after finished arguments shows that a new call has begun.
+    const namedAgain = Boolean(fn?.name && call?.name && !indexed && call.arguments.endsWith("}"));
+    if (!call || whole || namedAgain || (id && call.id && id !== call.id)) {
+      call = { id: "", name: "", arguments: "", index };
+      this.calls.push(call);
+    }
+    call.id ||= id ?? "";
+    call.name ||= fn?.name ?? "";
+    call.extra ??= extra_content ?? undefined;
+    const args = fn?.arguments ?? "";
+    call.arguments += typeof args === "string" ? args : JSON.stringify(args);
+  }
+
+  finish(request: ModelRequest): Pick<RawAnswer, "text" | "calls" | "state"> {
+    const bare = this.calls.map(({ id, name, arguments: args }) => ({ id, name: name || "unnamed", arguments: args }));
+    const calls = withUniqueIds(bare, request);
+    const extras = calls.flatMap(({ id }, at) => (this.calls[at]?.extra ? [[id, this.calls[at].extra]] : []));
+    const reasoning = { ...this.reasoning, ...(this.details.length && { reasoning_details: this.details }) };
+    const state: ChatState = {
+      ...(Object.keys(reasoning).length && { reasoning }),
+      ...(extras.length && { extras: Object.fromEntries(extras) }),
+    };
+    return { text: this.text, calls, state: Object.keys(state).length ? state : undefined };
+  }
+}
+
+export async function readChatResponse(
+  response: Response,
+  request: ModelRequest,
+  exchange: Exchange,
+): Promise<RawAnswer> {
+  const answer = new Accumulator();
+  let usage: Usage | undefined;
+  let finish: string | undefined;
+  for await (const next of eventsOf(response)) {
+    if (next === DONE) {
+      finish ??= "stop";
+      break;
+    }
+    const { event, chars } = next;
+    const parsed = chunkSchema.safeParse("data" in event && !("choices" in event) ? event.data : event);
+    if (!parsed.success)
+      throw new ModelError("refused", `the answer is not a chat completion: ${z.prettifyError(parsed.error)}`);
+    const choice = parsed.data.choices?.[0];
+    const reported = parsed.data.usage ?? choice?.usage;
+    if (reported) usage = usageOf(reported);
+    const part = choice?.delta ?? choice?.message;
+    if (part) answer.add(part, !choice?.delta);
+    finish = choice?.finish_reason || finish;
+    exchange.progress(answer.text, chars);
+  }
+  if (!finish || finish === "error") throw new ModelError("transient", "the stream ended before the answer did");
+  if (finish === "model_context_window_exceeded" && !answer.text) throw new ModelError("overflow", finish);
+  return { ...answer.finish(request), usage, truncated: finish === "length" };
+}

@@ -1,0 +1,17 @@
+import OpenAI from "openai";
+import type { Fetch } from "../net/fetch.ts";
+import { DAY } from "../util/time.ts";
+import { sdkFetch } from "./adapter.ts";
+import type { Endpoint } from "./model.ts";
+
+/** The SDK with nothing left to its defaults: they retry, wait ten minutes and read `OPENAI_*` variables. */
+export function openAiClient({ baseUrl, apiKey }: Endpoint, fetch: Fetch): OpenAI {
+  return new OpenAI({
+    baseURL: baseUrl,
+    apiKey: "sent by sdkFetch",
+    fetch: sdkFetch(fetch, apiKey ? { authorization: `Bearer ${apiKey}` } : {}),
+    maxRetries: 0,
+    timeout: DAY,
+    logLevel: "off",
+  });
+}

@@ -1,0 +1,119 @@
+import { type Channel, type Delivery, DeliveryError } from "../channels/channel.ts";
+import type { Logger } from "../log.ts";
+import type { Store } from "../store/index.ts";
+import type { Conversation, Parcel } from "../store/outbox.ts";
+import type { Lanes, LanesFactory } from "../util/lanes.ts";
+import { backoff, DAY, SECOND } from "../util/time.ts";
+import type { Pacing } from "./pacing.ts";
+
+/** A message that fails this long, and this often, would otherwise block its chat for ever. */
+const GIVE_UP = { afterMs: 2 * DAY, afterAttempts: 1000 };
+
+export interface OutboxParts {
+  store: Store;
+  channel: Channel;
+  pacing: Pacing;
+  log: Logger;
+  lanes: LanesFactory;
+}
+
+/** The one way out. Each chat's messages are stored, then sent in order, however long that takes. */
+export class Outbox {
+  readonly #lanes: Lanes;
+  /** Sends whose success could not be recorded yet, so that a failing database does not repeat them. */
+  readonly #unrecorded = new Map<number, number | undefined>();
+
+  constructor(private readonly parts: OutboxParts) {
+    this.#lanes = parts.lanes("outbox", (lane, closing) => this.#drain(Number(lane), closing));
+  }
+
+  /** Pass `store` to commit the messages together with other changes. */
+  async post(
+    to: Conversation,
+    deliveries: Delivery[],
+    options: { turnId?: number; store?: Store } = {},
+  ): Promise<void> {
+    await (options.store ?? this.parts.store).transaction(async (store) => {
+      await store.outbox.add(to, deliveries, options.turnId);
+      store.afterCommit(() => this.#lanes.wake(String(to.chatId)));
+    });
+  }
+
+  /** Takes up what was left unsent. */
+  async resume(): Promise<void> {
+    const { store, channel } = this.parts;
+    for (const chatId of await store.outbox.busyChats()) if (channel.serves(chatId)) this.#lanes.wake(String(chatId));
+  }
+
+  /** Makes a call that may be skipped, such as a preview. It yields to stored messages and is never repeated. */
+  async ifSpare<Result>(chatId: number, call: () => Promise<Result>): Promise<Result | undefined> {
+    const { store, pacing, log } = this.parts;
+    if ((await store.outbox.next(chatId)) || !(await pacing.takeSpare(chatId))) return undefined;
+    try {
+      return await call();
+    } catch (err) {
+      log.debug({ chat: chatId, err }, "a preview was not shown");
+      if (err instanceof DeliveryError && err.failure.kind === "wait") await pacing.pause(chatId, err.failure.ms);
+      return undefined;
+    }
+  }
+
+  /** Resolves when this process has sent what it can to the chat. */
+  sent(chatId: number): Promise<void> {
+    return this.#lanes.idle(String(chatId));
+  }
+
+  idle(): Promise<void> {
+    return this.#lanes.idle();
+  }
+
+  close(): Promise<void> {
+    return this.#lanes.close();
+  }
+
+  async #drain(chatId: number, closing: AbortSignal): Promise<number | undefined> {
+    const { store, channel, pacing } = this.parts;
+    for (;;) {
+      const parcel = await store.outbox.next(chatId);
+      if (!parcel) return undefined;
+      if (!this.#unrecorded.has(parcel.id)) {
+        const pausedFor = await pacing.pausedFor(chatId);
+        if (pausedFor) return pausedFor;
+        if (!channel.instant) await pacing.waitToSend(chatId, closing);
+        if (closing.aborted) return undefined;
+        try {
+          this.#unrecorded.set(parcel.id, await channel.deliver(parcel, parcel.delivery));
+        } catch (error) {
+          await this.#recover(chatId, parcel, error);
+          continue;
+        }
+      }
+      await store.outbox.finish(parcel.id, this.#unrecorded.get(parcel.id));
+      this.#unrecorded.delete(parcel.id);
+    }
+  }
+
+  async #recover(chatId: number, parcel: Parcel, err: unknown): Promise<void> {
+    const { store, pacing, log } = this.parts;
+    const failure = err instanceof DeliveryError ? err.failure : ({ kind: "refused" } as const);
+    const hopeless = Date.now() - parcel.createdAt > GIVE_UP.afterMs && parcel.attempts >= GIVE_UP.afterAttempts;
+    const fields = { chat: chatId, err };
+    if (failure.kind === "wait") {
+      log.warn({ chat: chatId, seconds: failure.ms / SECOND }, "Telegram asked this chat to wait");
+      await pacing.pause(chatId, failure.ms);
+    } else if (failure.kind === "moved" && failure.to !== parcel.address) {
+      await store.chats.move(chatId, failure.to);
+    } else if (failure.kind === "gone") {
+      log.warn(fields, "the bot cannot write to this chat; dropped its unsent messages");
+      await store.chats.setGone(chatId, true);
+      await store.outbox.dropWaiting(chatId);
+    } else if (failure.kind === "transient" && !hopeless) {
+      log.warn(fields, "a send failed; trying again");
+      await store.outbox.countAttempt(parcel);
+      await pacing.pause(chatId, backoff(parcel.attempts, 500, 30 * SECOND));
+    } else {
+      log[parcel.delivery.type === "delete" ? "debug" : "error"](fields, "a message was refused for good");
+      await store.outbox.finish(parcel.id);
+    }
+  }
+}

@@ -1,0 +1,91 @@
+import { frameMessage } from "../agent/frames.ts";
+import type { Message } from "../channels/events.ts";
+import type { HistoryEntry } from "../store/history.ts";
+import { FRESH_TURN, type Turns } from "../turn/turns.ts";
+import { MINUTE } from "../util/time.ts";
+import { pressButton, runCommand } from "./actions.ts";
+import { onAdded, onRemoved, refuseStranger } from "./admission.ts";
+import { collectAlbum } from "./albums.ts";
+import type { Job } from "./job.ts";
+import { ANSWER_REASONS, type AnswerReason } from "./route.ts";
+import { announce, entryOf, routeIn } from "./talk.ts";
+import { texts } from "./texts.ts";
+
+/** Stores a question and takes it from the sender's quota, once however often its turn resumes. */
+function admit(job: Job, message: Message, reason: AnswerReason): Promise<HistoryEntry | undefined> {
+  const { place } = job;
+  const { store, config } = place.runtime;
+  const rate = { count: place.speaker(message.sender).isOperator ? 0 : config.USER_TURNS_PER_MINUTE, ms: MINUTE };
+  const resumed = job.progress() !== undefined;
+  return store.transaction(async (store) => {
+    const admitted = resumed || (await store.limits.tryTake(`turns:${message.sender.id}`, rate));
+    const entry = await store.history.put(entryOf(place, message, admitted ? reason : "rate_limited"));
+    if (!resumed) store.afterCommit(() => announce(place, message, admitted));
+    if (admitted && !resumed) await job.saveProgress(FRESH_TURN, store);
+    return admitted ? entry : undefined;
+  });
+}
+
+async function answer(job: Job, turns: Turns, message: Message, reason: AnswerReason): Promise<void> {
+  const { place } = job;
+  const entry = await admit(job, message, reason);
+  if (entry) {
+    const attachments = [...message.attachments, ...(message.replyTo?.attachments ?? [])];
+    const framed = frameMessage(entry, place.timezone);
+    await turns.run(job, { reason, sender: message.sender, text: entry.text, framed, attachments, entry });
+  } else if (await place.runtime.store.limits.once(`slow down:${place.chatId}:${message.sender.id}`, MINUTE)) {
+    await job.reply(texts[place.locale].slowDown);
+  }
+}
+
+/** An edit corrects the history. It earns an answer only if the message had none and now calls the bot. */
+async function onEdit(job: Job, turns: Turns, message: Message): Promise<void> {
+  const { place } = job;
+  const { history } = place.runtime.store;
+  const stored = await history.byMessageId(place.chatId, message.id);
+  if (!stored || !place.allowed) return;
+  // An album was stored as one message, and the edit shows only one of its items.
+  const edited = message.albumId ? { ...message, attachments: stored.attachments ?? [] } : message;
+  const verdict = routeIn(place, edited);
+  const answeredBefore = ANSWER_REASONS.some((reason) => reason === stored.reason) && job.progress() === undefined;
+  if (verdict.action === "answer" && !answeredBefore) return answer(job, turns, edited, verdict.reason);
+  await history.put(entryOf(place, edited, stored.reason ?? "unaddressed"));
+}
+
+async function onMessage(job: Job, turns: Turns, message: Message): Promise<void> {
+  const { place } = job;
+  const verdict = routeIn(place, message);
+  switch (verdict.action) {
+    case "answer":
+      return answer(job, turns, message, verdict.reason);
+    case "command":
+      return runCommand(job, message, verdict);
+    case "store":
+      await job.finish(({ history }) => history.add([entryOf(place, message, verdict.reason)]));
+      return announce(place, message, false);
+    case "refuse":
+      return verdict.reason === "not_allowed"
+        ? refuseStranger(job, message.sender)
+        : job.reply(texts[place.locale].unknownCommand);
+    case "drop":
+      return;
+  }
+}
+
+/** Handles one event from the inbox. */
+export async function handle(job: Job, turns: Turns): Promise<void> {
+  const { event, place } = job;
+  switch (event.type) {
+    case "message":
+      if (event.edited) return onEdit(job, turns, event.message);
+      return onMessage(job, turns, event.message.albumId ? await collectAlbum(job, event.message) : event.message);
+    case "button":
+      return pressButton(job, event.press);
+    case "stop":
+      return void (await turns.stop(place, event.sender.id));
+    case "added":
+      return onAdded(job, event.by);
+    case "removed":
+      return onRemoved(job);
+  }
+}

@@ -1,0 +1,107 @@
+import { setMaxListeners } from "node:events";
+import { Place } from "../host/place.ts";
+import type { Runtime } from "../runtime.ts";
+import type { InboxRow, Lane } from "../store/inbox.ts";
+import type { Lanes, LanesFactory } from "../util/lanes.ts";
+import { backoff, pause, SECOND } from "../util/time.ts";
+import { Job, Stopped } from "./job.ts";
+import { alertOperators } from "./operators.ts";
+import { texts } from "./texts.ts";
+
+const MAX_FAILURES = 3;
+/** Being cut off is usually no fault of the event's, so it is counted apart and more kindly. */
+const MAX_RESUMES = 15;
+
+export function laneName({ chatId, threadId, urgent }: Lane): string {
+  return `${chatId} ${threadId}${urgent ? " urgent" : ""}`;
+}
+
+function parseLane(name: string): Lane {
+  const [chatId, threadId, urgent] = name.split(" ");
+  return { chatId: Number(chatId), threadId: Number(threadId), urgent: urgent !== undefined };
+}
+
+/** Hands stored events to the handler: in order within a lane, and until each is done or has used up its attempts. */
+export class Inbox {
+  readonly #lanes: Lanes;
+  readonly #running = new Map<number, AbortController>();
+
+  constructor(
+    private readonly runtime: Runtime,
+    lanes: LanesFactory,
+    private readonly handle: (job: Job) => Promise<void>,
+  ) {
+    this.#lanes = lanes("inbox", (name, closing) => this.#drain(parseLane(name), closing));
+  }
+
+  wake(lane: string): void {
+    this.#lanes.wake(lane);
+  }
+
+  /** Takes up what was left unfinished. */
+  async resume(): Promise<void> {
+    const { store, channel } = this.runtime;
+    for (const lane of await store.inbox.busyLanes()) if (channel.serves(lane.chatId)) this.wake(laneName(lane));
+  }
+
+  /** Ends the jobs that /stop has marked, where they are running here. */
+  stop(jobIds: number[]): void {
+    for (const id of jobIds) this.#running.get(id)?.abort(new Stopped());
+  }
+
+  idle(): Promise<void> {
+    return this.#lanes.idle();
+  }
+
+  /** Lets running jobs finish until `patience` aborts. Those that have not by then resume at the next start. */
+  close(patience: AbortSignal): Promise<void> {
+    patience.addEventListener("abort", () => {
+      for (const job of this.#running.values()) job.abort(new Error("the bot is shutting down"));
+    });
+    return this.#lanes.close();
+  }
+
+  async #drain(lane: Lane, closing: AbortSignal): Promise<undefined> {
+    while (!closing.aborted) {
+      const row = await this.runtime.store.inbox.startNext(lane);
+      if (!row) break;
+      const controller = new AbortController();
+      setMaxListeners(0, controller.signal);
+      if (row.stopped) controller.abort(new Stopped());
+      this.#running.set(row.id, controller);
+      try {
+        await this.#attempt(row, await Place.open(this.runtime, lane), controller.signal);
+      } finally {
+        this.#running.delete(row.id);
+      }
+    }
+    return undefined;
+  }
+
+  async #attempt(row: InboxRow, place: Place, signal: AbortSignal): Promise<void> {
+    const { store, log } = this.runtime;
+    if (row.starts - row.failures > MAX_RESUMES + 1)
+      return this.#giveUp(row, place, `it was cut off ${MAX_RESUMES + 1} times`);
+    let job: Job | undefined;
+    try {
+      job = new Job(row, place, signal);
+      await this.handle(job);
+      if (!job.finished) await job.finish();
+    } catch (err) {
+      if (signal.aborted) return signal.reason instanceof Stopped ? store.inbox.finish(row.id) : undefined;
+      log.error({ chat: place.chatId, err }, "could not handle an update");
+      if (job?.finished) return;
+      if (row.failures + 1 >= MAX_FAILURES) return this.#giveUp(row, place, err);
+      await store.inbox.update(row.id, { failures: row.failures + 1 });
+      await pause(backoff(row.failures, 300, SECOND));
+    }
+  }
+
+  async #giveUp(row: InboxRow, place: Place, cause: unknown): Promise<void> {
+    await this.runtime.store.transaction(async (store) => {
+      if (place.allowed) await place.send(texts[place.locale].gaveUp, { store });
+      await store.inbox.finish(row.id);
+    });
+    await alertOperators(place, "gave up", cause);
+  }
+}

@@ -1,0 +1,87 @@
+import type { Happening, Inbound, Message } from "../channels/events.ts";
+import { Place } from "../host/place.ts";
+import type { Runtime } from "../runtime.ts";
+import type { ChatRecord } from "../store/chats.ts";
+import type { Lane, NewInboxRow } from "../store/inbox.ts";
+import type { Store } from "../store/index.ts";
+import { laneName } from "./inbox.ts";
+import { encodePayload } from "./payload.ts";
+import { announce, entryOf, routeIn } from "./talk.ts";
+
+interface Arrival {
+  row: NewInboxRow;
+  place: Place;
+  /** Set if it is queued. */
+  lane?: Lane;
+  /** Set if it goes straight into history. */
+  talk?: { message: Message; reason: string };
+}
+
+function senderOf(event: Happening): number | null {
+  return event.type === "message" ? event.message.sender.id : null;
+}
+
+/**
+ * Most messages are talk that needs no answer. Where nothing in the chat is waiting that could change the verdict or
+ * the order, such talk is settled here, a batch at a time, with the same result as if it had been queued.
+ */
+function sort(place: Place, key: string, event: Happening, busyChats: Set<number>): Arrival {
+  const { chatId, threadId, runtime } = place;
+  const row = { key, chat_id: chatId, thread_id: threadId, sender_id: senderOf(event), created_at: Date.now() };
+  const message = event.type === "message" && !event.edited ? event.message : undefined;
+  const verdict = message && routeIn(place, message);
+  if (
+    message &&
+    !message.albumId &&
+    !busyChats.has(chatId) &&
+    (verdict?.action === "store" || verdict?.action === "drop")
+  ) {
+    const talk = verdict.action === "store" ? { message, reason: verdict.reason } : undefined;
+    return { row: { ...row, urgent: 0, payload: null }, place, talk };
+  }
+  const command = verdict?.action === "command" ? runtime.registry.commands.get(verdict.name)?.item : undefined;
+  const urgent = event.type === "button" || event.type === "stop" || command?.urgent === true;
+  busyChats.add(chatId);
+  return {
+    row: { ...row, urgent: urgent ? 1 : 0, payload: encodePayload(runtime, chatId, event) },
+    place,
+    lane: { chatId, threadId, urgent },
+  };
+}
+
+async function storeBatch(runtime: Runtime, store: Store, batch: Inbound[]): Promise<Arrival[]> {
+  for (const { chat, event } of batch) {
+    if (event.type === "moved") await store.chats.move((await store.chats.at(chat.address)).id, event.to);
+  }
+  const chats = await store.chats.resolve(batch.map(({ chat }) => chat));
+  const busyLanes = await store.inbox.busyLanes([...chats.values()].map(({ id }) => id));
+  const busyChats = new Set(busyLanes.map(({ chatId }) => chatId));
+  const arrivals: Arrival[] = [];
+  for (const { key, chat, threadId, event } of batch) {
+    if (event.type === "moved") continue;
+    const record = chats.get(chat.address) as ChatRecord;
+    if (record.gone && event.type !== "removed") await store.chats.setGone(record.id, false);
+    arrivals.push(sort(new Place(runtime, record, threadId), key, event, busyChats));
+  }
+  const newKeys = await store.inbox.add(arrivals.map(({ row }) => row));
+  const fresh = arrivals.filter(({ row }) => newKeys.has(row.key));
+  await store.history.add(
+    fresh.flatMap(({ place, talk }) => (talk ? [entryOf(place, talk.message, talk.reason)] : [])),
+  );
+  return fresh;
+}
+
+/** Commits a batch of events, then wakes the lanes that have new work. An event seen before does nothing. */
+export async function takeIn(runtime: Runtime, batch: Inbound[], wake: (lane: string) => void): Promise<void> {
+  if (!batch.length) return;
+  const arrivals = await runtime.store.durably((store) => storeBatch(runtime, store, batch));
+  for (const { place, lane, talk } of arrivals) {
+    if (lane) wake(laneName(lane));
+    if (talk) announce(place, talk.message, false);
+  }
+  // A move may have carried queued work over to the chat's lasting id.
+  if (batch.some(({ event }) => event.type === "moved")) {
+    for (const lane of await runtime.store.inbox.busyLanes())
+      if (runtime.channel.serves(lane.chatId)) wake(laneName(lane));
+  }
+}

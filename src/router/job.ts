@@ -1,0 +1,58 @@
+import type { Happening } from "../channels/events.ts";
+import type { Place } from "../host/place.ts";
+import type { Reply } from "../host/scope.ts";
+import type { InboxRow } from "../store/inbox.ts";
+import type { Store } from "../store/index.ts";
+import { decodePayload, encodePayload } from "./payload.ts";
+
+/** Why a job's signal aborts when a member sends /stop. Any other reason means that the process is ending. */
+export class Stopped extends Error {
+  constructor() {
+    super("stopped by a member");
+  }
+}
+
+/** One inbox event that is being handled. Until it is finished, a crash or an error makes it run again. */
+export class Job {
+  readonly id: number;
+  readonly receivedAt: number;
+  readonly event: Happening;
+  finished = false;
+  #progress: string | null;
+
+  constructor(
+    row: InboxRow,
+    readonly place: Place,
+    readonly signal: AbortSignal,
+  ) {
+    this.id = row.id;
+    this.receivedAt = row.created_at;
+    this.event = decodePayload(place.runtime, place.chatId, row.payload);
+    this.#progress = row.progress;
+  }
+
+  /** What this or an earlier run saved. */
+  progress<Progress>(): Progress | undefined {
+    return this.#progress === null ? undefined : decodePayload(this.place.runtime, this.place.chatId, this.#progress);
+  }
+
+  async saveProgress(value: unknown, store: Store = this.place.runtime.store): Promise<void> {
+    this.#progress = encodePayload(this.place.runtime, this.place.chatId, value);
+    await store.inbox.update(this.id, { progress: this.#progress });
+  }
+
+  /** Commits the job's last changes together with the mark that it is done. */
+  async finish(lastChanges?: (store: Store) => Promise<unknown>): Promise<void> {
+    await this.place.runtime.store.transaction(async (store) => {
+      await lastChanges?.(store);
+      await store.inbox.finish(this.id);
+    });
+    this.finished = true;
+  }
+
+  /** Finishes with a reply to the message that the job is about. */
+  reply(reply: Reply): Promise<void> {
+    const replyTo = this.event.type === "message" ? this.event.message.id : undefined;
+    return this.finish((store) => this.place.send(reply, { replyTo, store }));
+  }
+}

@@ -1,0 +1,64 @@
+import type { Message } from "../channels/events.ts";
+
+export const ANSWER_REASONS = ["private", "mention", "reply", "alias"] as const;
+export type AnswerReason = (typeof ANSWER_REASONS)[number];
+export type SilenceReason = "unaddressed" | "from_bot" | "other_command" | "muted" | "not_allowed";
+
+export type Route =
+  | { action: "answer"; reason: AnswerReason }
+  | { action: "command"; name: string; args: string }
+  /** Keep it as context, at no cost. */
+  | { action: "store"; reason: SilenceReason }
+  | { action: "drop"; reason: SilenceReason }
+  /** It is meant for the bot, which says why it will not act. */
+  | { action: "refuse"; reason: "not_allowed" | "unknown_command" };
+
+export interface RouteFacts {
+  isPrivate: boolean;
+  allowed: boolean;
+  muted: readonly number[];
+  aliases: readonly string[];
+  commands: { has(name: string): boolean };
+}
+
+/** A letter or digit of a script that puts spaces between words. */
+const WORD_CHARACTER = /(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}])[\p{L}\p{N}_]/u;
+
+/** "Al" is called in "hi Al" and "Al你好", but not in "also". */
+function calls(text: string, alias: string): boolean {
+  const joined = (a = "", b = ""): boolean => WORD_CHARACTER.test(a) && WORD_CHARACTER.test(b);
+  for (let at = text.indexOf(alias); at >= 0 && alias; at = text.indexOf(alias, at + 1)) {
+    if (!joined(text[at - 1], alias[0]) && !joined(alias.at(-1), text[at + alias.length])) return true;
+  }
+  return false;
+}
+
+function addressedBy(message: Message, { isPrivate, aliases }: RouteFacts): AnswerReason | undefined {
+  if (isPrivate) return "private";
+  if (message.mentionsMe) return "mention";
+  if (message.replyTo?.fromMe) return "reply";
+  const ownWords = message.forwardedFrom === undefined ? message.text.toLowerCase() : "";
+  return aliases.some((alias) => calls(ownWords, alias.toLowerCase())) ? "alias" : undefined;
+}
+
+/** What to do with a message, and why. */
+export function route(message: Message, facts: RouteFacts): Route {
+  const { command, sender } = message;
+  const keep = (reason: SilenceReason): Route =>
+    facts.allowed ? { action: "store", reason } : { action: "drop", reason: "not_allowed" };
+  // Two bots that answer each other never stop.
+  if (sender.kind === "bot") return keep("from_bot");
+  if (command && command.addressee !== "another_bot" && facts.commands.has(command.name)) {
+    return { action: "command", name: command.name, args: command.args };
+  }
+  if (facts.muted.includes(sender.id)) return { action: "drop", reason: "muted" };
+  if (command && !message.mentionsMe) {
+    const forMe = command.addressee === "me" || facts.isPrivate;
+    return forMe
+      ? { action: "refuse", reason: facts.allowed ? "unknown_command" : "not_allowed" }
+      : keep("other_command");
+  }
+  const reason = addressedBy(message, facts);
+  if (!reason) return keep("unaddressed");
+  return facts.allowed ? { action: "answer", reason } : { action: "refuse", reason: "not_allowed" };
+}

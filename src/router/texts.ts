@@ -1,0 +1,46 @@
+import type { ChatRecord } from "../store/chats.ts";
+import { clip, oneLine } from "../text/clip.ts";
+import { defineTexts } from "../text/locale.ts";
+
+/** A title is a stranger's text, so it stays on one line and inside quotes. */
+export function chatLabel({ title, address }: Pick<ChatRecord, "title" | "address">): string {
+  return title ? `“${clip(oneLine(title), 60)}” (${address})` : String(address);
+}
+
+export const texts = defineTexts({
+  en: {
+    working: "Working on it…",
+    failed: "Sorry, I could not get an answer from the model. Please try again later.",
+    tooLong: "That is too much for the model to read at once. Please shorten it.",
+    noModel: (keys: string) => `No model is configured yet. The operator needs to set ${keys}, or run: skald init`,
+    outOfRounds: "I used up my tool steps before I had a full answer. Try asking for a smaller part.",
+    truncated: "(The answer was cut off at the length limit.)",
+    gaveUp: "Sorry, something went wrong and I had to skip a message.",
+    slowDown: "You are asking too quickly. Please wait a minute, then ask again.",
+    unknownCommand: "I don't know that command. See /help.",
+    groupNotAllowed: (id: number) =>
+      `This group is not allowed to use me yet. An operator can allow it: /whitelist add ${id}`,
+    privateNotAllowed: (id: number) => `I don't chat in private with this account. Your user id is ${id}.`,
+    adminsOnly: "Only this group's admins can do that.",
+    operatorsOnly: "Only the bot's operators can do that.",
+    staleButton: "This button no longer works.",
+    alert: (chat: ChatRecord, cause: string) => `⚠️ A failure in ${chatLabel(chat)}:\n${cause}`,
+  },
+  "zh-CN": {
+    working: "正在处理…",
+    failed: "抱歉，模型暂时没有给出回答，请稍后再试。",
+    tooLong: "内容太长，模型一次读不完，请缩短后再试。",
+    noModel: (keys) => `还没有配置模型。请运营者设置 ${keys}，或运行：skald init`,
+    outOfRounds: "工具调用次数已用完，还没得出完整答案。请把问题拆小一些再问。",
+    truncated: "（回答达到长度上限，已被截断。）",
+    gaveUp: "抱歉，出了点问题，有一条消息没能处理。",
+    slowDown: "提问太快了，请等一分钟再问。",
+    unknownCommand: "没有这个命令，请看 /help。",
+    groupNotAllowed: (id) => `本群还未获准使用。运营者可以这样开通：/whitelist add ${id}`,
+    privateNotAllowed: (id) => `此账号未开通私聊。你的用户 ID 是 ${id}。`,
+    adminsOnly: "只有本群管理员可以这样做。",
+    operatorsOnly: "只有机器人的运营者可以这样做。",
+    staleButton: "这个按钮已失效。",
+    alert: (chat, cause) => `⚠️ ${chatLabel(chat)} 出现故障：\n${cause}`,
+  },
+});

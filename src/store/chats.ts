@@ -1,0 +1,124 @@
+import type { Selectable } from "kysely";
+import type { ChatKind, Inbound } from "../channels/events.ts";
+import { HOUR } from "../util/time.ts";
+import { atomically, type Db, type Tables } from "./tables.ts";
+
+export interface ChatSettings {
+  /** Members who asked to be ignored. */
+  muted?: number[];
+}
+
+export interface ChatRecord {
+  /** The first id that the chat had. It never changes, so a move to a supergroup touches no other table. */
+  id: number;
+  /** The id that the channel knows it by today. */
+  address: number;
+  kind: ChatKind;
+  title: string;
+  access: Tables["chats"]["access"];
+  /** The bot was removed or blocked. */
+  gone: boolean;
+  settings: ChatSettings;
+}
+
+function toRecord({ created_at: _, gone, settings, ...row }: Selectable<Tables["chats"]>): ChatRecord {
+  return { ...row, gone: gone === 1, settings: JSON.parse(settings) };
+}
+
+export class ChatStore {
+  constructor(private readonly db: Db) {}
+
+  async get(id: number): Promise<ChatRecord> {
+    return toRecord(await this.db.selectFrom("chats").selectAll().where("id", "=", id).executeTakeFirstOrThrow());
+  }
+
+  async groups(): Promise<ChatRecord[]> {
+    return (await this.db.selectFrom("chats").selectAll().where("kind", "=", "group").orderBy("id").execute()).map(
+      toRecord,
+    );
+  }
+
+  /** The chats at these addresses, old or new, by address. Unknown ones are created; an empty title changes none. */
+  async resolve(seen: Inbound["chat"][]): Promise<Map<number, ChatRecord>> {
+    const wanted = new Map(seen.map((chat) => [chat.address, chat]));
+    const addresses = [...wanted.keys()];
+    const rows = await this.db
+      .selectFrom("chats")
+      .selectAll()
+      .where((where) => where.or([where("id", "in", addresses), where("address", "in", addresses)]))
+      .execute();
+    const records = rows.map(toRecord);
+    const found = new Map([
+      ...records.map((chat) => [chat.address, chat] as const),
+      ...records.map((chat) => [chat.id, chat] as const),
+    ]);
+    for (const { address, kind, title } of wanted.values()) {
+      const known = found.get(address);
+      if (known && (!title || known.title === title)) continue;
+      const row = await this.db
+        .insertInto("chats")
+        .values({ id: known?.id ?? address, address, kind, title, created_at: Date.now() })
+        .onConflict((conflict) => conflict.column("id").doUpdateSet({ title }))
+        .returningAll()
+        .executeTakeFirstOrThrow();
+      found.set(address, toRecord(row));
+    }
+    return found;
+  }
+
+  /** The chat at an address, which need not have been seen yet. Users' ids are positive and groups' negative. */
+  async at(address: number): Promise<ChatRecord> {
+    const found = await this.resolve([{ address, kind: address > 0 ? "private" : "group", title: "" }]);
+    return found.get(address) as ChatRecord;
+  }
+
+  async setAccess(id: number, access: ChatRecord["access"]): Promise<void> {
+    await this.db.updateTable("chats").set({ access }).where("id", "=", id).execute();
+  }
+
+  async setGone(id: number, gone: boolean): Promise<void> {
+    await this.db
+      .updateTable("chats")
+      .set({ gone: gone ? 1 : 0 })
+      .where("id", "=", id)
+      .execute();
+  }
+
+  changeSettings(id: number, change: (settings: ChatSettings) => ChatSettings): Promise<ChatSettings> {
+    return atomically(this.db, async (db) => {
+      const row = db.updateTable("chats").where("id", "=", id);
+      // Reading through an update locks the row, so that two changes at once both land.
+      const { settings } = await row.set({ id }).returning("settings").executeTakeFirstOrThrow();
+      const changed = change(JSON.parse(settings));
+      await row.set({ settings: JSON.stringify(changed) }).execute();
+      return changed;
+    });
+  }
+
+  /** Follows a group that became a supergroup. Safe to repeat. */
+  move(id: number, address: number): Promise<void> {
+    return atomically(this.db, async (db) => {
+      const moved = await db
+        .updateTable("chats")
+        .set({ address, gone: 0 })
+        .where("id", "=", id)
+        .where("address", "!=", address)
+        .executeTakeFirst();
+      if (!moved.numUpdatedRows) return;
+      // The supergroup numbers its messages from 1 again.
+      for (const table of ["messages", "outbox", "traces"] as const) {
+        await db.updateTable(table).set({ message_id: null }).where("chat_id", "=", id).execute();
+      }
+      // Updates from the new address may have outrun the news. A chat that has lived there longer keeps its own data.
+      const stub = await db
+        .deleteFrom("chats")
+        .where("id", "=", address)
+        .where("created_at", ">", Date.now() - HOUR)
+        .executeTakeFirst();
+      if (!stub.numDeletedRows) return;
+      for (const table of ["messages", "inbox", "outbox"] as const) {
+        await db.updateTable(table).set({ chat_id: id }).where("chat_id", "=", address).execute();
+      }
+    });
+  }
+}

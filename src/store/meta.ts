@@ -1,0 +1,20 @@
+import type { Db } from "./tables.ts";
+
+/** Facts about the installation as a whole. */
+export class MetaStore {
+  constructor(private readonly db: Db) {}
+
+  async get(key: string): Promise<string | undefined> {
+    return (await this.db.selectFrom("meta").select("value").where("key", "=", key).executeTakeFirst())?.value;
+  }
+
+  /** Stores the value unless there is one, and returns whichever now holds. */
+  async setOnce(key: string, value: string): Promise<string> {
+    await this.db
+      .insertInto("meta")
+      .values({ key, value })
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+    return (await this.get(key)) ?? value;
+  }
+}

@@ -1,0 +1,51 @@
+import type { CreateTableBuilder, Kysely } from "kysely";
+import { SetupError } from "../util/errors.ts";
+import { atomically, type Db } from "./tables.ts";
+
+export type Dialect = "sqlite" | "postgres";
+
+/** What a migration needs to write one schema for both databases. */
+export interface SchemaTools {
+  db: Kysely<unknown>;
+  dialect: Dialect;
+  /** Starts a table whose `id` counts up and is never used twice. */
+  numberedTable(name: string): CreateTableBuilder<string, "id">;
+}
+
+/** One step forward. A list of them only ever grows, and a released step is never edited. */
+export type Migration = (tools: SchemaTools) => Promise<unknown>;
+
+function schemaTools(db: Kysely<unknown>, dialect: Dialect): SchemaTools {
+  const numberedTable = (name: string): CreateTableBuilder<string, "id"> =>
+    dialect === "sqlite"
+      ? db.schema.createTable(name).addColumn("id", "integer", (id) => id.primaryKey().autoIncrement())
+      : db.schema.createTable(name).addColumn("id", "bigint", (id) => id.primaryKey().generatedByDefaultAsIdentity());
+  return { db, dialect, numberedTable };
+}
+
+/** Brings the tables of one owner, the runtime or a plugin, up to date: all the way or not at all. */
+export function migrate(db: Db, dialect: Dialect, owner: string, steps: readonly Migration[]): Promise<void> {
+  return atomically(db, async (tx) => {
+    await tx.schema
+      .createTable("migrations")
+      .ifNotExists()
+      .addColumn("owner", "text", (column) => column.primaryKey())
+      .addColumn("version", "integer", (column) => column.notNull())
+      .execute();
+    const stored = await tx.selectFrom("migrations").select("version").where("owner", "=", owner).executeTakeFirst();
+    const version = stored?.version ?? 0;
+    if (version > steps.length) {
+      throw new SetupError(
+        `This data was written by a newer version of ${owner} (format ${version}; this one reads up to ${steps.length}). ` +
+          "Upgrade, or restore a backup made with this version. No data was changed.",
+      );
+    }
+    if (version === steps.length) return;
+    for (const step of steps.slice(version)) await step(schemaTools(tx as Kysely<unknown>, dialect));
+    await tx
+      .insertInto("migrations")
+      .values({ owner, version: steps.length })
+      .onConflict((conflict) => conflict.column("owner").doUpdateSet({ version: steps.length }))
+      .execute();
+  });
+}

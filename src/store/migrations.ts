@@ -1,0 +1,104 @@
+import { type ColumnDefinitionBuilder, sql } from "kysely";
+import type { Migration } from "./migrate.ts";
+
+const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
+const primary = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.primaryKey();
+const zero = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull().defaultTo(0);
+
+const runtime: Migration = async ({ db: { schema }, dialect, numberedTable }) => {
+  const unfinished = [sql.ref("payload"), "is not", null] as const;
+  const statements = [
+    schema.createTable("meta").addColumn("key", "text", primary).addColumn("value", "text", required),
+
+    schema
+      .createTable("chats")
+      .addColumn("id", "bigint", primary)
+      .addColumn("address", "bigint", required)
+      .addColumn("kind", "text", required)
+      .addColumn("title", "text", required)
+      .addColumn("access", "text")
+      .addColumn("gone", "integer", zero)
+      .addColumn("settings", "text", (column) => column.notNull().defaultTo("{}"))
+      .addColumn("created_at", "bigint", required),
+    schema.createIndex("chats_by_address").on("chats").column("address"),
+
+    numberedTable("inbox")
+      .addColumn("key", "text", (column) => column.notNull().unique())
+      .addColumn("chat_id", "bigint", required)
+      .addColumn("thread_id", "bigint", required)
+      .addColumn("urgent", "integer", zero)
+      .addColumn("sender_id", "bigint")
+      .addColumn("payload", "text")
+      .addColumn("progress", "text")
+      .addColumn("starts", "integer", zero)
+      .addColumn("failures", "integer", zero)
+      .addColumn("stopped", "integer", zero)
+      .addColumn("created_at", "bigint", required),
+    schema
+      .createIndex("inbox_waiting")
+      .on("inbox")
+      .columns(["chat_id", "thread_id", "urgent", "id"])
+      .where(...unfinished),
+
+    numberedTable("outbox")
+      .addColumn("chat_id", "bigint", required)
+      .addColumn("thread_id", "bigint", required)
+      .addColumn("payload", "text")
+      .addColumn("bytes", dialect === "sqlite" ? "blob" : "bytea")
+      .addColumn("turn_id", "bigint")
+      .addColumn("message_id", "bigint")
+      .addColumn("attempts", "integer", zero)
+      .addColumn("created_at", "bigint", required),
+    schema
+      .createIndex("outbox_waiting")
+      .on("outbox")
+      .columns(["chat_id", "id"])
+      .where(...unfinished),
+    schema.createIndex("outbox_by_message").on("outbox").columns(["message_id", "chat_id"]),
+
+    numberedTable("messages")
+      .addColumn("chat_id", "bigint", required)
+      .addColumn("thread_id", "bigint", required)
+      .addColumn("message_id", "bigint")
+      .addColumn("role", "text", required)
+      .addColumn("sender_id", "bigint", required)
+      .addColumn("sender_name", "text", required)
+      .addColumn("sender_kind", "text", required)
+      .addColumn("text", "text", required)
+      .addColumn("details", "text")
+      .addColumn("reason", "text")
+      .addColumn("date", "bigint", required),
+    schema.createIndex("messages_once").on("messages").unique().columns(["chat_id", "message_id"]),
+    schema.createIndex("messages_in_order").on("messages").columns(["chat_id", "thread_id", "id"]),
+
+    schema
+      .createTable("conversations")
+      .addColumn("chat_id", "bigint", required)
+      .addColumn("thread_id", "bigint", required)
+      .addColumn("window_after", "bigint", zero)
+      .addColumn("reset_after", "bigint", zero)
+      .addPrimaryKeyConstraint("conversations_key", ["chat_id", "thread_id"]),
+
+    schema
+      .createTable("traces")
+      .addColumn("turn_id", "bigint", primary)
+      .addColumn("chat_id", "bigint", required)
+      .addColumn("message_id", "bigint")
+      .addColumn("body", "text", required)
+      .addColumn("created_at", "bigint", required),
+    schema.createIndex("traces_by_message").on("traces").columns(["chat_id", "message_id"]),
+
+    schema
+      .createTable("storage")
+      .addColumn("chat_id", "bigint", required)
+      .addColumn("owner", "text", required)
+      .addColumn("key", "text", required)
+      .addColumn("value", "text", required)
+      .addPrimaryKeyConstraint("storage_key", ["chat_id", "owner", "key"]),
+
+    schema.createTable("limits").addColumn("key", "text", primary).addColumn("free_at", "double precision", required),
+  ];
+  for (const statement of statements) await statement.execute();
+};
+
+export const CORE_MIGRATIONS: readonly Migration[] = [runtime];

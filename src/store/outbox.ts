@@ -1,0 +1,106 @@
+import type { Delivery } from "../channels/channel.ts";
+import type { Db } from "./tables.ts";
+
+export interface Conversation {
+  chatId: number;
+  threadId: number;
+}
+
+export interface Parcel {
+  id: number;
+  address: number;
+  threadId: number;
+  delivery: Delivery;
+  attempts: number;
+  createdAt: number;
+}
+
+export class OutboxStore {
+  constructor(private readonly db: Db) {}
+
+  async add({ chatId, threadId }: Conversation, deliveries: Delivery[], turnId?: number): Promise<void> {
+    for (const delivery of deliveries) {
+      const bytes = "bytes" in delivery ? Buffer.from(delivery.bytes) : null;
+      const payload = JSON.stringify({ ...delivery, bytes: undefined });
+      await this.db
+        .insertInto("outbox")
+        .values({
+          chat_id: chatId,
+          thread_id: threadId,
+          payload,
+          bytes,
+          turn_id: turnId ?? null,
+          created_at: Date.now(),
+        })
+        .execute();
+    }
+  }
+
+  async next(chatId: number): Promise<Parcel | undefined> {
+    const row = await this.db
+      .selectFrom("outbox")
+      .innerJoin("chats", "chats.id", "outbox.chat_id")
+      .select([
+        "outbox.id",
+        "address",
+        "thread_id as threadId",
+        "attempts",
+        "outbox.created_at as createdAt",
+        "payload",
+        "bytes",
+      ])
+      .where("chat_id", "=", chatId)
+      .where("payload", "is not", null)
+      .orderBy("outbox.id")
+      .limit(1)
+      .executeTakeFirst();
+    if (!row?.payload) return undefined;
+    const { payload, bytes, ...parcel } = row;
+    return { ...parcel, delivery: { ...JSON.parse(payload), ...(bytes && { bytes }) } };
+  }
+
+  async busyChats(): Promise<number[]> {
+    const rows = await this.db
+      .selectFrom("outbox")
+      .select("chat_id")
+      .distinct()
+      .where("payload", "is not", null)
+      .execute();
+    return rows.map((row) => row.chat_id);
+  }
+
+  async finish(id: number, messageId?: number): Promise<void> {
+    await this.db
+      .updateTable("outbox")
+      .set({ payload: null, bytes: null, message_id: messageId ?? null })
+      .where("id", "=", id)
+      .execute();
+  }
+
+  async countAttempt({ id, attempts }: Parcel): Promise<void> {
+    await this.db
+      .updateTable("outbox")
+      .set({ attempts: attempts + 1 })
+      .where("id", "=", id)
+      .execute();
+  }
+
+  async dropWaiting(chatId: number): Promise<void> {
+    await this.db.deleteFrom("outbox").where("chat_id", "=", chatId).where("payload", "is not", null).execute();
+  }
+
+  /** The turn that one of the bot's messages came from. */
+  async turnOf(chatId: number, messageId: number): Promise<number | undefined> {
+    const row = await this.db
+      .selectFrom("outbox")
+      .select("turn_id")
+      .where("chat_id", "=", chatId)
+      .where("message_id", "=", messageId)
+      .executeTakeFirst();
+    return row?.turn_id ?? undefined;
+  }
+
+  async prune(before: number): Promise<void> {
+    await this.db.deleteFrom("outbox").where("payload", "is", null).where("created_at", "<", before).execute();
+  }
+}

@@ -1,0 +1,82 @@
+import { closeSync, mkdirSync, openSync } from "node:fs";
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
+import { Kysely, SqliteDialect, sql } from "kysely";
+import { describeError, SetupError } from "../util/errors.ts";
+import type { Database } from "./database.ts";
+import type { Tables } from "./tables.ts";
+
+const CACHED_STATEMENTS = 400;
+
+/** Opens a file in the data folder that only its owner can read. SQLite gives its side files the same mode. */
+function openPrivately(dataDir: string, name: string, timeout: number): Sqlite.Database {
+  const path = join(dataDir, name);
+  try {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    // Closing any handle on a file drops this process's locks on it, so an existing file is not touched.
+    closeSync(openSync(path, "wx", 0o600));
+  } catch (error) {
+    const { code, path: failed } = error as NodeJS.ErrnoException;
+    if (code !== "EEXIST" || failed !== path) {
+      throw new SetupError(`Cannot write to DATA_DIR (${dataDir}): ${describeError(error)}`);
+    }
+  }
+  return new Sqlite(path, { timeout });
+}
+
+/** Kysely prepares each query anew, which costs more than running it. */
+function cachingPrepare(sqlite: Sqlite.Database): (source: string) => Sqlite.Statement {
+  const statements = new Map<string, Sqlite.Statement>();
+  return (source) => {
+    // A pragma acts when it is prepared, not when it is run.
+    if (source.startsWith("pragma")) return sqlite.prepare(source);
+    if (statements.size >= CACHED_STATEMENTS) statements.clear();
+    // A deferred transaction fails, instead of waiting, if another process wrote after its first read.
+    const statement = statements.get(source) ?? sqlite.prepare(source === "begin" ? "begin immediate" : source);
+    statements.set(source, statement);
+    return statement;
+  };
+}
+
+export function openSqlite(dataDir: string): Database {
+  let sqlite: Sqlite.Database;
+  try {
+    sqlite = openPrivately(dataDir, "skald.db", 10_000);
+    sqlite.pragma("journal_mode = WAL");
+  } catch (error) {
+    if (error instanceof SetupError) throw error;
+    throw new SetupError(`Cannot open the database in DATA_DIR (${dataDir}): ${describeError(error)}`);
+  }
+  sqlite.pragma("synchronous = NORMAL");
+  // What a member has erased must not linger in free pages.
+  sqlite.pragma("secure_delete = ON");
+  sqlite.pragma("cache_size = -8000");
+  const database = { prepare: cachingPrepare(sqlite), close: () => void sqlite.close() };
+  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database }) });
+  return {
+    db,
+    dialect: "sqlite",
+    durably: (work) =>
+      db.connection().execute(async (connection) => {
+        await sql`pragma synchronous = FULL`.execute(connection);
+        try {
+          return await connection.transaction().execute(work);
+        } finally {
+          await sql`pragma synchronous = NORMAL`.execute(connection);
+        }
+      }),
+  };
+}
+
+/** Makes this the only bot on the data folder. The system frees the lock however the process ends. */
+export function lockDataDir(dataDir: string): { release(): void } {
+  const lock = openPrivately(dataDir, "skald.lock", 1000);
+  try {
+    lock.exec("pragma journal_mode = MEMORY; begin exclusive");
+  } catch (error) {
+    lock.close();
+    if ((error as { code?: string }).code !== "SQLITE_BUSY") throw error;
+    throw new SetupError(`Another Skald process is already running on ${dataDir}. Stop it, or set another DATA_DIR.`);
+  }
+  return { release: () => void lock.close() };
+}

@@ -1,0 +1,77 @@
+import type { Generated, Kysely } from "kysely";
+import type { ChatKind, Sender } from "../channels/events.ts";
+
+/** SQLite has no booleans. */
+type Flag = 0 | 1;
+type Json = string;
+
+/** Times are epoch milliseconds. `chat_id` is always `chats.id`. */
+export interface Tables {
+  meta: { key: string; value: string };
+  migrations: { owner: string; version: number };
+  chats: {
+    id: number;
+    address: number;
+    kind: ChatKind;
+    title: string;
+    access: "allowed" | "denied" | "asked" | null;
+    gone: Generated<Flag>;
+    settings: Generated<Json>;
+    created_at: number;
+  };
+  inbox: {
+    id: Generated<number>;
+    key: string;
+    chat_id: number;
+    thread_id: number;
+    urgent: Flag;
+    sender_id: number | null;
+    /** Null once handled. The row stays, so that a redelivery does nothing. */
+    payload: string | null;
+    progress: string | null;
+    starts: Generated<number>;
+    failures: Generated<number>;
+    stopped: Generated<Flag>;
+    created_at: number;
+  };
+  outbox: {
+    id: Generated<number>;
+    chat_id: number;
+    thread_id: number;
+    /** Null once sent or given up. The row stays, so that /why can find its turn. */
+    payload: Json | null;
+    bytes: Uint8Array | null;
+    turn_id: number | null;
+    message_id: number | null;
+    attempts: Generated<number>;
+    created_at: number;
+  };
+  messages: {
+    id: Generated<number>;
+    chat_id: number;
+    thread_id: number;
+    message_id: number | null;
+    role: "user" | "assistant";
+    sender_id: number;
+    sender_name: string;
+    sender_kind: Sender["kind"];
+    text: string;
+    details: Json | null;
+    reason: string | null;
+    date: number;
+  };
+  conversations: { chat_id: number; thread_id: number; window_after: number; reset_after: number };
+  traces: { turn_id: number; chat_id: number; message_id: number | null; body: Json; created_at: number };
+  storage: { chat_id: number; owner: string; key: string; value: Json };
+  limits: { key: string; free_at: number };
+}
+
+export type Db = Kysely<Tables>;
+
+/** Runs `work` in a transaction, or in the one that `db` is already in. */
+export function atomically<Schema, Result>(
+  db: Kysely<Schema>,
+  work: (db: Kysely<Schema>) => Promise<Result>,
+): Promise<Result> {
+  return db.isTransaction ? work(db) : db.transaction().execute(work);
+}

@@ -1,0 +1,45 @@
+import type { Usage } from "../models/model.ts";
+import type { Db } from "./tables.ts";
+
+/** What /why tells about a turn. */
+export interface Trace {
+  reason: string;
+  outcome: "answered" | "stopped" | "failed";
+  rounds: number;
+  tools: string[];
+  usage: Usage;
+  ms: number;
+  /** Lines that plugins added. */
+  notes: string[];
+}
+
+export class TraceStore {
+  constructor(private readonly db: Db) {}
+
+  async add(turn: { id: number; chatId: number; messageId: number | undefined }, trace: Trace): Promise<void> {
+    await this.db
+      .insertInto("traces")
+      .values({
+        turn_id: turn.id,
+        chat_id: turn.chatId,
+        message_id: turn.messageId ?? null,
+        body: JSON.stringify(trace),
+        created_at: Date.now(),
+      })
+      .execute();
+  }
+
+  async find(chatId: number, by: "turn_id" | "message_id", id: number): Promise<Trace | undefined> {
+    const row = await this.db
+      .selectFrom("traces")
+      .select("body")
+      .where("chat_id", "=", chatId)
+      .where(by, "=", id)
+      .executeTakeFirst();
+    return row && JSON.parse(row.body);
+  }
+
+  async prune(before: number): Promise<void> {
+    await this.db.deleteFrom("traces").where("created_at", "<", before).execute();
+  }
+}

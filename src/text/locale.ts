@@ -1,0 +1,14 @@
+export const LOCALES = ["en", "zh-CN"] as const;
+export type Locale = (typeof LOCALES)[number];
+
+/** Words for each language, as in `{ en: "Tools", "zh-CN": "工具设置" }`, or one text for all. */
+export type Label = string | Record<Locale, string>;
+
+export function labelIn(label: Label, locale: Locale): string {
+  return typeof label === "string" ? label : label[locale];
+}
+
+/** A table of chat texts, read as `texts[chat.locale].hello`. The compiler holds each language to the English one. */
+export function defineTexts<Table>(tables: { en: Table; "zh-CN": NoInfer<Table> }): Record<Locale, Table> {
+  return tables;
+}

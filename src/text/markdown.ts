@@ -1,0 +1,152 @@
+import MarkdownIt, { type Token } from "markdown-it";
+import cjkFriendly from "markdown-it-cjk-friendly";
+import { type Entity, type EntityStyle, plainText, type RichText, withLinksSpelt } from "./rich-text.ts";
+
+const MAX_NESTING = 40;
+const parser = new MarkdownIt({ html: false, maxNesting: MAX_NESTING }).use(cjkFriendly);
+// Link definitions would vanish from the text.
+parser.disable("reference");
+// A refused link stays in the text as it was written.
+parser.validateLink = (url) => /^https?:\/\/[^/]/i.test(url) && URL.canParse(url);
+
+const EMPHASIS: Record<string, EntityStyle> = {
+  strong: { type: "bold" },
+  em: { type: "italic" },
+  s: { type: "strikethrough" },
+};
+
+class Writer {
+  text = "";
+  readonly entities: Entity[] = [];
+  readonly #open: { style: EntityStyle | undefined; offset: number | undefined }[] = [];
+  #owedNewlines = 0;
+
+  /** Asks for line breaks before the next text, if any follows. */
+  separate(newlines: number): void {
+    if (this.text) this.#owedNewlines = Math.max(this.#owedNewlines, newlines);
+  }
+
+  write(text: string, style?: EntityStyle): void {
+    if (!text) return;
+    this.text += "\n".repeat(this.#owedNewlines);
+    this.#owedNewlines = 0;
+    this.open(style);
+    for (const span of this.#open) span.offset ??= this.text.length;
+    this.text += text;
+    this.close();
+  }
+
+  open(style: EntityStyle | undefined): void {
+    // Telegram refuses a quote inside a quote, and no other style gains from doubling.
+    const doubled = this.#open.some((span) => span.style?.type === style?.type);
+    this.#open.push({ style: doubled ? undefined : style, offset: undefined });
+  }
+
+  close(): void {
+    const { style, offset } = this.#open.pop() ?? {};
+    if (style && offset !== undefined) this.entities.push({ ...style, offset, length: this.text.length - offset });
+  }
+}
+
+function linkTo(url: unknown): EntityStyle | undefined {
+  return typeof url === "string" && url ? { type: "text_link", url } : undefined;
+}
+
+function writeInline(out: Writer, tokens: Token[]): void {
+  const literalMarks: boolean[] = [];
+  tokens.forEach((token, index) => {
+    const emphasis = EMPHASIS[token.tag];
+    if (emphasis) {
+      // The stars in 2*3*4 and x**2 + y**2 are arithmetic.
+      const insideWord = /[a-z\d]$/i.test(out.text) && index > 0 && /^[a-z\d]/i.test(tokens[index + 1]?.content ?? "");
+      if (token.nesting > 0) literalMarks.push(insideWord && Boolean(tokens[index - 1]?.content));
+      const literal = token.nesting > 0 ? literalMarks.at(-1) : literalMarks.pop();
+      if (literal) out.write(token.markup);
+      else if (token.nesting > 0) out.open(emphasis);
+      else out.close();
+    } else if (token.type === "link_open") out.open(linkTo(token.attrGet("href")));
+    else if (token.type === "link_close") out.close();
+    else if (token.type === "image")
+      out.write(token.content || String(token.attrGet("src")), linkTo(token.attrGet("src")));
+    else if (token.type === "code_inline") out.write(token.content, { type: "code" });
+    else if (token.type.endsWith("break")) out.write("\n");
+    else out.write(token.content);
+  });
+}
+
+function columnsOf(text: string): number {
+  return [...text].length + (text.match(/[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uff01-\uff60]/g)?.length ?? 0);
+}
+
+/** A table as aligned text, read from its source because the parser drops cells that have no heading. */
+function alignTable(lines: string[]): string {
+  const rows = lines.toSpliced(1, 1).map((line) =>
+    line
+      .replace(/^[\s>]*\|?|(?<!\\)\|\s*$/g, "")
+      .split(/(?<!\\)\|/)
+      .map(cellText),
+  );
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, columnsOf(cell));
+  }
+  const pad = (cell: string, column: number): string => cell + " ".repeat((widths[column] ?? 0) - columnsOf(cell));
+  return rows.map((row) => row.map(pad).join(" | ").trimEnd()).join("\n");
+}
+
+function cellText(source: string): string {
+  const out = new Writer();
+  writeInline(out, parser.parseInline(source.trim().replaceAll("\\|", "|"), {})[0]?.children ?? []);
+  return withLinksSpelt(out, " ");
+}
+
+function writeBlocks(out: Writer, tokens: Token[], lines: string[]): void {
+  let listDepth = 0;
+  let inTable = false;
+  let afterMarker = false;
+  const startBlock = (): void => {
+    if (!afterMarker) out.separate(listDepth ? 1 : 2);
+    afterMarker = false;
+  };
+  for (const token of tokens) {
+    if (inTable) inTable = token.type !== "table_close";
+    else if (token.type === "inline") {
+      startBlock();
+      writeInline(out, token.children ?? []);
+    } else if (token.type === "table_open") {
+      inTable = true;
+      startBlock();
+      out.write(alignTable(lines.slice(...(token.map ?? [0, 0]))), { type: "pre" });
+    } else if (token.type === "fence" || token.type === "code_block") {
+      out.separate(listDepth ? 1 : 2);
+      afterMarker = false;
+      const info = token.info.trim();
+      const language = /^[\w#+.-]+$/.test(info) ? info : undefined;
+      const code = language || !info ? token.content : `${info}\n${token.content}`;
+      out.write(code.replace(/\n$/, ""), { type: "pre", ...(language && { language }) });
+    } else if (token.type === "list_item_open") {
+      out.separate(1);
+      out.write(`${"  ".repeat(listDepth - 1)}${token.info ? token.info + token.markup : "•"} `);
+      afterMarker = true;
+    } else if (token.type === "hr") {
+      startBlock();
+      out.write("———");
+    } else if (token.type.includes("_list_")) {
+      afterMarker = false;
+      if (!listDepth) out.separate(2);
+      listDepth += token.nesting;
+    } else if (/^(heading|blockquote)_/.test(token.type)) {
+      if (token.nesting > 0) out.open({ type: token.tag === "blockquote" ? "blockquote" : "bold" });
+      else out.close();
+    }
+  }
+}
+
+/** Markdown as text and entities. Where rendering would lose words, the source is shown as it is. */
+export function renderMarkdown(markdown: string): RichText {
+  const tokens = parser.parse(markdown, {});
+  if (tokens.some((token) => token.level >= MAX_NESTING - 1)) return plainText(markdown);
+  const out = new Writer();
+  writeBlocks(out, tokens, markdown.split(/\r\n?|\n/));
+  return out.text.trim() ? { text: out.text, entities: out.entities } : plainText(markdown);
+}

@@ -1,0 +1,40 @@
+import type { Attachment } from "../channels/events.ts";
+import type { Place } from "../host/place.ts";
+import type { Picture } from "../models/model.ts";
+import { describeError } from "../util/errors.ts";
+import { imageType } from "../util/image-type.ts";
+
+const MAX_PICTURES = 10;
+/** The smallest of the providers' limits. */
+const MAX_PICTURE_BYTES = 5 * 2 ** 20;
+
+export function isPicture({ kind, mimeType = "" }: Attachment): boolean {
+  return kind === "photo" || (kind === "document" && /^image\/(png|jpeg|gif|webp)$/.test(mimeType));
+}
+
+/** The turn's pictures as data, since their URLs hold the bot's token, and a note for each that cannot be shown. */
+export async function loadPictures(
+  place: Place,
+  attachments: Attachment[],
+  signal: AbortSignal,
+): Promise<{ pictures: Picture[]; notes: string[] }> {
+  const load = async (attachment: Attachment): Promise<Picture | string> => {
+    try {
+      const tooLarge = new Error("it is larger than 5 MB.");
+      if ((attachment.size ?? 0) > MAX_PICTURE_BYTES) throw tooLarge;
+      const bytes = await place.runtime.channel.download(attachment, signal);
+      if (bytes.length > MAX_PICTURE_BYTES) throw tooLarge;
+      return {
+        mimeType: imageType(bytes) ?? attachment.mimeType ?? "image/jpeg",
+        base64: Buffer.from(bytes).toString("base64"),
+      };
+    } catch (error) {
+      return `The picture ${attachment.name} cannot be shown to you: ${describeError(error)}`;
+    }
+  };
+  const loaded = await Promise.all(attachments.filter(isPicture).slice(0, MAX_PICTURES).map(load));
+  return {
+    pictures: loaded.filter((item) => typeof item !== "string"),
+    notes: loaded.filter((item) => typeof item === "string"),
+  };
+}

@@ -1,0 +1,193 @@
+import { runAgent } from "../agent/loop.ts";
+import { currentMessage, systemPrompt } from "../agent/prompt.ts";
+import { withShortResults } from "../agent/trimming.ts";
+import type { TurnResult } from "../host/contract.ts";
+import { ModelError } from "../models/errors.ts";
+import { type AssistantMessage, addUsage, type Completion, type Model, type Usage } from "../models/model.ts";
+import { Preview } from "../outbox/preview.ts";
+import { type Job, Stopped } from "../router/job.ts";
+import { alertOperators } from "../router/operators.ts";
+import { texts } from "../router/texts.ts";
+import type { Store } from "../store/index.ts";
+import type { Trace } from "../store/traces.ts";
+import { loadPictures } from "./pictures.ts";
+import { TurnPlugins } from "./plugins.ts";
+import type { Question } from "./question.ts";
+import type { TurnsParts } from "./turns.ts";
+import { Unavailable } from "./unavailable.ts";
+import { loadWindow } from "./window.ts";
+
+/** What a turn saves as it goes, so that it can resume after a crash. */
+export interface TurnProgress {
+  rounds: AssistantMessage[];
+  usage: Usage;
+  previewId?: number;
+}
+
+interface Ending {
+  outcome: TurnResult["outcome"];
+  /** What the history keeps as the bot's words. */
+  kept?: Pick<AssistantMessage, "text" | "state">;
+  /** What the chat is sent. */
+  shown?: { text: string; markdown?: boolean };
+  cause?: unknown;
+}
+
+/** One run of one turn: from the prompt to the stored answer. */
+export class TurnRun {
+  readonly #plugins: TurnPlugins;
+  readonly #began = performance.now();
+  #preview: Preview | undefined;
+  #saving: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly job: Job,
+    private readonly question: Question,
+    private readonly progress: TurnProgress,
+    private readonly parts: Pick<TurnsParts, "bot" | "modelFor">,
+  ) {
+    this.#plugins = new TurnPlugins(job, question);
+  }
+
+  async run(inSlot: (work: () => Promise<Completion>) => Promise<Completion>): Promise<TurnResult> {
+    let ending: Ending;
+    try {
+      ending = this.#answered(await inSlot(() => this.#think()));
+    } catch (error) {
+      ending = this.#unanswered(error);
+    } finally {
+      await this.#preview?.close();
+    }
+    const { place } = this.job;
+    const trace = this.#trace(ending);
+    await this.job.finish((store) => this.#record(store, ending, trace));
+
+    const { notes: _, ...facts } = trace;
+    const line = { chat: place.chatId, user: this.question.sender.id, ...facts };
+    if (ending.cause) place.runtime.log.warn({ ...line, err: ending.cause }, "turn");
+    else place.runtime.log.info(line, "turn");
+    if (ending.cause instanceof ModelError) await alertOperators(place, `model ${ending.cause.failure}`, ending.cause);
+    const result = { outcome: ending.outcome, answer: ending.kept?.text ?? "" };
+    this.#plugins.afterTurn(result);
+    return result;
+  }
+
+  /** Saves one after another, so that an older state never lands on a newer one. */
+  #save(): Promise<void> {
+    this.#saving = this.#saving.then(() => this.job.saveProgress(this.progress));
+    return this.#saving;
+  }
+
+  async #think(): Promise<Completion> {
+    const { job, question, progress } = this;
+    const { place, signal } = job;
+    const { config } = place.runtime;
+    const model = await this.parts.modelFor(place, question);
+    const preview = new Preview(place, {
+      turnId: job.id,
+      replyTo: question.entry?.messageId,
+      messageId: progress.previewId,
+      statusText: texts[place.locale].working,
+      onMessage: (id) => {
+        progress.previewId = id;
+        return this.#save();
+      },
+    });
+    this.#preview = preview;
+    const toolbox = this.#plugins.toolbox();
+    // The window comes first, since recall leaves out what is in it.
+    const history = await loadWindow(place, question.entry?.id, toolbox.specs.length > 0);
+    const [instructions, context, { pictures, notes }] = await Promise.all([
+      this.#plugins.gather("instructions"),
+      this.#plugins.gather("context"),
+      loadPictures(place, question.attachments, signal),
+    ]);
+    const { locale, persona, timezone } = place;
+    return runAgent({
+      model: this.#counting(model),
+      system: systemPrompt({
+        bot: this.parts.bot,
+        inGroup: place.record.kind !== "private",
+        locale,
+        persona,
+        instructions,
+      }),
+      history,
+      question: currentMessage({ framed: question.framed, context: [...context, ...notes], pictures, timezone }),
+      toolbox,
+      maxRounds: config.AGENT_MAX_ROUNDS,
+      roundTokens: 2 * config.CONTEXT_MAX_TOKENS,
+      rounds: progress.rounds,
+      signal,
+      onText: (text) => config.STREAM_ENABLED && preview.text(text),
+      onTools: () => preview.status(),
+      save: () => this.#save(),
+    });
+  }
+
+  #counting(model: Model): Model {
+    return {
+      complete: async (request) => {
+        const completion = await model.complete(request);
+        this.progress.usage = addUsage(this.progress.usage, completion.usage);
+        return completion;
+      },
+    };
+  }
+
+  #answered({ message, truncated }: Completion): Ending {
+    const say = texts[this.job.place.locale];
+    const text = this.job.place.redact(message.text);
+    const remark = message.calls.length ? say.outOfRounds : truncated ? say.truncated : "";
+    const shown = { text: [text, remark].filter(Boolean).join("\n\n"), markdown: true };
+    return {
+      outcome: "answered",
+      kept: { text: text || remark, state: message.calls.length ? undefined : message.state },
+      shown,
+    };
+  }
+
+  /** Rethrows what a later run may get past: a shutdown, a failing database, a bug. */
+  #unanswered(error: unknown): Ending {
+    const { place, signal } = this.job;
+    const say = texts[place.locale];
+    if (signal.reason instanceof Stopped) return { outcome: "stopped", kept: { text: "(I was told to stop.)" } };
+    if (error instanceof Unavailable) return { outcome: "failed", shown: { text: error.message } };
+    if (!(error instanceof ModelError)) throw error;
+    return {
+      outcome: "failed",
+      shown: { text: error.failure === "overflow" ? say.tooLong : say.failed },
+      cause: error,
+    };
+  }
+
+  #trace({ outcome }: Ending): Trace {
+    const { rounds, usage } = this.progress;
+    return {
+      reason: this.question.reason,
+      outcome,
+      rounds: rounds.length,
+      tools: rounds.flatMap((round) => round.calls.map((call) => call.name)),
+      usage,
+      ms: Math.round(performance.now() - this.#began),
+      notes: this.#plugins.notes,
+    };
+  }
+
+  async #record(store: Store, { kept, shown }: Ending, trace: Trace): Promise<void> {
+    const { place, id: turnId } = this.job;
+    const { chatId, threadId } = place;
+    const { rounds, previewId } = this.progress;
+    const messageId = this.question.entry?.messageId;
+    if (kept || rounds.length) {
+      const sender = { id: 0, name: this.parts.bot.name, kind: "bot" } as const;
+      const steps = rounds.length ? rounds.map((round) => withShortResults(round)) : undefined;
+      await store.history.add([
+        { chatId, threadId, role: "assistant", sender, date: Date.now(), text: "", ...kept, rounds: steps },
+      ]);
+    }
+    await store.traces.add({ id: turnId, chatId, messageId }, trace);
+    if (shown) await place.send(shown, { replyTo: messageId, replaces: previewId, turnId, store });
+    else if (previewId) await place.runtime.outbox.post(place, [{ type: "delete", messageId: previewId }], { store });
+  }
+}

@@ -1,0 +1,44 @@
+import PQueue from "p-queue";
+import type { BotIdentity } from "../channels/channel.ts";
+import type { TurnResult } from "../host/contract.ts";
+import type { Place } from "../host/place.ts";
+import { type Model, NO_USAGE } from "../models/model.ts";
+import type { Job } from "../router/job.ts";
+import type { Store } from "../store/index.ts";
+import type { Conversation } from "../store/outbox.ts";
+import type { Question } from "./question.ts";
+import { type TurnProgress, TurnRun } from "./run.ts";
+
+export const FRESH_TURN: TurnProgress = { rounds: [], usage: NO_USAGE };
+
+export interface TurnsParts {
+  bot: BotIdentity;
+  store: Store;
+  concurrency: number;
+  /** The model for a chat's turns. Throws `Unavailable` when there is none. */
+  modelFor(place: Place, question: Question): Model | Promise<Model>;
+  /** Ends running jobs, in whichever process they are. */
+  interrupt(jobIds: number[]): void;
+}
+
+/** Starts and stops turns. A turn takes a global slot only when its conversation is ready for it. */
+export class Turns {
+  readonly #slots: PQueue;
+
+  constructor(private readonly parts: TurnsParts) {
+    this.#slots = new PQueue({ concurrency: parts.concurrency });
+  }
+
+  /** Runs the turn and finishes the job with its answer, or with a notice. */
+  run(job: Job, question: Question): Promise<TurnResult> {
+    const turn = new TurnRun(job, question, job.progress() ?? structuredClone(FRESH_TURN), this.parts);
+    return turn.run((work) => this.#slots.add(work, { signal: job.signal }));
+  }
+
+  /** Ends a conversation's running turn and drops the questions that the sender has queued. True if there were any. */
+  async stop(conversation: Conversation, senderId: number): Promise<boolean> {
+    const jobIds = await this.parts.store.inbox.stop(conversation, senderId);
+    this.parts.interrupt(jobIds);
+    return jobIds.length > 0;
+  }
+}

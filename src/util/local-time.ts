@@ -1,0 +1,50 @@
+export interface LocalTime {
+  /** `2027-03-28` */
+  date: string;
+  /** `07:45` */
+  time: string;
+  /** `2027-03-28T07:45:00+01:00` */
+  iso: string;
+  weekday: string;
+}
+
+const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+const offsetFormats = new Map<string, Intl.DateTimeFormat>();
+
+/** The canonical name of an IANA time zone, or undefined if there is no such zone. */
+export function canonicalTimezone(name: string): string | undefined {
+  try {
+    const known = new Intl.DateTimeFormat("en", { timeZone: name }).resolvedOptions().timeZone;
+    // ICU answers with historic spellings, such as Asia/Calcutta for Asia/Kolkata: take only its casing.
+    return known.toLowerCase() === name.toLowerCase() ? known : name;
+  } catch {
+    return undefined;
+  }
+}
+
+function offsetAt(at: number, timeZone: string): string {
+  const key = timeZone.toLowerCase();
+  const format = offsetFormats.get(key) ?? new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" });
+  offsetFormats.set(key, format);
+  return /[+-]\d\d:\d\d/.exec(format.format(at))?.[0] ?? "+00:00";
+}
+
+/** What a clock in the zone shows at a moment given in epoch milliseconds. */
+export function localTime(at: number, timezone: string): LocalTime {
+  const offset = offsetAt(at, timezone);
+  const shifted = new Date(at - Date.parse(`1970-01-01T00:00${offset}`));
+  const stamp = shifted.toISOString();
+  return {
+    date: stamp.slice(0, 10),
+    time: stamp.slice(11, 16),
+    iso: stamp.slice(0, 19) + offset,
+    weekday: WEEKDAYS[shifted.getUTCDay()] ?? "",
+  };
+}
+
+/** The moment at which a day (`2027-03-28`) begins in the zone. */
+export function startOfDay(date: string, timezone: string): number {
+  const noon = Date.parse(`${date}T12:00Z`);
+  const candidates = [-1, 1].map((days) => Date.parse(`${date}T00:00${offsetAt(noon + days * 86_400_000, timezone)}`));
+  return Math.min(...candidates.filter((at) => localTime(at, timezone).date === date));
+}

@@ -1,0 +1,48 @@
+import { setTimeout } from "node:timers/promises";
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+/** Waits, but returns early, without throwing, when the signal aborts. */
+export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
+  if (ms > 0) await setTimeout(ms, undefined, { signal }).catch(() => {});
+}
+
+/** Doubles from `firstMs` with each attempt up to `mostMs`, with jitter so that waiters spread out. */
+export function backoff(attempt: number, firstMs: number, mostMs: number): number {
+  return Math.round(Math.min(mostMs, firstMs * 2 ** attempt) * (0.75 + Math.random() / 4));
+}
+
+export class DeadlineError extends Error {
+  constructor(ms: number) {
+    super(`timed out after ${ms / SECOND} s`);
+  }
+}
+
+/**
+ * Runs `work` with a signal that aborts with `parent` or after `ms`. Rejects at that moment even if
+ * the work ignores its signal.
+ */
+export async function withDeadline<T>(
+  ms: number,
+  parent: AbortSignal | undefined,
+  work: (signal: AbortSignal) => T | Promise<T>,
+): Promise<T> {
+  parent?.throwIfAborted();
+  // AbortSignal.any would be shorter, but on Node 20 it keeps every child of a long-lived signal alive.
+  const controller = new AbortController();
+  const follow = (): void => controller.abort(parent?.reason);
+  const timer = globalThis.setTimeout(() => controller.abort(new DeadlineError(ms)), ms);
+  parent?.addEventListener("abort", follow);
+  try {
+    return await new Promise<T>((resolve, reject) => {
+      controller.signal.addEventListener("abort", () => reject(controller.signal.reason));
+      Promise.resolve(work(controller.signal)).then(resolve, reject);
+    });
+  } finally {
+    clearTimeout(timer);
+    parent?.removeEventListener("abort", follow);
+  }
+}
