@@ -1,0 +1,162 @@
+// What the store promises, on whichever database.
+import fc from "fast-check";
+import { expect, test, vi } from "vitest";
+import type { Store } from "../../src/store/index.ts";
+import { DAY, MINUTE } from "../../src/util/time.ts";
+
+const CHAT = -1009999999999;
+const HERE = { chatId: CHAT, threadId: 0 };
+const LANE = { ...HERE, urgent: false };
+const sender = { id: 2 ** 52, name: "成员", kind: "user" } as const;
+
+const event = (key: string, more = {}) => ({
+  key,
+  chat_id: CHAT,
+  thread_id: 0,
+  urgent: 0 as const,
+  payload: key,
+  created_at: Date.now(),
+  ...more,
+});
+const line = (messageId: number, text: string, more = {}) => ({
+  ...HERE,
+  messageId,
+  role: "user" as const,
+  sender,
+  text,
+  date: 1,
+  ...more,
+});
+
+export function storeContract(open: () => Promise<Store>) {
+  test("an event is taken once, handed out in order, and remembered for two days after it is done", async () => {
+    const store = await open();
+    expect(await store.inbox.add([event("a"), event("b"), event("a")])).toEqual(new Set(["a", "b"]));
+    await store.inbox.startNext(LANE);
+    const first = await store.inbox.startNext(LANE);
+    expect(first).toMatchObject({ payload: "a", starts: 2 });
+    await store.inbox.finish(first.id);
+    await store.prune(Date.now() + 2 * DAY);
+    expect(await store.inbox.add([event("a")])).toEqual(new Set());
+
+    await store.prune(Date.now() + 30 * DAY);
+    expect(await store.inbox.startNext(LANE)).toMatchObject({ payload: "b" });
+    expect(await store.inbox.add([event("a")])).toEqual(new Set(["a"]));
+  });
+
+  test("a stop marks the running event and the sender's earlier ones only", async () => {
+    const store = await open();
+    const from = (key: string, sender_id: number, more = {}) => event(key, { sender_id, ...more });
+    await store.inbox.add([
+      from("running", 1),
+      from("other", 1),
+      from("own", 2),
+      from("stop", 2, { urgent: 1 }),
+      from("later", 2),
+    ]);
+    await store.inbox.startNext(LANE);
+    await store.inbox.stop(HERE, 2);
+    const rows = await store.inbox.waiting(LANE, 10);
+    expect(rows.filter((row) => row.stopped).map((row) => row.payload)).toEqual(["running", "own"]);
+  });
+
+  test("a failed transaction leaves nothing and runs no hook", async () => {
+    const store = await open();
+    const hook = vi.fn();
+    const failing = store.durably(async (tx) => {
+      await tx.inbox.add([event("a")]);
+      tx.afterCommit(hook);
+      throw new Error("midway");
+    });
+    await expect(failing).rejects.toThrow("midway");
+    expect([await store.inbox.busyLanes(), hook.mock.calls]).toEqual([[], []]);
+  });
+
+  test("the outbox keeps order and bytes", async () => {
+    const store = await open();
+    await store.chats.at(CHAT);
+    const bytes = Buffer.from([0, 255, 1]);
+    await store.outbox.add(
+      HERE,
+      [
+        { type: "file", name: "图.bin", bytes },
+        { type: "delete", messageId: 5 },
+      ],
+      77,
+    );
+    const first = await store.outbox.next(CHAT);
+    expect(first).toMatchObject({ address: CHAT, delivery: { name: "图.bin", bytes } });
+    await store.outbox.finish(first.id, 900);
+    expect(await store.outbox.turnOf(CHAT, 900)).toBe(77);
+    expect((await store.outbox.next(CHAT)).delivery.type).toBe("delete");
+  });
+
+  test("an edit keeps its place in history, and topics and chats stay apart", async () => {
+    const store = await open();
+    await store.history.add([
+      line(1, "one"),
+      line(2, "two"),
+      line(3, "topic", { threadId: 9 }),
+      line(1, "elsewhere", { chatId: -5 }),
+    ]);
+    await store.history.put(line(1, "one, edited"));
+    expect((await store.history.latest(HERE, 10)).map(({ text, sender }) => [text, sender.id])).toEqual([
+      ["one, edited", 2 ** 52],
+      ["two", 2 ** 52],
+    ]);
+  });
+
+  test("a moved chat keeps its id and gathers what arrived early at its new address", async () => {
+    const store = await open();
+    await store.chats.at(-77);
+    await store.chats.at(CHAT);
+    await store.history.add([line(1, "before", { chatId: -77 }), line(1, "early")]);
+    await store.chats.move(-77, CHAT);
+    await store.chats.move(-77, CHAT);
+    expect(await store.chats.at(CHAT)).toMatchObject({ id: -77, address: CHAT });
+    expect(
+      (await store.history.latest({ chatId: -77, threadId: 0 }, 10)).map(({ text, messageId }) => [text, messageId]),
+    ).toEqual([
+      ["before", undefined],
+      ["early", 1],
+    ]);
+  });
+
+  test("settings changed at the same time all land", async () => {
+    const store = await open();
+    await store.chats.at(CHAT);
+    const mute = (id: number) => store.chats.changeSettings(CHAT, ({ muted = [] }) => ({ muted: [...muted, id] }));
+    await Promise.all([1, 2, 3, 4, 5].map(mute));
+    expect((await store.chats.get(CHAT)).settings.muted.toSorted()).toEqual([1, 2, 3, 4, 5]);
+  });
+
+  test("storage gives back any value, to its own plugin and chat only", async () => {
+    const store = await open();
+    const roundTrip = fc.asyncProperty(fc.string({ unit: "grapheme" }), fc.jsonValue(), async (key, value) => {
+      await store.storage(CHAT, "mine").set(key, value);
+      expect(JSON.stringify(await store.storage(CHAT, "mine").get(key))).toBe(JSON.stringify(value));
+    });
+    await fc.assert(roundTrip, { numRuns: 50 });
+    expect([await store.storage(CHAT, "other").list(), await store.storage(-5, "mine").list()]).toEqual([[], []]);
+  });
+
+  test("a bucket starts full, hands out each token once, and then says how long to wait", async () => {
+    const store = await open();
+    const rate = { count: 3, ms: 30 * MINUTE };
+    const taken = await Promise.all([1, 2, 3, 4, 5].map(() => store.limits.tryTake("bucket", rate)));
+    expect(taken.filter(Boolean)).toHaveLength(3);
+    expect(Math.round((await store.limits.reserve("bucket", rate)) / MINUTE)).toBe(10);
+    expect(await store.limits.reserve("another", rate)).toBe(0);
+  });
+
+  test("a failed migration changes nothing, and newer data is refused", async () => {
+    const store = await open();
+    const create = ({ numberedTable }) => numberedTable("extra").addColumn("note", "text").execute();
+    await expect(store.migrate("plugin", [create, () => Promise.reject(new Error("midway"))])).rejects.toThrow(
+      "midway",
+    );
+    await store.migrate("plugin", [create]);
+    await store.migrate("plugin", [create]);
+    await expect(store.migrate("plugin", [])).rejects.toThrow(/newer version/);
+  });
+}
