@@ -53,11 +53,16 @@ function requester(turn: AgentTurn): (forbidTools: boolean) => Promise<Completio
         const failure = error instanceof ModelError && error.failure;
         const size = sizeOf(sent);
         const canShrink = squeezes < MAX_SQUEEZES && sizeOf(fit(whole, size / 2)) < size;
-        if (failure === "overflow" && canShrink) [budget, squeezes] = [size / 2, squeezes + 1];
-        // Servers word their refusal of pictures in too many ways to list.
-        else if ((failure === "refused" || failure === "overflow") && question.pictures?.length)
+        if (failure === "overflow" && canShrink) {
+          budget = size / 2;
+          squeezes++;
+        } else if ((failure === "refused" || failure === "overflow") && question.pictures?.length) {
+          // Servers word their refusal of pictures in too many ways to list.
           question = withoutPictures(question);
-        else throw error;
+          // What was given up to make room for them may fit now.
+          budget = undefined;
+          squeezes = 0;
+        } else throw error;
       }
     }
   };

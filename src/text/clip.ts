@@ -5,7 +5,8 @@ export function sliceWhole(text: string, start: number, end?: number): string {
 
 /** At most `limit` UTF-16 units, ending in an ellipsis when something was cut. */
 export function clip(text: string, limit: number): string {
-  return text.length <= limit ? text : `${sliceWhole(text, 0, Math.max(0, limit - 1))}…`;
+  if (text.length <= limit) return text;
+  return limit < 1 ? "" : `${sliceWhole(text, 0, limit - 1)}…`;
 }
 
 /** At most `limit` units, notice included: the start, how much is missing (and `hint`), and the end. */

@@ -3,6 +3,8 @@ import cjkFriendly from "markdown-it-cjk-friendly";
 import { type Entity, type EntityStyle, plainText, type RichText, withLinksSpelt } from "./rich-text.ts";
 
 const MAX_NESTING = 40;
+/** Padding every row to one long cell would turn a small table into many messages. */
+const MAX_COLUMN_WIDTH = 40;
 const parser = new MarkdownIt({ html: false, maxNesting: MAX_NESTING }).use(cjkFriendly);
 // Link definitions would vanish from the text.
 parser.disable("reference");
@@ -52,26 +54,50 @@ function linkTo(url: unknown): EntityStyle | undefined {
   return typeof url === "string" && url ? { type: "text_link", url } : undefined;
 }
 
+/** Whether the mark that opens at `index` belongs to arithmetic, a name or an address, and so is no emphasis. */
+function isLiteralMark(tokens: Token[], index: number): boolean {
+  const before = tokens[index - 1]?.content.at(-1) ?? "";
+  const inside = tokens[index + 1]?.content ?? "";
+  const markup = tokens[index]?.markup ?? "";
+  // __init__ and example.com/_next_/
+  if (markup.startsWith("_")) return /[/.=?&#-]/.test(before) || (markup === "__" && /^[a-z\d_]+$/.test(inside));
+  // 2*3*4 and x**2 + y**2
+  return /[a-z\d]/i.test(before) && /^[a-z\d]/i.test(inside);
+}
+
 function writeInline(out: Writer, tokens: Token[]): void {
   const literalMarks: boolean[] = [];
+  let link: { token: Token; start: number } | undefined;
   tokens.forEach((token, index) => {
     const emphasis = EMPHASIS[token.tag];
     if (emphasis) {
-      // The stars in 2*3*4 and x**2 + y**2 are arithmetic.
-      const insideWord = /[a-z\d]$/i.test(out.text) && index > 0 && /^[a-z\d]/i.test(tokens[index + 1]?.content ?? "");
-      if (token.nesting > 0) literalMarks.push(insideWord && Boolean(tokens[index - 1]?.content));
+      if (token.nesting > 0) literalMarks.push(isLiteralMark(tokens, index));
       const literal = token.nesting > 0 ? literalMarks.at(-1) : literalMarks.pop();
       if (literal) out.write(token.markup);
       else if (token.nesting > 0) out.open(emphasis);
       else out.close();
-    } else if (token.type === "link_open") out.open(linkTo(token.attrGet("href")));
-    else if (token.type === "link_close") out.close();
-    else if (token.type === "image")
+    } else if (token.type === "link_open") {
+      link = { token, start: out.text.length };
+      out.open(linkTo(token.attrGet("href")));
+    } else if (token.type === "link_close" && link) {
+      if (out.text.length === link.start) out.write(String(link.token.attrGet("href")));
+      out.close();
+      writeTitle(out, link.token);
+      link = undefined;
+    } else if (token.type === "image") {
       out.write(token.content || String(token.attrGet("src")), linkTo(token.attrGet("src")));
-    else if (token.type === "code_inline") out.write(token.content, { type: "code" });
-    else if (token.type.endsWith("break")) out.write("\n");
+      writeTitle(out, token);
+    } else if (token.type === "code_inline") {
+      // Telegram lets no link hold code, and the link matters more.
+      out.write(token.content, link ? undefined : { type: "code" });
+    } else if (token.type.endsWith("break")) out.write("\n");
     else out.write(token.content);
   });
+}
+
+function writeTitle(out: Writer, link: Token): void {
+  const title = link.attrGet("title");
+  if (title) out.write(` (${title})`);
 }
 
 function columnsOf(text: string): number {
@@ -82,7 +108,7 @@ function columnsOf(text: string): number {
 function alignTable(lines: string[]): string {
   const rows = lines.toSpliced(1, 1).map((line) =>
     line
-      .replace(/^[\s>]*\|?|(?<!\\)\|\s*$/g, "")
+      .replace(/^[\s>]*(?:(?:[-+*]|\d+[.)])\s+(?=\|))?\|?|(?<!\\)\|\s*$/g, "")
       .split(/(?<!\\)\|/)
       .map(cellText),
   );
@@ -90,7 +116,8 @@ function alignTable(lines: string[]): string {
   for (const row of rows) {
     for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, columnsOf(cell));
   }
-  const pad = (cell: string, column: number): string => cell + " ".repeat((widths[column] ?? 0) - columnsOf(cell));
+  const pad = (cell: string, column: number): string =>
+    cell + " ".repeat(Math.max(0, Math.min(widths[column] ?? 0, MAX_COLUMN_WIDTH) - columnsOf(cell)));
   return rows.map((row) => row.map(pad).join(" | ").trimEnd()).join("\n");
 }
 
@@ -121,7 +148,7 @@ function writeBlocks(out: Writer, tokens: Token[], lines: string[]): void {
       out.separate(listDepth ? 1 : 2);
       afterMarker = false;
       const info = token.info.trim();
-      const language = /^[\w#+.-]+$/.test(info) ? info : undefined;
+      const language = token.content && /^[\w#+.-]+$/.test(info) ? info : undefined;
       const code = language || !info ? token.content : `${info}\n${token.content}`;
       out.write(code.replace(/\n$/, ""), { type: "pre", ...(language && { language }) });
     } else if (token.type === "list_item_open") {
