@@ -5,17 +5,22 @@ import { build } from "esbuild";
 
 // Every start loads these, and bundling them halves its time. Native and lazily loaded packages stay outside.
 const BUNDLED = `commander croner dotenv fastest-levenshtein grammy jsonc-parser kysely markdown-it
-  markdown-it-cjk-friendly openai p-queue pino tokenx zod`.split(/\s+/);
+  markdown-it-cjk-friendly openai p-queue pino stemmer tokenx zod`.split(/\s+/);
 
 const { dependencies, version } = JSON.parse(readFileSync("package.json", "utf8"));
-const shared = { bundle: true, platform: "node", format: "esm", target: "node20", outdir: "dist", logLevel: "warning" };
 
 rmSync("dist", { recursive: true, force: true });
 
 await build({
-  ...shared,
-  entryPoints: { skald: "src/cli/main.ts" },
+  bundle: true,
+  platform: "node",
+  format: "esm",
+  target: "node20",
+  outdir: "dist",
+  logLevel: "warning",
+  entryPoints: { skald: "src/cli/main.ts", plugin: "src/plugin.ts" },
   external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
+  // Also makes outside plugins share the error classes with the runtime.
   splitting: true,
   // Its default entry is UMD, whose require() calls a bundler cannot follow.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
@@ -29,5 +34,4 @@ await build({
 });
 chmodSync("dist/skald.js", 0o755);
 
-await build({ ...shared, entryPoints: { plugin: "src/plugin.ts" }, packages: "external" });
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], { stdio: "inherit" });

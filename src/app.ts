@@ -1,44 +1,47 @@
 // The one place where the parts are built and joined.
-import { resolve } from "node:path";
+import { randomBytes } from "node:crypto";
+import { file } from "../plugins/file/index.ts";
+import { image } from "../plugins/image/index.ts";
+import { mcp } from "../plugins/mcp/index.ts";
+import { memory } from "../plugins/memory/index.ts";
+import { sandbox } from "../plugins/sandbox/index.ts";
+import { scheduler } from "../plugins/scheduler/index.ts";
+import { skills } from "../plugins/skills/index.ts";
 import { time } from "../plugins/time/index.ts";
+import { web } from "../plugins/web/index.ts";
 import type { Channel } from "./channels/channel.ts";
-import type { Config } from "./config/schema.ts";
+import { TerminalChannel } from "./channels/terminal/index.ts";
+import { applyRetention } from "./groups/erasure.ts";
+import { Models } from "./groups/models.ts";
+import { coreSettings } from "./groups/settings.ts";
 import type { Plugin } from "./host/contract.ts";
+import { setUpPlugins } from "./host/host.ts";
 import { Registry } from "./host/registry.ts";
-import type { Logger } from "./log.ts";
-import { missingModelKeys, operatorModel } from "./models/index.ts";
-import { withRetries } from "./models/retry.ts";
-import type { Fetch } from "./net/fetch.ts";
+import { missingModelKeys } from "./models/index.ts";
 import { Outbox } from "./outbox/outbox.ts";
 import { Pacing } from "./outbox/pacing.ts";
 import { whitelist } from "./router/admission.ts";
+import { Clock } from "./router/clock.ts";
 import { basicCommands, menuOf } from "./router/commands.ts";
 import { handle } from "./router/handler.ts";
 import { Inbox } from "./router/inbox.ts";
 import { takeIn } from "./router/intake.ts";
 import { texts } from "./router/texts.ts";
-import type { Runtime } from "./runtime.ts";
+import type { Environs, Runtime } from "./runtime.ts";
 import { loadMasterKey } from "./secrets/key-file.ts";
-import type { Redactor } from "./secrets/redactor.ts";
 import { Store } from "./store/index.ts";
 import { lockDataDir, openSqlite } from "./store/sqlite.ts";
 import { Turns } from "./turn/turns.ts";
-import { Unavailable } from "./turn/unavailable.ts";
 import { Background } from "./util/background.ts";
-import { describeError, SetupError } from "./util/errors.ts";
-import { type LanesFactory, LocalLanes } from "./util/lanes.ts";
+import { type LanesFactory, LocalLanes, NO_LANES } from "./util/lanes.ts";
 import { HOUR, SECOND, withDeadline } from "./util/time.ts";
 
-export const BUNDLED_PLUGINS: readonly Plugin[] = [time];
+export const BUNDLED_PLUGINS: readonly Plugin[] = [time, web, sandbox, image, scheduler, file, skills, mcp, memory];
 
 /** What every command starts from. */
-export interface Setup {
-  config: Config;
+export interface Setup extends Environs {
   /** Those that are not disabled. */
   plugins: readonly Plugin[];
-  log: Logger;
-  redactor: Redactor;
-  fetch: Fetch;
 }
 
 export interface App {
@@ -50,53 +53,43 @@ export interface App {
 
 const SHUTDOWN_GRACE = 20 * SECOND;
 
-async function setUpPlugins({ config, plugins, log, fetch }: Setup, registry: Registry): Promise<void> {
-  for (const plugin of plugins) {
-    const own = Object.entries(config).filter(([key]) => key in (plugin.config ?? {}));
-    const host = {
-      config: Object.fromEntries(own),
-      dataDir: resolve(config.DATA_DIR),
-      log: log.child({ plugin: plugin.name }),
-      fetch,
-    };
-    try {
-      registry.add(plugin.name, await plugin.setup(host));
-    } catch (error) {
-      throw error instanceof SetupError
-        ? error
-        : new SetupError(`Plugin ${plugin.name} could not be set up: ${describeError(error)}`);
-    }
-  }
+async function buildRuntime(setup: Setup, store: Store, channel: Channel, lanes: LanesFactory): Promise<Runtime> {
+  const { config, log, fetch, guard } = setup;
+  return {
+    ...setup,
+    store,
+    channel,
+    masterKey: await loadMasterKey(config, store.meta),
+    installationId: await store.meta.setOnce("installation_id", randomBytes(6).toString("hex")),
+    outbox: new Outbox({ store, channel, pacing: new Pacing(store.limits, config), log, lanes }),
+    registry: new Registry(log),
+    settings: coreSettings(config),
+    models: new Models(config, fetch, guard),
+    clock: new Clock(),
+    background: new Background(log),
+  };
 }
 
 async function assemble(setup: Setup, store: Store, channel: Channel, signal: AbortSignal): Promise<App> {
-  const { config, log, redactor } = setup;
-  const masterKey = await loadMasterKey(config, store.meta);
-  const bot = await channel.connect(signal);
+  const { config, log } = setup;
   const lanes: LanesFactory = (_name, drain) => new LocalLanes(drain, log);
-  const outbox = new Outbox({ store, channel, pacing: new Pacing(store.limits, config), log, lanes });
-  const registry = new Registry(log);
-  const background = new Background(log);
-  const runtime: Runtime = { config, log, redactor, masterKey, store, channel, outbox, registry, background };
+  const runtime = await buildRuntime(setup, store, channel, lanes);
+  const { outbox, registry, background, clock } = runtime;
+  const bot = await channel.connect(signal);
 
-  const model = operatorModel(config, setup.fetch);
   const missing = missingModelKeys(config).join(", ");
-  if (!model) log.warn(texts.en.noModel(missing));
+  if (missing) log.warn(texts.en.noModel(missing));
   const inbox: Inbox = new Inbox(runtime, lanes, (job) => handle(job, turns));
   const turns: Turns = new Turns({
     bot,
     store,
     concurrency: config.MAX_CONCURRENT_TURNS,
     interrupt: (jobIds) => inbox.stop(jobIds),
-    modelFor(place) {
-      if (!model) throw new Unavailable(texts[place.locale].noModel(missing));
-      return withRetries(model);
-    },
   });
 
   registry.add("skald", { commands: basicCommands(runtime, bot, turns) });
   registry.add("skald.whitelist", whitelist(runtime));
-  await setUpPlugins(setup, registry);
+  await setUpPlugins(runtime, setup.plugins);
 
   async function settled(): Promise<void> {
     await inbox.idle();
@@ -105,6 +98,7 @@ async function assemble(setup: Setup, store: Store, channel: Channel, signal: Ab
 
   async function shutDown(): Promise<void> {
     const drain = async (patience: AbortSignal): Promise<void> => {
+      await clock.stop();
       await inbox.close(patience);
       await Promise.all([outbox.idle(), background.idle()]);
     };
@@ -115,10 +109,12 @@ async function assemble(setup: Setup, store: Store, channel: Channel, signal: Ab
   }
 
   async function run(): Promise<void> {
-    const pruning = setInterval(() => background.run("pruning", () => store.prune()), HOUR);
+    const prune = (): void => background.run("pruning", () => store.prune().then(() => applyRetention(runtime)));
+    const pruning = setInterval(prune, HOUR);
     try {
-      await store.prune();
       await registry.start();
+      prune();
+      clock.start(runtime, (lane) => inbox.wake(lane));
       await Promise.all([outbox.resume(), inbox.resume()]);
       background.run("registering the command menu", () => channel.publishMenu(menuOf(registry)));
       log.info({ bot: `@${bot.username}`, plugins: setup.plugins.map(({ name }) => name) }, "running");
@@ -154,5 +150,23 @@ export async function runApp(
   } finally {
     await store?.close();
     lock.release();
+  }
+}
+
+/** Opens the data and sets the plugins up without running the bot, which may be running elsewhere. */
+export async function withRuntime<Result>(setup: Setup, work: (runtime: Runtime) => Promise<Result>): Promise<Result> {
+  const store = await Store.open(openSqlite(setup.config.DATA_DIR));
+  try {
+    const silent = new TerminalChannel({
+      input: process.stdin,
+      output: process.stdout,
+      downloads: "",
+      settled: async () => {},
+    });
+    const runtime = await buildRuntime(setup, store, silent, () => NO_LANES);
+    await setUpPlugins(runtime, setup.plugins);
+    return await work(runtime);
+  } finally {
+    await store.close();
   }
 }

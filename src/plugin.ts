@@ -20,16 +20,33 @@ export function defineTool<Parameters extends z.ZodType>(tool: Tool<Parameters>)
 }
 
 export * as z from "zod";
+export { asData, frameMessage } from "./agent/frames.ts";
 export type { Attachment, Message, Sender } from "./channels/events.ts";
 export type { ConfigOf } from "./config/schema.ts";
 export { setting } from "./config/setting.ts";
+export type { Finding } from "./doctor/finding.ts";
+export { panelFooter } from "./groups/footer.ts";
+export { type Credentials, type Service, type ServiceAccess, ServiceRefusal } from "./groups/service.ts";
+export type { GroupSetting } from "./groups/settings.ts";
 export type * from "./host/contract.ts";
 export type * from "./host/scope.ts";
 export type { Logger } from "./log.ts";
+export type { Usage } from "./models/model.ts";
+export { readBody, readStart } from "./net/body.ts";
 export type { Fetch } from "./net/fetch.ts";
+export type { AddressGuard } from "./net/guard.ts";
+export type { History } from "./store/chat-history.ts";
+export type { HistoryEntry, HistoryQuery } from "./store/history.ts";
+export type { Migration } from "./store/migrate.ts";
+export type { TextIndex } from "./store/search.ts";
 export type { Storage } from "./store/storage.ts";
-export { clip, clipMiddle, oneLine } from "./text/clip.ts";
+export type { DueTimer, Timer, TimerChange, Timers } from "./store/timers.ts";
+export { clip, clipMiddle, oneLine, sliceWhole, storable } from "./text/clip.ts";
+export { decodeUtf8 } from "./text/decode.ts";
+export * from "./text/documents.ts";
 export { defineTexts, type Label, type Locale } from "./text/locale.ts";
-export { describeError } from "./util/errors.ts";
-export { canonicalTimezone, localTime } from "./util/local-time.ts";
-export { DAY, HOUR, MINUTE, SECOND, withDeadline } from "./util/time.ts";
+export { Unavailable } from "./turn/unavailable.ts";
+export { describeError, SetupError } from "./util/errors.ts";
+export { imageType, isPicture } from "./util/image-type.ts";
+export { canonicalTimezone, localTime, startOfDay } from "./util/local-time.ts";
+export { backoff, DAY, HOUR, MINUTE, pause, SECOND, withDeadline } from "./util/time.ts";

@@ -5,6 +5,8 @@ const currentTime = defineTool({
   name: "get_current_time",
   description: "The current date and time.",
   parameters: z.object({ timezone: z.string().optional().describe("IANA name; default: the chat's") }),
+  stateless: true,
+  harmless: true,
   run({ timezone }, { chat }) {
     const zone = canonicalTimezone(timezone?.trim() || chat.timezone);
     if (!zone) throw new Error(`unknown time zone "${timezone}". Use an IANA name such as Europe/Lisbon.`);

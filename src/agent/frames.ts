@@ -44,3 +44,8 @@ export function frameMessage(message: Framable, timezone: string): string {
 export function frameContext(text: string): string {
   return `<context>${asData(text)}</context>`;
 }
+
+/** Something that the runtime asks for on a member's behalf, such as a task that has come due. */
+export function frameEvent(sender: Sender, text: string): string {
+  return `<event ${identity(sender)}>${asData(text)}</event>`;
+}

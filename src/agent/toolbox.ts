@@ -16,6 +16,8 @@ export interface BoundTool {
 
 export interface ToolboxOptions {
   redact(text: string): string;
+  /** Stores a result that is about to be cut, and returns the id under which it can be read. Never rejects. */
+  keep(tool: string, whole: string): Promise<string | undefined>;
   onError(tool: string, error: unknown): void;
 }
 
@@ -59,6 +61,7 @@ export class Toolbox {
     // Plugins in plain JavaScript return objects too.
     const text = typeof output === "string" ? output : (JSON.stringify(output) ?? "");
     const whole = clipMiddle(asData(storable(this.options.redact(text))), MAX_OUTPUT_CHARS);
-    return clipMiddle(whole, tool.maxResultChars);
+    const id = whole.length > tool.maxResultChars ? await this.options.keep(call.name, whole) : undefined;
+    return clipMiddle(whole, tool.maxResultChars, id ? `; read_tool_result id=${id}` : "");
   }
 }

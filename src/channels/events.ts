@@ -50,14 +50,16 @@ export interface ButtonPress {
   data: string;
 }
 
-export type ChatKind = "group" | "private";
+/** All guest queries share one chat, which is no place on the channel and keeps nothing. */
+export type ChatKind = "group" | "private" | "guest";
 
 export type Happening =
   | { type: "message"; message: Message; edited?: boolean }
   | { type: "button"; press: ButtonPress }
   | { type: "stop"; sender: Sender }
   | { type: "added"; by: Sender }
-  | { type: "removed" };
+  | { type: "removed" }
+  | { type: "timer" };
 
 /** What a channel hands to the runtime. */
 export interface Inbound {

@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
 import type { Setup } from "../app.ts";
-import { checkData } from "../doctor/data.ts";
+import { checkDataAndPlugins } from "../doctor/data.ts";
 import type { Finding } from "../doctor/finding.ts";
 import { checkModel, checkToolCall } from "../doctor/model.ts";
 import { checkTelegram } from "../doctor/telegram.ts";
@@ -31,7 +31,7 @@ async function modelFindings({ config, fetch }: Setup): Promise<Finding[]> {
 }
 
 export async function examine(setup: Setup): Promise<Finding[]> {
-  const findings = await Promise.all([telegramFindings(setup), modelFindings(setup), checkData(setup.config)]);
+  const findings = await Promise.all([telegramFindings(setup), modelFindings(setup), checkDataAndPlugins(setup)]);
   return findings.flat().map((finding) => ({ ...finding, detail: setup.redactor.redact(finding.detail) }));
 }
 

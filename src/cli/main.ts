@@ -36,6 +36,10 @@ program
   .action(async (own: { json?: boolean }) => (await import("./doctor.ts")).doctor({ ...globals(), ...own }));
 
 try {
+  const { operands } = program.parseOptions(process.argv.slice(2));
+  if (!program.commands.some((command) => command.name() === operands[0])) {
+    await (await import("./plugin-commands.ts")).addPluginCommands(program, globals());
+  }
   await program.parseAsync();
 } catch (error) {
   if (!(error instanceof SetupError)) throw error;

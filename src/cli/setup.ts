@@ -5,6 +5,7 @@ import type { Plugin } from "../host/contract.ts";
 import { loadOutsidePlugins } from "../host/outside.ts";
 import { createLogger, type LogOutput } from "../log.ts";
 import { operatorFetch, proxySettings } from "../net/fetch.ts";
+import { addressGuard } from "../net/guard.ts";
 import { Redactor } from "../secrets/redactor.ts";
 
 export interface GlobalOptions {
@@ -37,8 +38,9 @@ export async function loadSetup(sources: ConfigSources, logging: Logging, extraP
     logging.output,
   );
   for (const warning of warnings) log.warn(warning);
+  const guard = addressGuard({ allowlist: config.PRIVATE_NETWORK_ALLOWLIST, proxy });
   const plugins = all.filter(({ name }) => !config.PLUGINS_DISABLED.includes(name));
-  return { config, plugins, log, redactor, fetch: operatorFetch(proxy) };
+  return { config, plugins, log, redactor, fetch: operatorFetch(proxy), guard };
 }
 
 /** Aborts at the first SIGINT or SIGTERM. The second SIGINT ends the process at once, which loses nothing. */

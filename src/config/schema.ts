@@ -10,6 +10,9 @@ const words = (): z.ZodType<string[]> => setting.list(setting.text()).default([]
 
 export const localeSetting = setting.choice(LOCALES, { zh: "zh-CN", zh_hans: "zh-CN", en_us: "en", en_gb: "en" });
 
+export const PROVIDERS = ["openai_compatible"] as const;
+export type Provider = (typeof PROVIDERS)[number];
+
 const basics = {
   BOT_TOKEN: setting
     .secret()
@@ -43,11 +46,21 @@ const telegram = {
 const access = {
   ALLOWED_CHAT_IDS: ids().describe("Groups that may use the bot, besides those allowed with /whitelist."),
   GROUP_ACCESS: setting
-    .choice(["allowlist", "open"])
+    .choice(["allowlist", "byok", "open"])
     .default("allowlist")
-    .describe("Which other groups may use the bot: none, or all."),
+    .describe("Which other groups may use the bot: none, those that bring their own model key, or all."),
   PRIVATE_CHAT_ENABLED: setting.flag().default(false).describe("Answer private messages. Operators always may."),
   PRIVATE_ALLOWED_USER_IDS: ids().describe("Who may chat in private, when that is enabled. Empty: anyone."),
+  GUEST_MODE_ENABLED: setting.flag().default(true).describe("Answer mentions in chats that the bot is not in."),
+  GUEST_ALLOWED_USER_IDS: setting
+    .list(z.union([z.literal("*"), setting.id()], "must be numeric Telegram ids, or *"))
+    .default([])
+    .describe("Who may do that, besides the operators. `*`: anyone."),
+  GUEST_MODE_MAX_REPLY_CHARS: setting.integer({ min: 1, max: 4096 }).default(800).describe("The longest such answer."),
+  PRIVATE_NETWORK_ALLOWLIST: setting
+    .list(setting.url())
+    .default([])
+    .describe("Origins on private addresses that `fetch_url` and groups' own endpoints may reach."),
   SECRET_KEY: setting
     .text()
     .refine((key) => key.length >= 16, "must have at least 16 characters; `openssl rand -hex 32` makes a good one")
@@ -56,7 +69,7 @@ const access = {
 };
 
 const model = {
-  LLM_PROVIDER: setting.choice(["openai_compatible"]).default("openai_compatible").describe("The model's protocol."),
+  LLM_PROVIDER: setting.choice(PROVIDERS).default("openai_compatible").describe("The model's protocol."),
   LLM_API_BASE: setting.url().optional().describe("The model server's base URL, usually ending in `/v1`."),
   LLM_API_KEY: setting.secret().optional().describe("Its key. Local servers need none."),
   LLM_MODEL: setting.text().optional().describe("The model's name."),
@@ -72,6 +85,7 @@ const model = {
 const loop = {
   AGENT_MAX_ROUNDS: setting.integer({ min: 1 }).default(10).describe("Tool rounds before the model must answer."),
   TEXT_TOOL_ENABLED: setting.flag().default(true).describe("Offer tools to the model."),
+  GUEST_TOOL_ENABLED: setting.flag().default(true).describe("Offer search, fetch and time to guests."),
   TOOL_RESULT_MAX_CHARS: setting
     .integer({ min: 100 })
     .default(6000)
@@ -82,7 +96,17 @@ const loop = {
 };
 
 const limits = {
-  USER_TURNS_PER_MINUTE: setting.number().default(10).describe("Questions a minute from one member in one chat."),
+  USER_TURNS_PER_MINUTE: setting.number().default(10).describe("Questions a minute from one member, over all chats."),
+  GROUP_DAILY_TOKENS: setting
+    .integer()
+    .default(2_000_000)
+    .describe("Tokens a day on the operator's key, for one chat."),
+  USER_DAILY_TOKENS: setting.integer().default(500_000).describe("The same for one member, over all chats."),
+  TOTAL_DAILY_TOKENS: setting.integer().default(20_000_000).describe("The same for the whole bot."),
+  HISTORY_RETENTION_DAYS: setting
+    .integer()
+    .default(0)
+    .describe("Days after which messages are erased. A group may choose fewer."),
 };
 
 /** The runtime's own keys, under the headings of the reference page. Plugins add theirs. */

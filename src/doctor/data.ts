@@ -1,23 +1,30 @@
 import { resolve } from "node:path";
-import type { Config } from "../config/schema.ts";
-import { loadMasterKey } from "../secrets/key-file.ts";
-import { Store } from "../store/index.ts";
-import { openSqlite } from "../store/sqlite.ts";
+import { type Setup, withRuntime } from "../app.ts";
+import type { Runtime } from "../runtime.ts";
 import { describeError } from "../util/errors.ts";
+import { MINUTE, withDeadline } from "../util/time.ts";
 import type { Finding } from "./finding.ts";
 
-export async function checkData(config: Config): Promise<Finding> {
+async function checkPlugins({ registry }: Runtime): Promise<Finding[]> {
+  const findings = registry
+    .parts("doctor")
+    .map(({ owner, item: check }) =>
+      withDeadline(2 * MINUTE, undefined, check).catch((error: unknown): Finding[] => [
+        { name: owner, status: "fail", detail: describeError(error), fix: `Check the settings of plugin ${owner}.` },
+      ]),
+    );
+  return (await Promise.all(findings)).flat();
+}
+
+/** The data, and then the plugins' own checks, which may need it. */
+export async function checkDataAndPlugins(setup: Setup): Promise<Finding[]> {
   const name = "data folder";
-  let store: Store | undefined;
   try {
-    store = await Store.open(openSqlite(config.DATA_DIR));
-    await loadMasterKey(config, store.meta);
-    return { name, status: "ok", detail: `${resolve(config.DATA_DIR)} is writable, and the master key fits` };
+    const detail = `${resolve(setup.config.DATA_DIR)} is writable, and the master key fits`;
+    return [{ name, status: "ok", detail }, ...(await withRuntime(setup, checkPlugins))];
   } catch (error) {
     const fix =
       "DATA_DIR must be a folder that this user can write to, and go with the master key that it was started with.";
-    return { name, status: "fail", detail: describeError(error), fix };
-  } finally {
-    await store?.close();
+    return [{ name, status: "fail", detail: describeError(error), fix }];
   }
 }

@@ -1,9 +1,17 @@
 // What a plugin gives the runtime.
+import type { Kysely } from "kysely";
 import type * as z from "zod";
-import type { Message } from "../channels/events.ts";
+import type { Message, Sender } from "../channels/events.ts";
 import type { ConfigOf, ConfigShape } from "../config/schema.ts";
+import type { Finding } from "../doctor/finding.ts";
+import type { Service } from "../groups/service.ts";
+import type { GroupSetting } from "../groups/settings.ts";
 import type { Logger } from "../log.ts";
 import type { Fetch } from "../net/fetch.ts";
+import type { AddressGuard } from "../net/guard.ts";
+import type { HistoryEntry } from "../store/history.ts";
+import type { Migration } from "../store/migrate.ts";
+import type { DueTimer, TimerChange } from "../store/timers.ts";
 import type { Label } from "../text/locale.ts";
 import type { Chat, Reply, Scope, Turn } from "./scope.ts";
 
@@ -19,12 +27,20 @@ export interface Tool<Parameters extends z.ZodType = z.ZodType> {
   /** Keep it short: every request pays for it. */
   description: string;
   parameters: Parameters;
+  /** What the model is shown, where that comes from elsewhere and not from `parameters`. */
+  jsonSchema?: Record<string, unknown>;
   /** 60 unless given. */
   timeoutSeconds?: number;
   /** A limit below `TOOL_RESULT_MAX_CHARS`. */
   maxResultChars?: number;
-  /** Whether to offer the tool in this turn. One that is not offered is not run either. */
-  offered?(turn: Turn): boolean;
+  /** Runs for the chat's admins alone, whatever /gadmin says. */
+  adminsOnly?: boolean;
+  /** It reads and keeps nothing of the chat's, so guests may use it. */
+  stateless?: boolean;
+  /** It costs no money and changes nothing, so a turn that nobody asked for may use it. */
+  harmless?: boolean;
+  /** Whether the chat has the tool at all. One that is not offered is not run either. */
+  offered?(chat: Chat): boolean;
   /** Return the whole output, up to a million characters: the runtime cuts it. A thrown error goes to the model. */
   run(args: z.output<Parameters>, turn: Turn): Eventually<string>;
 }
@@ -52,9 +68,23 @@ export interface Command extends Guarded {
   run(scope: CommandScope): Maybe<Reply>;
 }
 
+/** What follows a press, or an answer to a question. */
+export interface Screen {
+  /** Replaces the message that has the buttons. */
+  show?: Reply;
+  /** For the presser alone. */
+  toast?: string;
+  /**
+   * Waits five minutes for a reply to that message, and hands it to the action's `answer` with `argument`, which may
+   * be of any length. A `secret` reply is deleted from the chat.
+   */
+  ask?: { action: string; argument?: string; secret?: boolean };
+}
+
 export interface ButtonAction extends Guarded {
-  /** `argument` comes from the user's app and can be forged. `show` replaces the message; `toast` is for the presser. */
-  press(argument: string, scope: Scope): Maybe<{ show?: Reply; toast?: string }>;
+  /** `argument` comes from the user's app and can be forged. */
+  press(argument: string, scope: Scope): Maybe<Screen>;
+  answer?(text: string, argument: string, scope: Scope): Maybe<Screen>;
 }
 
 export interface TurnResult {
@@ -62,20 +92,75 @@ export interface TurnResult {
   answer: string;
 }
 
-/** A plugin's contributions. Every one is optional. A hook that throws is logged and skipped. */
+/** A turn that a timer starts. If it fails the chat is not told: that is left to the plugin. */
+export interface TurnRequest {
+  kind: "scheduled" | "unasked";
+  /** Whose rights it runs with. */
+  sender: Sender;
+  /** What the model is told to do. */
+  text: string;
+  /** What /why gives as the reason. */
+  reason: string;
+  /** The message that the answer replies to. */
+  messageId?: number;
+  /** Gives the words to send for the model's answer, or "" for none. */
+  revise?(answer: string): string;
+}
+
+export interface TimerScope {
+  readonly chat: Chat;
+  readonly signal: AbortSignal;
+  /** At most once. When the handler runs again after a crash, the turn resumes, or its result is given again. */
+  startTurn(request: TurnRequest): Promise<TurnResult>;
+}
+
+/** Stored together, once. A timer with no `next` is deleted. */
+export interface TimerOutcome {
+  say?: Reply;
+  next?: TimerChange;
+}
+
+/** What has just left a chat's history: one member's part, all that is older than a time, or with neither, all of it. */
+export interface Erasure {
+  memberId?: number;
+  before?: number;
+}
+
+/** A plugin's contributions. Every one is optional. A hook that throws is logged and skipped, unless it says more. */
 export interface PluginParts {
-  tools?: Tool[];
+  /** A function, where the list changes while the bot runs. */
+  tools?: Tool[] | (() => Tool[]);
   commands?: Command[];
   /** What buttons do, by action name. Names are shared by all plugins. */
   buttons?: Record<string, ButtonAction>;
+  /** Settings that each group's admins change in /gadmin. */
+  settings?: GroupSetting[];
+  /** Buttons on the first page of /gadmin. Give their actions `access: "admin"`, and their pages `panelFooter`. */
+  pages?: { label: Label; action: string; argument?: string }[];
+  /** Paid services, for the Keys and Usage pages. */
+  services?: Service[];
+  /** Secrets that the Keys page should offer to take, for `chat.secret`. */
+  secrets?(chat: Chat): Eventually<{ name: string; warning?: Label }[]>;
+  /** What other plugins get from `host.plugin(name)`. */
+  provides?: object;
   /** Lines for the system prompt. They must rarely change, or providers stop caching it. */
   instructions?(turn: Turn): Maybe<string>;
   /** Background for this turn alone. It travels with the message and is not kept. Has five seconds. */
   context?(turn: Turn): Maybe<string>;
+  /** Gets a tool result that is about to be cut. The id that it returns is named at the cut. */
+  keepResult?(result: { tool: string; text: string }, turn: Turn): Maybe<string>;
   /** Follows each message that joins a chat's history. Nothing waits for it, and a crash may skip it. */
   onMessage?(message: Message, seen: { chat: Chat; answering: boolean }): Maybe<never>;
+  /** Follows a change to the words of a stored message. If it throws it is tried again. */
+  onEdit?(entry: HistoryEntry, chat: Chat): Maybe<never>;
+  /** Must remove whatever the plugin derived from what was erased. If it throws it is tried again. */
+  onErase?(erasure: Erasure, chat: Chat): Maybe<never>;
+  /** Handles one of `chat.timers`, in line with its conversation's messages. Three throws pause the timer. */
+  onTimer?(timer: DueTimer, scope: TimerScope): Maybe<TimerOutcome>;
   /** Follows each turn, once its answer is stored. Nothing waits for it. */
   afterTurn?(result: TurnResult, turn: Turn): Maybe<never>;
+  /** Live checks for `skald doctor`, which does not call `start`. */
+  doctor?(signal: AbortSignal): Eventually<Finding[]>;
   /** Runs before the first message. Open connections here, not in `setup`. */
   start?(): Maybe<never>;
   stop?(): Maybe<never>;
@@ -86,9 +171,35 @@ export interface Host<Shape extends ConfigShape = ConfigShape> {
   readonly config: ConfigOf<Shape>;
   /** An absolute path. */
   readonly dataDir: string;
+  /** Letters and digits that tell this bot's data from any other's. A restored backup keeps it. */
+  readonly installationId: string;
   readonly log: Logger;
   /** For addresses that the operator chose. It follows the proxy variables. */
   readonly fetch: Fetch;
+  /** For addresses that anyone else chose. */
+  readonly guard: AddressGuard;
+  /** For the tables of the plugin's `migrations`. Inside a transaction, await nothing but that transaction. */
+  database<Tables>(): Kysely<Tables>;
+  /** A chat, by its id or address, for work that no event started. */
+  chat(id: number, threadId?: number): Promise<Chat>;
+  /** The ids of the chats that may use the bot. */
+  chatIds(): Promise<number[]>;
+  /** What another plugin `provides`, or undefined if it is not running. Ask in `start` or later. */
+  plugin<Api extends object>(name: string): Api | undefined;
+  /** Adds to the operator's secrets, which are removed from all logs, chats and prompts. */
+  hideSecrets(secrets: string[]): void;
+  /** Writes to the operators in private, at most once in ten minutes for each `kind`. */
+  alertOperators(kind: string, text: Label): Promise<void>;
+}
+
+/** A command of the `skald` executable. It may run beside the bot. Throw `SetupError` to end it with a message. */
+export interface CliCommand<Shape extends ConfigShape = ConfigShape> {
+  /** As commander writes it: `import <file>`. */
+  usage: string;
+  description: string;
+  /** Descriptions by flag: `{ "--chat <id>": "the chat to load it into" }`. */
+  options?: Record<string, string>;
+  run(host: Host<Shape>, args: string[], options: Record<string, string | true | undefined>): Promise<void>;
 }
 
 export interface Plugin<Shape extends ConfigShape = ConfigShape> {
@@ -96,5 +207,8 @@ export interface Plugin<Shape extends ConfigShape = ConfigShape> {
   name: string;
   /** Keys that the plugin adds to the config, built with `setting`. */
   config?: Shape;
+  /** The steps that build its tables, whose names should start with the plugin's. Backups take those along. */
+  migrations?: readonly Migration[];
+  cli?: CliCommand<Shape>[];
   setup(host: Host<Shape>): Eventually<PluginParts>;
 }

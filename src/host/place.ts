@@ -1,14 +1,17 @@
 import type { Sender } from "../channels/events.ts";
+import { useService } from "../groups/metering.ts";
+import { type ChatSecret, openSecrets } from "../groups/secrets.ts";
+import { settingIn } from "../groups/settings.ts";
 import { deliveriesOf } from "../outbox/replies.ts";
-import { isAllowed } from "../router/access.ts";
+import { isAllowed, isSponsored } from "../router/access.ts";
 import type { Runtime } from "../runtime.ts";
+import type { Redactor } from "../secrets/redactor.ts";
 import type { ChatRecord } from "../store/chats.ts";
 import type { Store } from "../store/index.ts";
 import type { Conversation } from "../store/outbox.ts";
 import type { Locale } from "../text/locale.ts";
+import { chatHandle } from "./chat.ts";
 import type { Chat, Reply, Scope, Speaker } from "./scope.ts";
-
-const MAX_UPLOAD_BYTES = 50 * 2 ** 20;
 
 export interface SendOptions {
   replyTo?: number;
@@ -20,6 +23,9 @@ export interface SendOptions {
 
 /** A conversation as the runtime sees it while handling one event. It makes the handles that plugins get. */
 export class Place implements Conversation {
+  #secrets: Map<string, ChatSecret> | undefined;
+  #redactor: Redactor | undefined;
+
   constructor(
     readonly runtime: Runtime,
     readonly record: ChatRecord,
@@ -38,24 +44,38 @@ export class Place implements Conversation {
     return isAllowed(this.record, this.runtime.config);
   }
 
+  get sponsored(): boolean {
+    return isSponsored(this.record, this.runtime.config);
+  }
+
   get locale(): Locale {
-    return this.runtime.config.LOCALE;
+    return settingIn(this.record, this.runtime.settings.locale);
   }
 
   get timezone(): string {
-    return this.runtime.config.TIMEZONE;
+    return settingIn(this.record, this.runtime.settings.timezone);
   }
 
-  get persona(): string | undefined {
-    return this.runtime.config.PERSONA;
+  get persona(): string {
+    return settingIn(this.record, this.runtime.settings.persona);
   }
 
   get aliases(): string[] {
-    return this.runtime.config.BOT_CALL_ALIASES;
+    return settingIn(this.record, this.runtime.settings.aliases);
+  }
+
+  get secrets(): ReadonlyMap<string, ChatSecret> {
+    this.#secrets ??= openSecrets(this.runtime.masterKey, this.record);
+    return this.#secrets;
+  }
+
+  get redactor(): Redactor {
+    this.#redactor ??= this.runtime.redactor.including([...this.secrets.values()].map(({ apiKey }) => apiKey));
+    return this.#redactor;
   }
 
   redact(text: string): string {
-    return this.runtime.redactor.redact(text);
+    return this.redactor.redact(text);
   }
 
   async send(reply: Reply, options: SendOptions = {}): Promise<void> {
@@ -80,28 +100,16 @@ export class Place implements Conversation {
 
   /** The chat as one plugin sees it. */
   chat(owner: string, turnId?: number): Chat {
-    const { store, outbox, channel } = this.runtime;
-    const { id, address, kind, title } = this.record;
-    return {
-      id,
-      address,
-      kind,
-      title,
-      threadId: this.threadId,
-      locale: this.locale,
-      timezone: this.timezone,
-      storage: store.storage(id, owner),
-      send: (reply) => this.send(reply, { turnId }),
-      sendFile: async (name, bytes) => {
-        if (!bytes.length || bytes.length > MAX_UPLOAD_BYTES)
-          throw new Error(`${name} is empty or over Telegram's 50 MB.`);
-        await outbox.post(this, [{ type: "file", name: this.redact(name), bytes }], { turnId });
-      },
-      download: (attachment, signal) => channel.download(attachment, signal),
-    };
+    return chatHandle(this, owner, turnId);
   }
 
   scope(owner: string, sender: Sender, signal: AbortSignal, turnId?: number): Scope {
-    return { chat: this.chat(owner, turnId), speaker: this.speaker(sender), signal };
+    return {
+      chat: this.chat(owner, turnId),
+      speaker: this.speaker(sender),
+      signal,
+      use: (service, work) => useService(this, sender.id, service, work),
+      audit: (what) => this.runtime.store.audit.add(this.chatId, sender, what),
+    };
   }
 }

@@ -1,3 +1,5 @@
+import type { Service } from "../groups/service.ts";
+import type { GroupSetting } from "../groups/settings.ts";
 import type { Logger } from "../log.ts";
 import { describeError, SetupError } from "../util/errors.ts";
 import { SECOND, withDeadline } from "../util/time.ts";
@@ -9,7 +11,13 @@ export interface Owned<Item> {
   item: Item;
 }
 
-const NAME_RULES = { tool: /^[\w-]{1,64}$/, command: /^[a-z\d_]{1,32}$/, button: /^[\w.-]{1,32}$/ };
+const NAME_RULES = {
+  tool: /^[\w-]{1,64}$/,
+  command: /^[a-z\d_]{1,32}$/,
+  button: /^[\w.-]{1,32}$/,
+  setting: /^\w{1,32}$/,
+  service: /^(?!model$|tokens$)\w{1,24}$/,
+};
 const START_DEADLINE = 60 * SECOND;
 const STOP_DEADLINE = 10 * SECOND;
 
@@ -19,6 +27,8 @@ export class Registry {
   readonly #tools = new Map<string, Owned<Tool>>();
   readonly commands: Map<string, Owned<Command>> = new Map();
   readonly buttons: Map<string, Owned<ButtonAction>> = new Map();
+  readonly settings: Map<string, Owned<GroupSetting>> = new Map();
+  readonly services: Map<string, Owned<Service>> = new Map();
 
   constructor(private readonly log: Logger) {}
 
@@ -35,14 +45,23 @@ export class Registry {
       if (rival) throw new SetupError(`Plugins ${rival} and ${owner} both have a ${kind} named ${name}.`);
       names.set(name, { owner, item });
     };
-    for (const tool of parts.tools ?? []) claim("tool", this.#tools, tool.name, tool);
+    for (const tool of Array.isArray(parts.tools) ? parts.tools : []) claim("tool", this.#tools, tool.name, tool);
+    for (const setting of parts.settings ?? []) claim("setting", this.settings, setting.key, setting);
+    for (const service of parts.services ?? []) claim("service", this.services, service.name, service);
     for (const command of parts.commands ?? []) claim("command", this.commands, command.name, command);
     for (const [name, action] of Object.entries(parts.buttons ?? {})) claim("button", this.buttons, name, action);
     this.#plugins.push({ owner, item: parts });
   }
 
+  /** A tool from a changing list is left out if its name is taken or invalid. */
   get tools(): Owned<Tool>[] {
-    return [...this.#tools.values()];
+    const all = new Map(this.#tools);
+    for (const { owner, item: list } of this.parts("tools")) {
+      for (const item of Array.isArray(list) ? [] : list()) {
+        if (!all.has(item.name) && NAME_RULES.tool.test(item.name)) all.set(item.name, { owner, item });
+      }
+    }
+    return [...all.values()];
   }
 
   /** One part of each plugin that has it, in the order in which they were added. */

@@ -8,15 +8,17 @@ const specs = new WeakMap<Tool, ToolSpec>();
 export function specOf(tool: Tool): ToolSpec {
   const known = specs.get(tool);
   if (known) return known;
-  const { $schema: _, ...parameters } = z.toJSONSchema(tool.parameters, {
-    io: "input",
-    unrepresentable: "any",
-    override: ({ jsonSchema }) => {
-      // zod bounds every integer by the safe range, which tells a model nothing.
-      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
-      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
-    },
-  });
+  const { $schema: _, ...parameters } =
+    tool.jsonSchema ??
+    z.toJSONSchema(tool.parameters, {
+      io: "input",
+      unrepresentable: "any",
+      override: ({ jsonSchema }) => {
+        // zod bounds every integer by the safe range, which tells a model nothing.
+        if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+        if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      },
+    });
   const spec = { name: tool.name, description: tool.description, parameters };
   specs.set(tool, spec);
   return spec;

@@ -1,6 +1,6 @@
-import type { Config } from "../config/schema.ts";
+import type { Config, Provider } from "../config/schema.ts";
 import type { Fetch } from "../net/fetch.ts";
-import type { Model } from "./model.ts";
+import type { Endpoint, Model } from "./model.ts";
 import { openAiChatModel } from "./openai-chat/index.ts";
 
 /** The keys that the operator still has to set before there is a model. */
@@ -8,15 +8,20 @@ export function missingModelKeys(config: Config): string[] {
   return (["LLM_API_BASE", "LLM_MODEL"] as const).filter((key) => !config[key]);
 }
 
-/** The operator's model, without retries, or undefined if there is none. */
-export function operatorModel(config: Config, fetch: Fetch): Model | undefined {
-  if (!config.LLM_API_BASE || !config.LLM_MODEL) return undefined;
+/** A model without retries. */
+export function modelAt(_provider: Provider, endpoint: Endpoint, config: Config, fetch: Fetch): Model {
   return openAiChatModel({
-    endpoint: { baseUrl: config.LLM_API_BASE, apiKey: config.LLM_API_KEY, model: config.LLM_MODEL },
+    endpoint,
     fetch,
     stream: config.STREAM_ENABLED,
     timeoutSeconds: config.LLM_TIMEOUT,
     temperature: config.LLM_TEMPERATURE,
     maxTokens: config.LLM_MAX_TOKENS,
   });
+}
+
+/** Undefined if the operator has set none. */
+export function operatorModel(config: Config, fetch: Fetch): Model | undefined {
+  const { LLM_PROVIDER, LLM_API_BASE: baseUrl, LLM_API_KEY: apiKey, LLM_MODEL: model } = config;
+  return baseUrl && model ? modelAt(LLM_PROVIDER, { baseUrl, apiKey, model }, config, fetch) : undefined;
 }

@@ -1,3 +1,4 @@
+import type { LookupFunction } from "node:net";
 import type { Environment } from "../config/load.ts";
 
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
@@ -19,17 +20,34 @@ export function proxySettings(env: Environment): ProxySettings | undefined {
   return httpProxy || httpsProxy ? { httpProxy, httpsProxy, noProxy: read("no_proxy") ?? "" } : undefined;
 }
 
+/** Makes something at its first use, and only once. */
+export function once<Value>(make: () => Value): () => Value {
+  let made: Value | undefined;
+  return () => {
+    made ??= make();
+    return made;
+  };
+}
+
+/** undici's `fetch`, through the proxy if there is one. `lookup` resolves the names that are reached directly. */
+export async function dispatchedFetch(proxy: ProxySettings | undefined, lookup?: LookupFunction): Promise<Fetch> {
+  const undici = await import("undici");
+  const options = { connect: { lookup } };
+  const dispatcher = proxy
+    ? new undici.EnvHttpProxyAgent({ ...options, ...proxy, proxyTunnel: false })
+    : new undici.Agent(options);
+  return async (url, init) => {
+    // This undici knows neither Node's FormData nor its Headers.
+    const form = init?.body instanceof FormData ? new Response(init.body) : undefined;
+    const headers = [...new Headers(init?.headers), ...(form?.headers ?? [])];
+    const request = { ...init, headers, body: form ? await form.arrayBuffer() : init?.body, dispatcher };
+    return (undici.fetch as unknown as Fetch)(url, request as unknown as RequestInit);
+  };
+}
+
 /** `fetch` for addresses that the operator chose. Node's own ignores proxies, so undici loads when there is one. */
 export function operatorFetch(proxy: ProxySettings | undefined): Fetch {
   if (!proxy) return fetch;
-  let proxied: Promise<Fetch> | undefined;
-  const load = async (): Promise<Fetch> => {
-    const undici = await import("undici");
-    const dispatcher = new undici.EnvHttpProxyAgent({ ...proxy, proxyTunnel: false });
-    return (url, init) => (undici.fetch as unknown as Fetch)(url, { ...init, dispatcher } as unknown as RequestInit);
-  };
-  return async (url, init) => {
-    proxied ??= load();
-    return (await proxied)(url, init);
-  };
+  const proxied = once(() => dispatchedFetch(proxy));
+  return async (url, init) => (await proxied())(url, init);
 }

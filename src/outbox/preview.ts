@@ -80,7 +80,7 @@ export class Preview {
 
   #content(): RichText | undefined {
     if (this.#wanted === undefined) return plainText(this.options.statusText);
-    return splitRichText(renderMarkdown(this.place.runtime.redactor.redactUnfinished(this.#wanted).toWellFormed()))[0];
+    return splitRichText(renderMarkdown(this.place.redactor.redactUnfinished(this.#wanted).toWellFormed()))[0];
   }
 
   async #update(): Promise<void> {

@@ -10,8 +10,9 @@ function includes(ids: number[], id: number): boolean {
   return set.has(id);
 }
 
-/** Whether a chat may use the bot. An operator's decision in the chat overrules the config. */
-export function isAllowed({ id, address, kind, access }: ChatRecord, config: Config): boolean {
+/** Whether a chat may use the bot on the operator's keys. An operator's decision in the chat overrules the config. */
+export function isSponsored({ id, address, kind, access }: ChatRecord, config: Config): boolean {
+  if (kind === "guest") return config.GUEST_MODE_ENABLED;
   if (kind === "private") {
     const invited = config.PRIVATE_ALLOWED_USER_IDS;
     return config.ADMIN_IDS.includes(id) || (config.PRIVATE_CHAT_ENABLED && (!invited.length || invited.includes(id)));
@@ -21,5 +22,12 @@ export function isAllowed({ id, address, kind, access }: ChatRecord, config: Con
     config.GROUP_ACCESS === "open" ||
     includes(config.ALLOWED_CHAT_IDS, id) ||
     includes(config.ALLOWED_CHAT_IDS, address)
+  );
+}
+
+/** Whether a chat may use the bot at all, if need be on its own keys. */
+export function isAllowed(chat: ChatRecord, config: Config): boolean {
+  return (
+    isSponsored(chat, config) || (config.GROUP_ACCESS === "byok" && chat.kind === "group" && chat.access !== "denied")
   );
 }

@@ -1,11 +1,13 @@
 // Commands and buttons. Every use of either passes `objection` first, which is the one place where rights are checked.
 import type { ButtonPress, Message, Sender } from "../channels/events.ts";
-import type { Access } from "../host/contract.ts";
+import type { Access, ButtonAction, Screen } from "../host/contract.ts";
 import type { Place } from "../host/place.ts";
+import type { Scope } from "../host/scope.ts";
 import { parseButtonData } from "../outbox/replies.ts";
 import { clip } from "../text/clip.ts";
 import { MINUTE, SECOND, withDeadline } from "../util/time.ts";
 import { refuseStranger } from "./admission.ts";
+import { type Asking, ask, deleteMessage } from "./answers.ts";
 import type { Job } from "./job.ts";
 import { texts } from "./texts.ts";
 
@@ -39,20 +41,51 @@ export async function runCommand(
   if (reply) await job.finish((store) => place.send(reply, { replyTo: message.id, store }));
 }
 
+/** Runs a button's action if the sender may, and gives the reason as a toast if not. */
+async function act(
+  job: Job,
+  name: string,
+  sender: Sender,
+  call: (action: ButtonAction, scope: Scope) => ReturnType<ButtonAction["press"]>,
+): Promise<Screen & { refused?: boolean }> {
+  const { place } = job;
+  const button = place.runtime.registry.buttons.get(name);
+  if (!button || !(place.allowed || button.item.anywhere))
+    return { toast: texts[place.locale].staleButton, refused: true };
+  const toast = await objection(place, sender, button.item.access);
+  if (toast) return { toast, refused: true };
+  const run = (signal: AbortSignal) => call(button.item, place.scope(button.owner, sender, signal));
+  return (await withDeadline(BUTTON_DEADLINE, job.signal, run)) ?? {};
+}
+
+/** Hands typed text to the action that asked for it. In a group the screen changes in place; in private it follows. */
+export async function takeAnswer(job: Job, message: Message, asking: Asking): Promise<void> {
+  const { place } = job;
+  const screen = await act(job, asking.action, message.sender, (action, scope) =>
+    action.answer?.(message.text.trim(), asking.argument ?? "", scope),
+  );
+  const replaces = place.record.kind === "private" ? undefined : asking.messageId;
+  await job.finish(async (store) => {
+    if (asking.secret) await deleteMessage(place, message, store);
+    if (!screen.refused) await ask(place, store, screen.ask, asking.messageId);
+    if (screen.toast) await place.send(screen.toast, { replyTo: message.id, store });
+    if (screen.show) await place.send(screen.show, { replaces, store });
+  });
+}
+
 export async function pressButton(job: Job, { id, sender, data, messageId }: ButtonPress): Promise<void> {
   const { place } = job;
-  const { registry, channel, log } = place.runtime;
+  const { channel, log } = place.runtime;
   const { action, argument } = parseButtonData(data);
-  const button = registry.buttons.get(action);
-  const usable = button && (place.allowed || button.item.anywhere);
-  const refusal = usable ? await objection(place, sender, button.item.access) : texts[place.locale].staleButton;
-  const { show, toast } =
-    refusal || !button
-      ? { show: undefined, toast: refusal }
-      : ((await withDeadline(BUTTON_DEADLINE, job.signal, (signal) =>
-          button.item.press(argument, place.scope(button.owner, sender, signal)),
-        )) ?? {});
-  await job.finish(async (store) => show && place.send(show, { replaces: messageId, store }));
+  const {
+    show,
+    toast,
+    ask: question,
+  } = await act(job, action, sender, (button, scope) => button.press(argument, scope));
+  await job.finish(async (store) => {
+    if (show || question) await ask(place, store, question, messageId);
+    if (show) await place.send(show, { replaces: messageId, store });
+  });
   // The button's spinner should last until its effect shows, unless that is held up.
   await withDeadline(2 * SECOND, undefined, () => place.runtime.outbox.sent(place.chatId)).catch(() => {});
   // A press that waited out a restart is too old to answer, which does no harm.

@@ -7,7 +7,7 @@ import type { Runtime } from "../runtime.ts";
 import { clip, oneLine } from "../text/clip.ts";
 import { defineTexts } from "../text/locale.ts";
 import { HOUR } from "../util/time.ts";
-import { isAllowed } from "./access.ts";
+import { isSponsored } from "./access.ts";
 import type { Job } from "./job.ts";
 import { tellOperators } from "./operators.ts";
 import { chatLabel, texts } from "./texts.ts";
@@ -59,9 +59,9 @@ async function askOperators({ runtime, record }: Place, by: Sender): Promise<voi
 export async function onAdded({ place }: Job, by: Sender): Promise<void> {
   const { store } = place.runtime;
   await store.chats.setGone(place.chatId, false);
-  if (place.record.kind !== "group" || place.allowed) return;
+  if (place.record.kind !== "group" || place.sponsored) return;
   if (place.speaker(by).isOperator) await store.chats.setAccess(place.chatId, "allowed");
-  else if (await store.limits.once(`request:${place.chatId}`, HOUR)) await askOperators(place, by);
+  else if (!place.allowed && (await store.limits.once(`request:${place.chatId}`, HOUR))) await askOperators(place, by);
 }
 
 export async function onRemoved({ place }: Job): Promise<void> {
@@ -83,9 +83,9 @@ export function whitelist(runtime: Runtime): PluginParts {
   const say = words[config.LOCALE];
 
   async function list(): Promise<string> {
-    const known = (await store.chats.groups()).filter((chat) => runtime.channel.serves(chat.id));
+    const known = (await store.chats.all()).filter((chat) => chat.kind === "group" && runtime.channel.serves(chat.id));
     const unseen = config.ALLOWED_CHAT_IDS.filter((id) => !known.some((chat) => chat.id === id || chat.address === id));
-    return `${say.list([...known.filter((chat) => isAllowed(chat, config)).map(chatLabel), ...unseen.map(String)])}\n\n${say.usage}`;
+    return `${say.list([...known.filter((chat) => isSponsored(chat, config)).map(chatLabel), ...unseen.map(String)])}\n\n${say.usage}`;
   }
 
   async function decide(instruction: string, here: number): Promise<string> {

@@ -17,7 +17,7 @@ export async function collectAlbum(job: Job, first: Message): Promise<Message> {
     await pause((items.at(-1)?.at ?? job.receivedAt) + SETTLE - Date.now());
     const rows = await runtime.store.inbox.waiting({ chatId, threadId, urgent: false }, LOOK_AHEAD);
     items = rows.flatMap((row) => {
-      const event = decodePayload<Happening>(runtime, chatId, row.payload);
+      const event = decodePayload<Happening>(job.place, row.payload);
       const belongs =
         row.id !== job.id && event.type === "message" && !event.edited && event.message.albumId === first.albumId;
       return belongs ? [{ rowId: row.id, message: event.message, at: row.created_at }] : [];
@@ -33,7 +33,7 @@ export async function collectAlbum(job: Job, first: Message): Promise<Message> {
     albumId: undefined,
   };
   await runtime.store.transaction(async ({ inbox }) => {
-    await inbox.update(job.id, { payload: encodePayload(runtime, chatId, { type: "message", message }) });
+    await inbox.update(job.id, { payload: encodePayload(job.place, { type: "message", message }) });
     for (const { rowId } of items) await inbox.finish(rowId);
   });
   return message;

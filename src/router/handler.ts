@@ -3,13 +3,15 @@ import type { Message } from "../channels/events.ts";
 import type { HistoryEntry } from "../store/history.ts";
 import { FRESH_TURN, type Turns } from "../turn/turns.ts";
 import { MINUTE } from "../util/time.ts";
-import { pressButton, runCommand } from "./actions.ts";
+import { pressButton, runCommand, takeAnswer } from "./actions.ts";
 import { onAdded, onRemoved, refuseStranger } from "./admission.ts";
 import { collectAlbum } from "./albums.ts";
+import { askingFor } from "./answers.ts";
 import type { Job } from "./job.ts";
 import { ANSWER_REASONS, type AnswerReason } from "./route.ts";
 import { announce, entryOf, routeIn } from "./talk.ts";
 import { texts } from "./texts.ts";
+import { runTimer } from "./timers.ts";
 
 /** Stores a question and takes it from the sender's quota, once however often its turn resumes. */
 function admit(job: Job, message: Message, reason: AnswerReason): Promise<HistoryEntry | undefined> {
@@ -32,7 +34,16 @@ async function answer(job: Job, turns: Turns, message: Message, reason: AnswerRe
   if (entry) {
     const attachments = [...message.attachments, ...(message.replyTo?.attachments ?? [])];
     const framed = frameMessage(entry, place.timezone);
-    await turns.run(job, { reason, sender: message.sender, text: entry.text, framed, attachments, entry });
+    await turns.run(job, {
+      kind: "asked",
+      reason,
+      sender: message.sender,
+      text: entry.text,
+      framed,
+      attachments,
+      messageId: message.id,
+      entry,
+    });
   } else if (await place.runtime.store.limits.once(`slow down:${place.chatId}:${message.sender.id}`, MINUTE)) {
     await job.reply(texts[place.locale].slowDown);
   }
@@ -41,19 +52,26 @@ async function answer(job: Job, turns: Turns, message: Message, reason: AnswerRe
 /** An edit corrects the history. It earns an answer only if the message had none and now calls the bot. */
 async function onEdit(job: Job, turns: Turns, message: Message): Promise<void> {
   const { place } = job;
-  const { history } = place.runtime.store;
+  const {
+    registry,
+    store: { history },
+  } = place.runtime;
   const stored = await history.byMessageId(place.chatId, message.id);
   if (!stored || !place.allowed) return;
   // An album was stored as one message, and the edit shows only one of its items.
   const edited = message.albumId ? { ...message, attachments: stored.attachments ?? [] } : message;
   const verdict = routeIn(place, edited);
   const answeredBefore = ANSWER_REASONS.some((reason) => reason === stored.reason) && job.progress() === undefined;
-  if (verdict.action === "answer" && !answeredBefore) return answer(job, turns, edited, verdict.reason);
-  await history.put(entryOf(place, edited, stored.reason ?? "unaddressed"));
+  const entry = await history.put(entryOf(place, edited, stored.reason ?? "unaddressed"));
+  for (const { owner, item: hook } of registry.parts("onEdit")) await hook(entry, place.chat(owner));
+  if (verdict.action === "answer" && !answeredBefore) await answer(job, turns, edited, verdict.reason);
 }
 
 async function onMessage(job: Job, turns: Turns, message: Message): Promise<void> {
   const { place } = job;
+  const asking = job.progress() === undefined ? await askingFor(job, message) : undefined;
+  if (asking) return takeAnswer(job, message, asking);
+  if (job.finished) return;
   const verdict = routeIn(place, message);
   switch (verdict.action) {
     case "answer":
@@ -87,5 +105,7 @@ export async function handle(job: Job, turns: Turns): Promise<void> {
       return onAdded(job, event.by);
     case "removed":
       return onRemoved(job);
+    case "timer":
+      return runTimer(job, turns);
   }
 }

@@ -88,7 +88,9 @@ export class Inbox {
       await this.handle(job);
       if (!job.finished) await job.finish();
     } catch (err) {
-      if (signal.aborted) return signal.reason instanceof Stopped ? store.inbox.finish(row.id) : undefined;
+      const stopped = signal.reason instanceof Stopped;
+      if (signal.aborted && !stopped) return;
+      if (stopped && job?.event.type !== "timer") return store.inbox.finish(row.id);
       log.error({ chat: place.chatId, err }, "could not handle an update");
       if (job?.finished) return;
       if (row.failures + 1 >= MAX_FAILURES) return this.#giveUp(row, place, err);
@@ -100,6 +102,7 @@ export class Inbox {
   async #giveUp(row: InboxRow, place: Place, cause: unknown): Promise<void> {
     await this.runtime.store.transaction(async (store) => {
       if (place.allowed) await place.send(texts[place.locale].gaveUp, { store });
+      await store.timers.pause(row.id);
       await store.inbox.finish(row.id);
     });
     await alertOperators(place, "gave up", cause);

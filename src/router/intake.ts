@@ -4,6 +4,7 @@ import type { Runtime } from "../runtime.ts";
 import type { ChatRecord } from "../store/chats.ts";
 import type { Lane, NewInboxRow } from "../store/inbox.ts";
 import type { Store } from "../store/index.ts";
+import { mayBeAnswer } from "./answers.ts";
 import { laneName } from "./inbox.ts";
 import { encodePayload } from "./payload.ts";
 import { announce, entryOf, routeIn } from "./talk.ts";
@@ -33,6 +34,7 @@ function sort(place: Place, key: string, event: Happening, busyChats: Set<number
   if (
     message &&
     !message.albumId &&
+    !mayBeAnswer(place, message) &&
     !busyChats.has(chatId) &&
     (verdict?.action === "store" || verdict?.action === "drop")
   ) {
@@ -43,7 +45,7 @@ function sort(place: Place, key: string, event: Happening, busyChats: Set<number
   const urgent = event.type === "button" || event.type === "stop" || command?.urgent === true;
   busyChats.add(chatId);
   return {
-    row: { ...row, urgent: urgent ? 1 : 0, payload: encodePayload(runtime, chatId, event) },
+    row: { ...row, urgent: urgent ? 1 : 0, payload: encodePayload(place, event) },
     place,
     lane: { chatId, threadId, urgent },
   };

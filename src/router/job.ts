@@ -27,17 +27,17 @@ export class Job {
   ) {
     this.id = row.id;
     this.receivedAt = row.created_at;
-    this.event = decodePayload(place.runtime, place.chatId, row.payload);
+    this.event = decodePayload(place, row.payload);
     this.#progress = row.progress;
   }
 
   /** What this or an earlier run saved. */
   progress<Progress>(): Progress | undefined {
-    return this.#progress === null ? undefined : decodePayload(this.place.runtime, this.place.chatId, this.#progress);
+    return this.#progress === null ? undefined : decodePayload(this.place, this.#progress);
   }
 
   async saveProgress(value: unknown, store: Store = this.place.runtime.store): Promise<void> {
-    this.#progress = encodePayload(this.place.runtime, this.place.chatId, value);
+    this.#progress = encodePayload(this.place, value);
     await store.inbox.update(this.id, { progress: this.#progress });
   }
 

@@ -1,3 +1,4 @@
+import type { ChatSecret } from "../groups/secrets.ts";
 import { Place } from "../host/place.ts";
 import type { Reply } from "../host/scope.ts";
 import type { Runtime } from "../runtime.ts";
@@ -18,12 +19,29 @@ export async function tellOperators(runtime: Runtime, reply: Reply): Promise<voi
   for (const id of runtime.config.ADMIN_IDS) await tellUser(runtime, id, reply);
 }
 
-/** Gives the operators the cause of a failure, once in ten minutes for each `kind`, however many chats it hits. */
-export async function alertOperators(place: Place, kind: string, cause: unknown): Promise<void> {
+/** Tells the operators something once in ten minutes for each `kind`, however many chats it hits. */
+export async function alert(runtime: Runtime, kind: string, text: string): Promise<void> {
+  if (await runtime.store.limits.once(`alert:${kind}`, ALERT_EVERY)) await tellOperators(runtime, text);
+}
+
+function causeIn(place: Place, cause: unknown): string {
+  return clip(place.redact(describeError(cause)), 1000);
+}
+
+export function alertOperators(place: Place, kind: string, cause: unknown): Promise<void> {
   const { runtime, record } = place;
-  if (!(await runtime.store.limits.once(`alert:${kind}`, ALERT_EVERY))) return;
-  await tellOperators(
-    runtime,
-    texts[runtime.config.LOCALE].alert(record, clip(place.redact(describeError(cause)), 1000)),
-  );
+  return alert(runtime, kind, texts[runtime.config.LOCALE].alert(record, causeIn(place, cause)));
+}
+
+/** Tells the admin who set the group's own key, or where it has none, the operators. */
+export async function reportKeyFailure(
+  place: Place,
+  ownKey: ChatSecret | undefined,
+  kind: string,
+  cause: unknown,
+): Promise<void> {
+  const { runtime, record, chatId, locale } = place;
+  if (!ownKey) return alertOperators(place, kind, cause);
+  if (ownKey.setBy && (await runtime.store.limits.once(`alert:${chatId}:${kind}`, ALERT_EVERY)))
+    await tellUser(runtime, ownKey.setBy, texts[locale].ownKeyFailed(record, causeIn(place, cause)));
 }

@@ -1,17 +1,16 @@
-import type { Runtime } from "../runtime.ts";
+import type { Place } from "../host/place.ts";
 
-type Keys = Pick<Runtime, "masterKey" | "redactor">;
-
-/** A private chat's update may hold a key, so what the inbox keeps of it is encrypted. Users' ids are positive. */
-function isPrivate(chatId: number): boolean {
-  return chatId > 0;
+export function payloadBinding(chatId: number): string {
+  return `inbox:${chatId}`;
 }
 
-export function encodePayload({ masterKey, redactor }: Keys, chatId: number, value: unknown): string {
-  if (isPrivate(chatId)) return masterKey.seal(JSON.stringify(value), `inbox:${chatId}`);
-  return JSON.stringify(value, (_, field: unknown) => (typeof field === "string" ? redactor.redact(field) : field));
+/** A private chat's update may hold a key, and a guest's must leave no trace, so those are kept encrypted. */
+export function encodePayload(place: Place, value: unknown): string {
+  if (place.record.kind !== "group")
+    return place.runtime.masterKey.seal(JSON.stringify(value), payloadBinding(place.chatId));
+  return JSON.stringify(value, (_, field: unknown) => (typeof field === "string" ? place.redact(field) : field));
 }
 
-export function decodePayload<Value>({ masterKey }: Keys, chatId: number, stored: string): Value {
-  return JSON.parse(isPrivate(chatId) ? masterKey.open(stored, `inbox:${chatId}`) : stored);
+export function decodePayload<Value>({ record, runtime, chatId }: Place, stored: string): Value {
+  return JSON.parse(record.kind === "group" ? stored : runtime.masterKey.open(stored, payloadBinding(chatId)));
 }

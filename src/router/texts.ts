@@ -13,6 +13,11 @@ export const texts = defineTexts({
     failed: "Sorry, I could not get an answer from the model. Please try again later.",
     tooLong: "That is too much for the model to read at once. Please shorten it.",
     noModel: (keys: string) => `No model is configured yet. The operator needs to set ${keys}, or run: skald init`,
+    needsOwnKey: "This group needs its own model key. An admin can set one: /gadmin, then Keys.",
+    ownKeyFailed: (chat: ChatRecord, cause: string) =>
+      `⚠️ A call with the key that you set for ${chatLabel(chat)} failed:\n${cause}\nTo change it: /gadmin in the group, then Keys.`,
+    lateSecret:
+      "No key entry is open, so I deleted that message in case it held a key, and kept nothing of it. To enter one: /gadmin in the group, then Keys.",
     outOfRounds: "I used up my tool steps before I had a full answer. Try asking for a smaller part.",
     truncated: "(The answer was cut off at the length limit.)",
     gaveUp: "Sorry, something went wrong and I had to skip a message.",
@@ -31,6 +36,11 @@ export const texts = defineTexts({
     failed: "抱歉，模型暂时没有给出回答，请稍后再试。",
     tooLong: "内容太长，模型一次读不完，请缩短后再试。",
     noModel: (keys) => `还没有配置模型。请运营者设置 ${keys}，或运行：skald init`,
+    needsOwnKey: "本群需要使用自己的模型密钥。管理员可以发送 /gadmin，再点“密钥”进行设置。",
+    ownKeyFailed: (chat, cause) =>
+      `⚠️ 使用你为 ${chatLabel(chat)} 设置的密钥时出错：\n${cause}\n如需更换：在群里发送 /gadmin，再点“密钥”。`,
+    lateSecret:
+      "现在没有在输入密钥。那条消息可能含有密钥，我已删除且没有保存。如需输入：在群里发送 /gadmin，再点“密钥”。",
     outOfRounds: "工具调用次数已用完，还没得出完整答案。请把问题拆小一些再问。",
     truncated: "（回答达到长度上限，已被截断。）",
     gaveUp: "抱歉，出了点问题，有一条消息没能处理。",

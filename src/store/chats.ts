@@ -6,6 +6,13 @@ import { atomically, type Db, type Tables } from "./tables.ts";
 export interface ChatSettings {
   /** Members who asked to be ignored. */
   muted?: number[];
+  /** What admins chose, by a setting's key. */
+  values?: Record<string, unknown>;
+  tools?: Record<string, { off?: boolean; admins?: boolean }>;
+  /** Daily caps that differ from the config. */
+  caps?: Record<string, number>;
+  /** Sealed, by name. */
+  secrets?: Record<string, string>;
 }
 
 export interface ChatRecord {
@@ -32,10 +39,8 @@ export class ChatStore {
     return toRecord(await this.db.selectFrom("chats").selectAll().where("id", "=", id).executeTakeFirstOrThrow());
   }
 
-  async groups(): Promise<ChatRecord[]> {
-    return (await this.db.selectFrom("chats").selectAll().where("kind", "=", "group").orderBy("id").execute()).map(
-      toRecord,
-    );
+  async all(): Promise<ChatRecord[]> {
+    return (await this.db.selectFrom("chats").selectAll().orderBy("id").execute()).map(toRecord);
   }
 
   /** The chats at these addresses, old or new, by address. Unknown ones are created; an empty title changes none. */
@@ -95,6 +100,16 @@ export class ChatStore {
     });
   }
 
+  /** Sets one entry of the settings, or with `undefined` removes it. */
+  async changeEntry<Part extends "values" | "tools" | "caps" | "secrets">(
+    id: number,
+    part: Part,
+    key: string,
+    value: NonNullable<ChatSettings[Part]>[string] | undefined,
+  ): Promise<void> {
+    await this.changeSettings(id, (settings) => ({ ...settings, [part]: { ...settings[part], [key]: value } }));
+  }
+
   /** Follows a group that became a supergroup. Safe to repeat. */
   move(id: number, address: number): Promise<void> {
     return atomically(this.db, async (db) => {
@@ -105,9 +120,14 @@ export class ChatStore {
         .where("address", "!=", address)
         .executeTakeFirst();
       if (!moved.numUpdatedRows) return;
-      // The supergroup numbers its messages from 1 again.
+      // The supergroup numbers its messages from 1 again. Negative ids, which imports use, cannot clash.
       for (const table of ["messages", "outbox", "traces"] as const) {
-        await db.updateTable(table).set({ message_id: null }).where("chat_id", "=", id).execute();
+        await db
+          .updateTable(table)
+          .set({ message_id: null })
+          .where("chat_id", "=", id)
+          .where("message_id", ">", 0)
+          .execute();
       }
       // Updates from the new address may have outrun the news. A chat that has lived there longer keeps its own data.
       const stub = await db

@@ -1,5 +1,6 @@
 import type { Insertable, Selectable } from "kysely";
 import type { Attachment, Sender } from "../channels/events.ts";
+import type { Erasure } from "../host/contract.ts";
 import type { AssistantMessage } from "../models/model.ts";
 import type { Conversation } from "./outbox.ts";
 import type { Db, Tables } from "./tables.ts";
@@ -23,12 +24,37 @@ export interface HistoryEntry {
   /** For an answer: the tool rounds that led to it, and the reasoning state that came with it. */
   rounds?: AssistantMessage[];
   state?: AssistantMessage["state"];
+  /** For an answer: the member whose question led to it. */
+  askedBy?: number;
+  /** It was said before the bot came, so its id tells nothing of its age. */
+  imported?: boolean;
+}
+
+export interface HistoryQuery {
+  limit: number;
+  /** Takes the last `limit` entries that match, not the first. */
+  newest?: boolean;
+  threadId?: number;
+  imported?: boolean;
+  senderId?: number;
+  /** Entry ids, themselves left out. */
+  after?: number;
+  before?: number;
+  /** Epoch milliseconds; `to` is left out. */
+  from?: number;
+  to?: number;
+}
+
+/** Entry ids: the model's window begins after one, and the last /reset came after the other. */
+export interface WindowBounds {
+  windowAfter: number;
+  resetAfter: number;
 }
 
 export type NewEntry = Omit<HistoryEntry, "id"> & { chatId: number };
 
 function toRow(entry: NewEntry): Insertable<Tables["messages"]> {
-  const { chatId, threadId, messageId, role, sender, text, date, reason, ...rest } = entry;
+  const { chatId, threadId, messageId, role, sender, text, date, reason, askedBy, imported, ...rest } = entry;
   const details = JSON.stringify(rest);
   return {
     chat_id: chatId,
@@ -41,6 +67,8 @@ function toRow(entry: NewEntry): Insertable<Tables["messages"]> {
     text,
     details: details === "{}" ? null : details,
     reason: reason ?? null,
+    asked_by: askedBy ?? null,
+    imported: imported ? 1 : 0,
     date,
   };
 }
@@ -55,21 +83,29 @@ function toEntry(row: Selectable<Tables["messages"]>): HistoryEntry {
     text: row.text,
     date: row.date,
     reason: row.reason ?? undefined,
+    ...(row.asked_by !== null && { askedBy: row.asked_by }),
+    ...(row.imported === 1 && { imported: true }),
     ...(row.details && JSON.parse(row.details)),
   };
 }
 
+const ROWS_PER_STATEMENT = 500;
+
 export class HistoryStore {
   constructor(private readonly db: Db) {}
 
-  /** Stores entries, skipping messages that are already there. */
-  async add(entries: NewEntry[]): Promise<void> {
-    if (!entries.length) return;
-    await this.db
-      .insertInto("messages")
-      .values(entries.map(toRow))
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
+  /** Stores entries, skipping messages that are already there. Returns how many were new. */
+  async add(entries: NewEntry[]): Promise<number> {
+    let added = 0;
+    for (let start = 0; start < entries.length; start += ROWS_PER_STATEMENT) {
+      const { numInsertedOrUpdatedRows } = await this.db
+        .insertInto("messages")
+        .values(entries.slice(start, start + ROWS_PER_STATEMENT).map(toRow))
+        .onConflict((conflict) => conflict.doNothing())
+        .executeTakeFirst();
+      added += Number(numInsertedOrUpdatedRows);
+    }
+    return added;
   }
 
   /** Stores a message, or its new wording in the place that it already has. */
@@ -95,8 +131,7 @@ export class HistoryStore {
     return row && toEntry(row);
   }
 
-  /** Where the window that the model sees begins, and where the last /reset was. Both are entry ids. */
-  async bounds({ chatId, threadId }: Conversation): Promise<{ windowAfter: number; resetAfter: number }> {
+  async bounds({ chatId, threadId }: Conversation): Promise<WindowBounds> {
     const row = await this.db
       .selectFrom("conversations")
       .select(["window_after as windowAfter", "reset_after as resetAfter"])
@@ -106,18 +141,62 @@ export class HistoryStore {
     return row ?? { windowAfter: 0, resetAfter: 0 };
   }
 
-  /** The newest entries of a conversation after an id, oldest first. */
-  async latest({ chatId, threadId }: Conversation, limit: number, after = 0): Promise<HistoryEntry[]> {
+  async list(chatId: number, query: HistoryQuery): Promise<HistoryEntry[]> {
+    const conditions = [
+      ["chat_id", "=", chatId],
+      ["thread_id", "=", query.threadId],
+      ["imported", "=", query.imported === undefined ? undefined : Number(query.imported)],
+      ["sender_id", "=", query.senderId],
+      ["id", ">", query.after],
+      ["id", "<", query.before],
+      ["date", ">=", query.from],
+      ["date", "<", query.to],
+    ] as const;
     const rows = await this.db
       .selectFrom("messages")
       .selectAll()
-      .where("chat_id", "=", chatId)
-      .where("thread_id", "=", threadId)
-      .where("id", ">", after)
-      .orderBy("id", "desc")
-      .limit(limit)
+      .where((where) =>
+        where.and(conditions.flatMap(([column, is, value]) => (value === undefined ? [] : where(column, is, value)))),
+      )
+      .orderBy("id", query.newest ? "desc" : "asc")
+      .limit(query.limit)
       .execute();
-    return rows.reverse().map(toEntry);
+    return (query.newest ? rows.reverse() : rows).map(toEntry);
+  }
+
+  async get(chatId: number, ids: number[]): Promise<HistoryEntry[]> {
+    if (!ids.length) return [];
+    const own = this.db.selectFrom("messages").selectAll().where("chat_id", "=", chatId);
+    return (await own.where("id", "in", ids).orderBy("id").execute()).map(toEntry);
+  }
+
+  /** The newest entries of a conversation after an id, oldest first. */
+  latest({ chatId, threadId }: Conversation, limit: number, after = 0): Promise<HistoryEntry[]> {
+    return this.list(chatId, { threadId, imported: false, after, limit, newest: true });
+  }
+
+  /** A member goes with the answers that they got, quotes of them, and all past tool results, which may quote them. */
+  async erase(chatId: number, { memberId, before }: Erasure): Promise<void> {
+    let doomed = this.db.deleteFrom("messages").where("chat_id", "=", chatId);
+    if (before !== undefined) doomed = doomed.where("date", "<", before);
+    if (memberId === undefined) return void (await doomed.execute());
+    await doomed.where((where) => where("sender_id", "=", memberId).or("asked_by", "=", memberId)).execute();
+    const rest = await this.db
+      .selectFrom("messages")
+      .select(["id", "details"])
+      .where("chat_id", "=", chatId)
+      .where("details", "is not", null)
+      .where((where) => where("role", "=", "assistant").or("details", "like", `%"id":${memberId},%`))
+      .execute();
+    for (const { id, details } of rest) {
+      const { quote, attachments, forwardedFrom }: Partial<HistoryEntry> = JSON.parse(details ?? "{}");
+      const kept = { quote: quote?.sender.id === memberId ? undefined : quote, attachments, forwardedFrom };
+      await this.db
+        .updateTable("messages")
+        .set({ details: JSON.stringify(kept) })
+        .where("id", "=", id)
+        .execute();
+    }
   }
 
   async moveWindow(conversation: Conversation, after: number): Promise<void> {

@@ -26,6 +26,10 @@ export class InboxStore {
     return new Set(added.map(({ key }) => key));
   }
 
+  async addOne(row: NewInboxRow): Promise<number> {
+    return (await this.db.insertInto("inbox").values(row).returning("id").executeTakeFirstOrThrow()).id;
+  }
+
   /** The lanes with work in them, of these chats or of all. */
   async busyLanes(chatIds?: number[]): Promise<Lane[]> {
     const lanes = await this.db

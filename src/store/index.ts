@@ -1,20 +1,26 @@
 import { DAY } from "../util/time.ts";
+import { AuditStore } from "./audit.ts";
 import { ChatStore } from "./chats.ts";
 import type { Database } from "./database.ts";
 import { HistoryStore } from "./history.ts";
 import { InboxStore } from "./inbox.ts";
 import { LimitStore } from "./limits.ts";
+import { Locks } from "./locks.ts";
 import { MetaStore } from "./meta.ts";
 import { type Migration, migrate } from "./migrate.ts";
 import { CORE_MIGRATIONS } from "./migrations.ts";
 import { OutboxStore } from "./outbox.ts";
+import { ChatIndex, type TextIndex } from "./search.ts";
 import { ChatStorage, type Storage } from "./storage.ts";
 import { atomically, type Db } from "./tables.ts";
+import { TimerStore } from "./timers.ts";
 import { TraceStore } from "./traces.ts";
+import { UsageStore } from "./usage.ts";
 
 /** Telegram redelivers for a day, and reuses update ids after a week. */
 const HANDLED_UPDATES_KEPT = 3 * DAY;
 const TRACES_KEPT = 7 * DAY;
+const ACCOUNTS_KEPT = 400 * DAY;
 
 /** Every query, by subject. Inside `transaction`, use only the store that it hands you. */
 export class Store {
@@ -25,9 +31,13 @@ export class Store {
   readonly history: HistoryStore;
   readonly traces: TraceStore;
   readonly limits: LimitStore;
+  readonly timers: TimerStore;
+  readonly usage: UsageStore;
+  readonly audit: AuditStore;
 
   private constructor(
     private readonly database: Database,
+    readonly locks: Locks,
     readonly db: Db,
     private readonly commitHooks?: (() => void)[],
   ) {
@@ -38,10 +48,13 @@ export class Store {
     this.history = new HistoryStore(db);
     this.traces = new TraceStore(db);
     this.limits = new LimitStore(db);
+    this.timers = new TimerStore(db);
+    this.usage = new UsageStore(db);
+    this.audit = new AuditStore(db);
   }
 
   static async open(database: Database): Promise<Store> {
-    const store = new Store(database, database.db);
+    const store = new Store(database, new Locks(database), database.db);
     try {
       await store.migrate("skald", CORE_MIGRATIONS);
     } catch (error) {
@@ -57,6 +70,10 @@ export class Store {
 
   storage(chatId: number, owner: string): Storage {
     return new ChatStorage(this.db, chatId, owner);
+  }
+
+  index(name: string, chatId: number): TextIndex {
+    return new ChatIndex(this.db, this.database.dialect, name, chatId);
   }
 
   transaction<Result>(work: (store: Store) => Promise<Result>): Promise<Result> {
@@ -79,7 +96,7 @@ export class Store {
     work: (store: Store) => Promise<Result>,
   ): Promise<Result> {
     const hooks: (() => void)[] = [];
-    const result = await begin((db) => work(new Store(this.database, db, hooks)));
+    const result = await begin((db) => work(new Store(this.database, this.locks, db, hooks)));
     for (const hook of hooks) hook();
     return result;
   }
@@ -89,9 +106,15 @@ export class Store {
     await this.outbox.prune(now - TRACES_KEPT);
     await this.traces.prune(now - TRACES_KEPT);
     await this.limits.prune();
+    await this.audit.prune(now - ACCOUNTS_KEPT);
+    await this.usage.prune(new Date(now - ACCOUNTS_KEPT).toISOString().slice(0, 10));
+  }
+
+  scrub(): Promise<void> {
+    return this.database.scrub();
   }
 
   close(): Promise<void> {
-    return this.db.destroy();
+    return this.database.close();
   }
 }

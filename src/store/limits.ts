@@ -28,7 +28,7 @@ export class LimitStore {
     return Math.max(0, fullAt - Date.now() - Math.max(rate.ms, rate.ms / rate.count));
   }
 
-  /** True once in every `ms`: for notices that must not repeat. */
+  /** True once, and then not for `ms`: for notices that must not repeat. */
   once(key: string, ms: number): Promise<boolean> {
     return this.tryTake(key, { count: 1, ms });
   }

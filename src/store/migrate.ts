@@ -1,5 +1,6 @@
 import type { CreateTableBuilder, Kysely } from "kysely";
 import { SetupError } from "../util/errors.ts";
+import { createTextIndex } from "./search.ts";
 import { atomically, type Db } from "./tables.ts";
 
 export type Dialect = "sqlite" | "postgres";
@@ -10,6 +11,8 @@ export interface SchemaTools {
   dialect: Dialect;
   /** Starts a table whose `id` counts up and is never used twice. */
   numberedTable(name: string): CreateTableBuilder<string, "id">;
+  /** Makes an index for `chat.index(name)`. */
+  textIndex(name: string): Promise<void>;
 }
 
 /** One step forward. A list of them only ever grows, and a released step is never edited. */
@@ -20,7 +23,7 @@ function schemaTools(db: Kysely<unknown>, dialect: Dialect): SchemaTools {
     dialect === "sqlite"
       ? db.schema.createTable(name).addColumn("id", "integer", (id) => id.primaryKey().autoIncrement())
       : db.schema.createTable(name).addColumn("id", "bigint", (id) => id.primaryKey().generatedByDefaultAsIdentity());
-  return { db, dialect, numberedTable };
+  return { db, dialect, numberedTable, textIndex: (name) => createTextIndex(db, dialect, name) };
 }
 
 /** Brings the tables of one owner, the runtime or a plugin, up to date: all the way or not at all. */

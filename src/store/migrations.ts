@@ -67,9 +67,12 @@ const runtime: Migration = async ({ db: { schema }, dialect, numberedTable }) =>
       .addColumn("text", "text", required)
       .addColumn("details", "text")
       .addColumn("reason", "text")
+      .addColumn("asked_by", "bigint")
+      .addColumn("imported", "integer", zero)
       .addColumn("date", "bigint", required),
     schema.createIndex("messages_once").on("messages").unique().columns(["chat_id", "message_id"]),
-    schema.createIndex("messages_in_order").on("messages").columns(["chat_id", "thread_id", "id"]),
+    schema.createIndex("messages_in_order").on("messages").columns(["chat_id", "id"]),
+    schema.createIndex("messages_by_topic").on("messages").columns(["chat_id", "thread_id", "imported", "id"]),
 
     schema
       .createTable("conversations")
@@ -95,6 +98,36 @@ const runtime: Migration = async ({ db: { schema }, dialect, numberedTable }) =>
       .addColumn("key", "text", required)
       .addColumn("value", "text", required)
       .addPrimaryKeyConstraint("storage_key", ["chat_id", "owner", "key"]),
+
+    numberedTable("timers")
+      .addColumn("chat_id", "bigint", required)
+      .addColumn("thread_id", "bigint", required)
+      .addColumn("owner", "text", required)
+      .addColumn("key", "text", required)
+      .addColumn("due_at", "bigint")
+      .addColumn("job_id", "bigint")
+      .addColumn("data", "text", required)
+      .addUniqueConstraint("timers_key", ["chat_id", "owner", "key"]),
+    schema.createIndex("timers_due").on("timers").columns(["job_id", "due_at"]),
+
+    schema
+      .createTable("usage")
+      .addColumn("chat_id", "bigint", required)
+      .addColumn("day", "text", required)
+      .addColumn("user_id", "bigint", required)
+      .addColumn("item", "text", required)
+      .addColumn("own_key", "integer", required)
+      .addColumn("amount", "bigint", required)
+      .addColumn("cached", "bigint", required)
+      .addPrimaryKeyConstraint("usage_key", ["chat_id", "day", "user_id", "item", "own_key"]),
+
+    numberedTable("audit")
+      .addColumn("chat_id", "bigint", required)
+      .addColumn("user_id", "bigint", required)
+      .addColumn("user_name", "text", required)
+      .addColumn("what", "text", required)
+      .addColumn("created_at", "bigint", required),
+    schema.createIndex("audit_in_order").on("audit").columns(["chat_id", "id"]),
 
     schema.createTable("limits").addColumn("key", "text", primary).addColumn("free_at", "double precision", required),
   ];

@@ -65,6 +65,10 @@ export function openSqlite(dataDir: string): Database {
           await sql`pragma synchronous = NORMAL`.execute(connection);
         }
       }),
+    // `lockDataDir` has made this the only bot.
+    tryLock: async () => ({ lost: new AbortController().signal, release: async () => {} }),
+    scrub: async () => void (await sql`pragma wal_checkpoint(TRUNCATE)`.execute(db)),
+    close: () => db.destroy(),
   };
 }
 

@@ -58,11 +58,28 @@ export interface Tables {
     text: string;
     details: Json | null;
     reason: string | null;
+    /** For an answer: the member whose question led to it. */
+    asked_by: number | null;
+    imported: Flag;
     date: number;
   };
   conversations: { chat_id: number; thread_id: number; window_after: number; reset_after: number };
   traces: { turn_id: number; chat_id: number; message_id: number | null; body: Json; created_at: number };
   storage: { chat_id: number; owner: string; key: string; value: Json };
+  timers: {
+    id: Generated<number>;
+    chat_id: number;
+    thread_id: number;
+    owner: string;
+    key: string;
+    /** Null while it is paused. */
+    due_at: number | null;
+    /** The inbox row that is handling it. */
+    job_id: number | null;
+    data: Json;
+  };
+  usage: { day: string; chat_id: number; user_id: number; item: string; own_key: Flag; amount: number; cached: number };
+  audit: { id: Generated<number>; chat_id: number; user_id: number; user_name: string; what: Json; created_at: number };
   limits: { key: string; free_at: number };
 }
 

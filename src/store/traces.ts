@@ -39,6 +39,10 @@ export class TraceStore {
     return row && JSON.parse(row.body);
   }
 
+  async erase(chatId: number, before: number = Number.MAX_SAFE_INTEGER): Promise<void> {
+    await this.db.deleteFrom("traces").where("chat_id", "=", chatId).where("created_at", "<", before).execute();
+  }
+
   async prune(before: number): Promise<void> {
     await this.db.deleteFrom("traces").where("created_at", "<", before).execute();
   }

@@ -2,15 +2,11 @@ import type { Attachment } from "../channels/events.ts";
 import type { Place } from "../host/place.ts";
 import type { Picture } from "../models/model.ts";
 import { describeError } from "../util/errors.ts";
-import { imageType } from "../util/image-type.ts";
+import { imageType, isPicture } from "../util/image-type.ts";
 
 const MAX_PICTURES = 10;
 /** The smallest of the providers' limits. */
 const MAX_PICTURE_BYTES = 5 * 2 ** 20;
-
-export function isPicture({ kind, mimeType = "" }: Attachment): boolean {
-  return kind === "photo" || (kind === "document" && /^image\/(png|jpeg|gif|webp)$/.test(mimeType));
-}
 
 /** The turn's pictures as data, since their URLs hold the bot's token, and a note for each that cannot be shown. */
 export async function loadPictures(

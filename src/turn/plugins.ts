@@ -1,12 +1,15 @@
 import { Toolbox } from "../agent/toolbox.ts";
-import type { TurnResult } from "../host/contract.ts";
+import { permitTool, toolsFor } from "../groups/tools.ts";
+import type { PluginParts, TurnResult } from "../host/contract.ts";
+import type { Owned } from "../host/registry.ts";
 import type { Turn } from "../host/scope.ts";
 import { specOf } from "../host/tool-spec.ts";
 import type { Job } from "../router/job.ts";
+import { describeError } from "../util/errors.ts";
 import { MINUTE, SECOND, withDeadline } from "../util/time.ts";
 import type { Question } from "./question.ts";
 
-const PROMPT_HOOK_DEADLINE = 5 * SECOND;
+const HOOK_DEADLINE = 5 * SECOND;
 const AFTER_TURN_DEADLINE = 15 * MINUTE;
 const TOOL_TIMEOUT_SECONDS = 60;
 
@@ -23,54 +26,74 @@ export class TurnPlugins {
 
   /** The turn as one plugin sees it. */
   #view(owner: string, signal: AbortSignal = this.job.signal): Turn {
-    const { sender, text, attachments, entry } = this.question;
+    const { kind, sender, text, attachments, messageId, entry } = this.question;
     const view = this.#views.get(owner) ?? {
       ...this.job.place.scope(owner, sender, signal, this.job.id),
+      kind,
       text,
       attachments,
-      messageId: entry?.messageId,
+      messageId,
+      entryId: entry?.id,
       note: (line: string) => void this.notes.push(this.job.place.redact(line)),
     };
     this.#views.set(owner, view);
     return { ...view, signal };
   }
 
+  /** Nothing of a guest's turn may reach a plugin that could keep it. */
+  #hooks<Name extends keyof PluginParts>(name: Name): Owned<NonNullable<PluginParts[Name]>>[] {
+    return this.question.kind === "guest" ? [] : this.job.place.runtime.registry.parts(name);
+  }
+
+  /** A hook that fails or is slow costs only its own part. */
+  async #ask(owner: string, what: string, hook: (turn: Turn) => unknown): Promise<string | undefined> {
+    const { place, signal } = this.job;
+    try {
+      const text = await withDeadline(HOOK_DEADLINE, signal, (bounded) => hook(this.#view(owner, bounded)));
+      return text ? place.redact(String(text)) : undefined;
+    } catch (err) {
+      if (!signal.aborted) place.runtime.log.warn({ plugin: owner, err }, `${what} failed`);
+      return undefined;
+    }
+  }
+
   toolbox(): Toolbox {
     const { place } = this.job;
-    const { config, registry, log } = place.runtime;
-    const offered = (config.TEXT_TOOL_ENABLED ? registry.tools : []).filter(
-      ({ owner, item }) => item.offered?.(this.#view(owner)) ?? true,
-    );
-    const tools = offered.map(({ owner, item: tool }) => ({
+    const { config, log } = place.runtime;
+    // Permits are given one after another, so that a round's calls start in the order in which they were made.
+    let permits: Promise<unknown> = Promise.resolve();
+    const tools = toolsFor(place, this.question.kind).map(({ owner, item: tool }) => ({
       spec: specOf(tool),
       parameters: tool.parameters,
       timeoutSeconds: tool.timeoutSeconds ?? TOOL_TIMEOUT_SECONDS,
       maxResultChars: Math.min(tool.maxResultChars ?? Infinity, config.TOOL_RESULT_MAX_CHARS),
-      run: (args: unknown, signal: AbortSignal) => tool.run(args, this.#view(owner, signal)),
+      run: async (args: unknown, signal: AbortSignal) => {
+        const permit = permits.then(() => permitTool(place, tool, this.question.sender));
+        permits = permit.catch(() => {});
+        await permit;
+        signal.throwIfAborted();
+        return tool.run(args, this.#view(owner, signal));
+      },
     }));
+    const [keeper] = this.#hooks("keepResult");
     return new Toolbox(tools, {
       redact: (text) => place.redact(text),
-      onError: (tool, err) => log.debug({ chat: place.chatId, tool, err }, "a tool call failed"),
+      keep: async (tool, text) =>
+        keeper && this.#ask(keeper.owner, "keepResult", (turn) => keeper.item({ tool, text }, turn)),
+      onError: (tool, err) =>
+        log.debug({ chat: place.chatId, tool, err: place.redact(describeError(err)) }, "a tool call failed"),
     });
   }
 
-  /** What the plugins add to the prompt. One that fails or is slow costs only its own part. */
+  /** What the plugins add to the prompt. */
   async gather(hook: "instructions" | "context"): Promise<string[]> {
-    const { place, signal } = this.job;
-    const { registry, log } = place.runtime;
-    const texts = registry.parts(hook).map(({ owner, item }) =>
-      withDeadline(PROMPT_HOOK_DEADLINE, signal, (bounded) => item(this.#view(owner, bounded))).catch(
-        (err: unknown) => {
-          if (!signal.aborted) log.warn({ plugin: owner, err }, `${hook} failed`);
-        },
-      ),
-    );
-    return (await Promise.all(texts)).flatMap((text) => (text ? [place.redact(text)] : []));
+    const texts = await Promise.all(this.#hooks(hook).map(({ owner, item }) => this.#ask(owner, hook, item)));
+    return texts.filter((text) => text !== undefined);
   }
 
   afterTurn(result: TurnResult): void {
-    const { registry, background } = this.job.place.runtime;
-    for (const { owner, item: hook } of registry.parts("afterTurn")) {
+    const { background } = this.job.place.runtime;
+    for (const { owner, item: hook } of this.#hooks("afterTurn")) {
       background.run(`${owner}.afterTurn`, () =>
         withDeadline(AFTER_TURN_DEADLINE, undefined, (signal) => hook(result, this.#view(owner, signal))),
       );

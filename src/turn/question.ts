@@ -1,13 +1,11 @@
-import type { Attachment, Sender } from "../channels/events.ts";
+import type { Attachment } from "../channels/events.ts";
+import type { TurnRequest } from "../host/contract.ts";
+import type { TurnKind } from "../host/scope.ts";
 import type { HistoryEntry } from "../store/history.ts";
 
 /** What a turn answers. */
-export interface Question {
-  /** Why the turn runs, for /why and the log. */
-  reason: string;
-  /** Whose rights and quota it runs with. */
-  sender: Sender;
-  text: string;
+export interface Question extends Omit<TurnRequest, "kind"> {
+  kind: TurnKind;
   /** The question as the model sees it. */
   framed: string;
   attachments: Attachment[];

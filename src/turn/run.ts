@@ -1,19 +1,19 @@
 import { runAgent } from "../agent/loop.ts";
 import { currentMessage, systemPrompt } from "../agent/prompt.ts";
 import { withShortResults } from "../agent/trimming.ts";
+import type { BotIdentity } from "../channels/channel.ts";
+import { reportModelFailure } from "../groups/models.ts";
 import type { TurnResult } from "../host/contract.ts";
 import { ModelError } from "../models/errors.ts";
 import { type AssistantMessage, addUsage, type Completion, type Model, type Usage } from "../models/model.ts";
 import { Preview } from "../outbox/preview.ts";
 import { type Job, Stopped } from "../router/job.ts";
-import { alertOperators } from "../router/operators.ts";
 import { texts } from "../router/texts.ts";
 import type { Store } from "../store/index.ts";
 import type { Trace } from "../store/traces.ts";
 import { loadPictures } from "./pictures.ts";
 import { TurnPlugins } from "./plugins.ts";
 import type { Question } from "./question.ts";
-import type { TurnsParts } from "./turns.ts";
 import { Unavailable } from "./unavailable.ts";
 import { loadWindow } from "./window.ts";
 
@@ -22,6 +22,8 @@ export interface TurnProgress {
   rounds: AssistantMessage[];
   usage: Usage;
   previewId?: number;
+  /** Set once the turn is over, where its job goes on. */
+  result?: TurnResult;
 }
 
 interface Ending {
@@ -30,6 +32,8 @@ interface Ending {
   kept?: Pick<AssistantMessage, "text" | "state">;
   /** What the chat is sent. */
   shown?: { text: string; markdown?: boolean };
+  /** Set where the chat is sent that only once. */
+  notice?: Unavailable["notice"];
   cause?: unknown;
 }
 
@@ -44,7 +48,7 @@ export class TurnRun {
     private readonly job: Job,
     private readonly question: Question,
     private readonly progress: TurnProgress,
-    private readonly parts: Pick<TurnsParts, "bot" | "modelFor">,
+    private readonly bot: BotIdentity,
   ) {
     this.#plugins = new TurnPlugins(job, question);
   }
@@ -60,16 +64,27 @@ export class TurnRun {
     }
     const { place } = this.job;
     const trace = this.#trace(ending);
-    await this.job.finish((store) => this.#record(store, ending, trace));
+    const result = { outcome: ending.outcome, answer: ending.kept?.text ?? "" };
+    if (this.#isAwaited) await this.job.finish((store) => this.#record(store, ending, trace));
+    else {
+      await place.runtime.store.transaction(async (store) => {
+        await this.#record(store, ending, trace);
+        await this.job.saveProgress({ ...this.progress, result }, store);
+      });
+    }
 
     const { notes: _, ...facts } = trace;
     const line = { chat: place.chatId, user: this.question.sender.id, ...facts };
     if (ending.cause) place.runtime.log.warn({ ...line, err: ending.cause }, "turn");
     else place.runtime.log.info(line, "turn");
-    if (ending.cause instanceof ModelError) await alertOperators(place, `model ${ending.cause.failure}`, ending.cause);
-    const result = { outcome: ending.outcome, answer: ending.kept?.text ?? "" };
+    await reportModelFailure(place, ending.cause);
     this.#plugins.afterTurn(result);
     return result;
+  }
+
+  /** Someone asked and is waiting, as opposed to a timer's handler, which has more to do afterwards. */
+  get #isAwaited(): boolean {
+    return this.question.kind === "asked" || this.question.kind === "guest";
   }
 
   /** Saves one after another, so that an older state never lands on a newer one. */
@@ -82,10 +97,10 @@ export class TurnRun {
     const { job, question, progress } = this;
     const { place, signal } = job;
     const { config } = place.runtime;
-    const model = await this.parts.modelFor(place, question);
+    const model = place.runtime.models.for(place, question.kind === "unasked" ? undefined : question.sender.id);
     const preview = new Preview(place, {
       turnId: job.id,
-      replyTo: question.entry?.messageId,
+      replyTo: question.messageId,
       messageId: progress.previewId,
       statusText: texts[place.locale].working,
       onMessage: (id) => {
@@ -106,7 +121,7 @@ export class TurnRun {
     return runAgent({
       model: this.#counting(model),
       system: systemPrompt({
-        bot: this.parts.bot,
+        bot: this.bot,
         inGroup: place.record.kind !== "private",
         locale,
         persona,
@@ -139,7 +154,10 @@ export class TurnRun {
     const say = texts[this.job.place.locale];
     const text = this.job.place.redact(message.text);
     const remark = message.calls.length ? say.outOfRounds : truncated ? say.truncated : "";
-    const shown = { text: [text, remark].filter(Boolean).join("\n\n"), markdown: true };
+    const whole = [text, remark].filter(Boolean).join("\n\n");
+    const revised = this.question.revise?.(whole) ?? whole;
+    if (!revised) return { outcome: "answered" };
+    const shown = { text: revised, markdown: true };
     return {
       outcome: "answered",
       kept: { text: text || remark, state: message.calls.length ? undefined : message.state },
@@ -152,11 +170,15 @@ export class TurnRun {
     const { place, signal } = this.job;
     const say = texts[place.locale];
     if (signal.reason instanceof Stopped) return { outcome: "stopped", kept: { text: "(I was told to stop.)" } };
-    if (error instanceof Unavailable) return { outcome: "failed", shown: { text: error.message } };
+    if (error instanceof Unavailable) {
+      this.#plugins.notes.push(error.message);
+      const shown = this.question.kind === "unasked" ? undefined : { text: error.message };
+      return { outcome: "failed", shown, notice: error.notice };
+    }
     if (!(error instanceof ModelError)) throw error;
     return {
       outcome: "failed",
-      shown: { text: error.failure === "overflow" ? say.tooLong : say.failed },
+      shown: this.#isAwaited ? { text: error.failure === "overflow" ? say.tooLong : say.failed } : undefined,
       cause: error,
     };
   }
@@ -174,20 +196,31 @@ export class TurnRun {
     };
   }
 
-  async #record(store: Store, { kept, shown }: Ending, trace: Trace): Promise<void> {
+  async #record(store: Store, { kept, shown, notice }: Ending, trace: Trace): Promise<void> {
     const { place, id: turnId } = this.job;
     const { chatId, threadId } = place;
     const { rounds, previewId } = this.progress;
-    const messageId = this.question.entry?.messageId;
+    const messageId = this.question.messageId;
     if (kept || rounds.length) {
-      const sender = { id: 0, name: this.parts.bot.name, kind: "bot" } as const;
+      const sender = { id: 0, name: this.bot.name, kind: "bot" } as const;
       const steps = rounds.length ? rounds.map((round) => withShortResults(round)) : undefined;
       await store.history.add([
-        { chatId, threadId, role: "assistant", sender, date: Date.now(), text: "", ...kept, rounds: steps },
+        {
+          chatId,
+          threadId,
+          role: "assistant",
+          sender,
+          date: Date.now(),
+          text: "",
+          ...kept,
+          rounds: steps,
+          askedBy: this.question.sender.id,
+        },
       ]);
     }
     await store.traces.add({ id: turnId, chatId, messageId }, trace);
-    if (shown) await place.send(shown, { replyTo: messageId, replaces: previewId, turnId, store });
+    const isNews = shown && (!notice || (await store.limits.once(notice.key, notice.until - Date.now())));
+    if (isNews) await place.send(shown, { replyTo: messageId, replaces: previewId, turnId, store });
     else if (previewId) await place.runtime.outbox.post(place, [{ type: "delete", messageId: previewId }], { store });
   }
 }

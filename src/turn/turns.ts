@@ -1,8 +1,7 @@
 import PQueue from "p-queue";
 import type { BotIdentity } from "../channels/channel.ts";
 import type { TurnResult } from "../host/contract.ts";
-import type { Place } from "../host/place.ts";
-import { type Model, NO_USAGE } from "../models/model.ts";
+import { NO_USAGE } from "../models/model.ts";
 import type { Job } from "../router/job.ts";
 import type { Store } from "../store/index.ts";
 import type { Conversation } from "../store/outbox.ts";
@@ -15,8 +14,6 @@ export interface TurnsParts {
   bot: BotIdentity;
   store: Store;
   concurrency: number;
-  /** The model for a chat's turns. Throws `Unavailable` when there is none. */
-  modelFor(place: Place, question: Question): Model | Promise<Model>;
   /** Ends running jobs, in whichever process they are. */
   interrupt(jobIds: number[]): void;
 }
@@ -29,9 +26,11 @@ export class Turns {
     this.#slots = new PQueue({ concurrency: parts.concurrency });
   }
 
-  /** Runs the turn and finishes the job with its answer, or with a notice. */
-  run(job: Job, question: Question): Promise<TurnResult> {
-    const turn = new TurnRun(job, question, job.progress() ?? structuredClone(FRESH_TURN), this.parts);
+  /** Runs the turn and stores its answer, or a notice. That finishes the job, unless it is a timer's. */
+  async run(job: Job, question: Question): Promise<TurnResult> {
+    const progress = job.progress<TurnProgress>() ?? structuredClone(FRESH_TURN);
+    if (progress.result) return progress.result;
+    const turn = new TurnRun(job, question, progress, this.parts.bot);
     return turn.run((work) => this.#slots.add(work, { signal: job.signal }));
   }
 

@@ -1,3 +1,5 @@
+import type { Attachment } from "../channels/events.ts";
+
 const SIGNATURES: [mimeType: string, start: RegExp][] = [
   ["image/png", /^89504e47/],
   ["image/jpeg", /^ffd8ff/],
@@ -9,4 +11,8 @@ const SIGNATURES: [mimeType: string, start: RegExp][] = [
 export function imageType(bytes: Uint8Array): string | undefined {
   const start = Buffer.from(bytes.subarray(0, 12)).toString("hex");
   return SIGNATURES.find(([, signature]) => signature.test(start))?.[0];
+}
+
+export function isPicture({ kind, mimeType = "" }: Attachment): boolean {
+  return kind === "photo" || (kind === "document" && /^image\/(png|jpeg|gif|webp)$/.test(mimeType));
 }

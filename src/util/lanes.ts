@@ -16,6 +16,9 @@ export interface Lanes {
 
 export type LanesFactory = (name: "inbox" | "outbox", drain: Drain) => Lanes;
 
+/** For a command that leaves what it stores to the running bot. */
+export const NO_LANES: Lanes = { wake() {}, idle: async () => {}, close: async () => {} };
+
 const RETRY_AFTER = 2 * SECOND;
 
 export class LocalLanes implements Lanes {

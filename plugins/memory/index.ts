@@ -1,0 +1,3 @@
+import { definePlugin, type Plugin } from "skald-bot/plugin";
+
+export const memory: Plugin = definePlugin({ name: "memory", setup: () => ({}) });

@@ -1,0 +1,3 @@
+import { definePlugin, type Plugin } from "skald-bot/plugin";
+
+export const web: Plugin = definePlugin({ name: "web", setup: () => ({}) });

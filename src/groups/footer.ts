@@ -1,0 +1,13 @@
+import type { Button } from "../host/scope.ts";
+import { defineTexts, type Locale } from "../text/locale.ts";
+
+const words = defineTexts({ en: { back: "‹ Back", close: "Close" }, "zh-CN": { back: "‹ 返回", close: "关闭" } });
+
+/** The last row of a /gadmin page. Back leads to the first page unless `back` names another. */
+export function panelFooter(
+  locale: Locale,
+  back: { action: string; argument?: string } | false = { action: "panel" },
+): Button[] {
+  const close = { label: words[locale].close, action: "panel.close" };
+  return back ? [{ label: words[locale].back, ...back }, close] : [close];
+}

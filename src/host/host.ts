@@ -1,0 +1,44 @@
+import { resolve } from "node:path";
+import type { Kysely } from "kysely";
+import { isAllowed } from "../router/access.ts";
+import { alert } from "../router/operators.ts";
+import type { Runtime } from "../runtime.ts";
+import { labelIn } from "../text/locale.ts";
+import { describeError, SetupError } from "../util/errors.ts";
+import type { Host, Plugin } from "./contract.ts";
+import { Place } from "./place.ts";
+
+export function hostFor(runtime: Runtime, { name, config: keys = {} }: Plugin): Host {
+  const { config, store, registry, channel } = runtime;
+  return {
+    config: Object.fromEntries(Object.entries(config).filter(([key]) => key in keys)),
+    dataDir: resolve(config.DATA_DIR),
+    installationId: runtime.installationId,
+    log: runtime.log.child({ plugin: name }),
+    fetch: runtime.fetch,
+    guard: runtime.guard,
+    database: <Tables>() => store.db as Kysely<unknown> as Kysely<Tables>,
+    chat: async (id, threadId = 0) => new Place(runtime, await store.chats.at(id), threadId).chat(name),
+    async chatIds() {
+      const served = (await store.chats.all()).filter((chat) => chat.kind !== "guest" && channel.serves(chat.id));
+      return served.filter((chat) => isAllowed(chat, config)).map(({ id }) => id);
+    },
+    plugin: <Api>(other: string) => registry.parts("provides").find(({ owner }) => owner === other)?.item as Api,
+    hideSecrets: (secrets) => runtime.redactor.add(...secrets),
+    alertOperators: (kind, text) => alert(runtime, `${name} ${kind}`, labelIn(text, config.LOCALE)),
+  };
+}
+
+/** Brings each plugin's tables up to date and collects what it contributes. */
+export async function setUpPlugins(runtime: Runtime, plugins: readonly Plugin[]): Promise<void> {
+  for (const plugin of plugins) {
+    try {
+      if (plugin.migrations) await runtime.store.migrate(plugin.name, plugin.migrations);
+      runtime.registry.add(plugin.name, await plugin.setup(hostFor(runtime, plugin)));
+    } catch (error) {
+      throw error instanceof SetupError
+        ? error
+        : new SetupError(`Plugin ${plugin.name} could not be set up: ${describeError(error)}`);
+    }
+  }
+}

@@ -1,0 +1,67 @@
+import { randomUUID } from "node:crypto";
+import { Place } from "../host/place.ts";
+import type { Runtime } from "../runtime.ts";
+import type { Conversation } from "../store/outbox.ts";
+import { SECOND } from "../util/time.ts";
+import { laneName } from "./inbox.ts";
+import { encodePayload } from "./payload.ts";
+
+/** How soon a timer is noticed that another process set, or whose time moved with the system's clock. */
+const LOOK_EVERY = 5 * SECOND;
+
+/** Turns due timers into inbox events. */
+export class Clock {
+  #tick: (() => Promise<void>) | undefined;
+  #ticking: Promise<void> = Promise.resolve();
+  #timeout: NodeJS.Timeout | undefined;
+  #wakesAt = Infinity;
+
+  start(runtime: Runtime, wake: (lane: string) => void): void {
+    this.#tick = async () => {
+      this.wakeBy(Date.now() + LOOK_EVERY);
+      try {
+        for (const timer of await runtime.store.timers.dueBy(Date.now() + LOOK_EVERY)) {
+          if (!runtime.channel.serves(timer.chatId)) continue;
+          if (timer.at > Date.now()) return this.wakeBy(timer.at);
+          await fire(runtime, timer);
+          wake(laneName({ ...timer, urgent: false }));
+        }
+      } catch (err) {
+        runtime.log.error({ err }, "could not fire the due timers; trying again");
+      }
+    };
+    this.wakeBy(Date.now());
+  }
+
+  wakeBy(time: number): void {
+    if (!this.#tick || time >= this.#wakesAt) return;
+    clearTimeout(this.#timeout);
+    this.#wakesAt = time;
+    const ring = (): void => {
+      this.#wakesAt = Infinity;
+      this.#ticking = this.#ticking.then(this.#tick);
+    };
+    this.#timeout = setTimeout(ring, Math.min(Math.max(0, time - Date.now()), LOOK_EVERY));
+  }
+
+  stop(): Promise<void> {
+    this.#tick = undefined;
+    clearTimeout(this.#timeout);
+    return this.#ticking;
+  }
+}
+
+async function fire(runtime: Runtime, timer: { id: number; at: number } & Conversation): Promise<void> {
+  const payload = encodePayload(await Place.open(runtime, timer), { type: "timer" });
+  await runtime.store.transaction(async ({ inbox, timers }) => {
+    const jobId = await inbox.addOne({
+      key: `timer:${randomUUID()}`,
+      chat_id: timer.chatId,
+      thread_id: timer.threadId,
+      urgent: 0,
+      payload,
+      created_at: Date.now(),
+    });
+    if (!(await timers.claim(timer, jobId))) await inbox.finish(jobId);
+  });
+}

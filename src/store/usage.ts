@@ -1,0 +1,100 @@
+import { sql } from "kysely";
+import type { Db } from "./tables.ts";
+
+/** Stands for all chats, or all members, in a tally. */
+export const ALL = 0;
+
+/** Something that is used up: who used it, on which day, and on whose key. */
+export interface Meter {
+  /** `2027-03-28`, in the operator's time zone. */
+  day: string;
+  chatId: number;
+  /** `ALL` for work that no member asked for. */
+  userId: number;
+  /** `tokens`, or a service's name. */
+  item: string;
+  ownKey: boolean;
+}
+
+export interface Tally extends Meter {
+  amount: number;
+  /** The part of an amount of tokens that was read from a cache. */
+  cached: number;
+}
+
+export interface Totals {
+  bot: number;
+  chat: number;
+  /** Over all chats. */
+  user: number;
+}
+
+/** Daily sums. Each use is added to four rows, so that checking a budget reads no more than that. */
+export class UsageStore {
+  constructor(private readonly db: Db) {}
+
+  /** Returns the totals that result. */
+  async add({ day, chatId, userId, item, ownKey }: Meter, amount: number, cached = 0): Promise<Totals> {
+    const own_key = ownKey ? (1 as const) : (0 as const);
+    const rows = [ALL, chatId].flatMap((chat_id) =>
+      [...new Set([ALL, userId])].map((user_id) => ({ day, chat_id, user_id, item, own_key, amount, cached })),
+    );
+    const sums = await this.db
+      .insertInto("usage")
+      .values(rows)
+      .onConflict((conflict) =>
+        conflict.columns(["chat_id", "day", "user_id", "item", "own_key"]).doUpdateSet({
+          amount: sql`usage.amount + excluded.amount`,
+          cached: sql`usage.cached + excluded.cached`,
+        }),
+      )
+      .returning(["chat_id", "user_id", "amount"])
+      .execute();
+    return totalsIn(sums, userId);
+  }
+
+  async totals({ day, chatId, userId, item, ownKey }: Meter): Promise<Totals> {
+    const sums = await this.db
+      .selectFrom("usage")
+      .select(["chat_id", "user_id", "amount"])
+      .where("chat_id", "in", [ALL, chatId])
+      .where("user_id", "in", [ALL, userId])
+      .where((where) => where.and({ day, item, own_key: ownKey ? 1 : 0 }))
+      .execute();
+    return totalsIn(sums, userId);
+  }
+
+  #tallies() {
+    return this.db
+      .selectFrom("usage")
+      .select(["day", "chat_id as chatId", "user_id as userId", "item", "own_key", "amount", "cached"]);
+  }
+
+  /** What one member, or all, used in one chat, or all, from a day on. */
+  async since(day: string, chatId: number, userId: number = ALL): Promise<Tally[]> {
+    const query = this.#tallies().where("day", ">=", day);
+    return (await query.where((where) => where.and({ chat_id: chatId, user_id: userId })).execute()).map(toTally);
+  }
+
+  /** The chats that used most of the operator's tokens on a day. */
+  async busiest(day: string, limit: number): Promise<Tally[]> {
+    const query = this.#tallies()
+      .where((where) => where.and({ day, user_id: ALL, item: "tokens", own_key: 0 }))
+      .where("chat_id", "!=", ALL);
+    return (await query.orderBy("amount", "desc").limit(limit).execute()).map(toTally);
+  }
+
+  async prune(beforeDay: string): Promise<void> {
+    await this.db.deleteFrom("usage").where("day", "<", beforeDay).execute();
+  }
+}
+
+function toTally({ own_key, ...tally }: Omit<Tally, "ownKey"> & { own_key: number }): Tally {
+  return { ...tally, ownKey: own_key === 1 };
+}
+
+function totalsIn(sums: { chat_id: number; user_id: number; amount: number }[], userId: number): Totals {
+  const sum = (ofChat: boolean, user: number): number =>
+    sums.find((row) => (row.chat_id !== ALL) === ofChat && row.user_id === user)?.amount ?? 0;
+  return { bot: sum(false, ALL), chat: sum(true, ALL), user: userId === ALL ? 0 : sum(false, userId) };
+}
