@@ -1,10 +1,11 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import * as prompts from "@clack/prompts";
 import { applyEdits, modify } from "jsonc-parser";
 import type { Setup } from "../app.ts";
-import { type ConfigSources, DEFAULT_CONFIG_FILE } from "../config/load.ts";
-import { type Config, coreShape, isSecretKey } from "../config/schema.ts";
+import { type ConfigSources, DEFAULT_CONFIG_FILE, findConfigFile } from "../config/load.ts";
+import { type Config, coreShape, isSecretKey, secretsIn } from "../config/schema.ts";
 import type { Finding } from "../doctor/finding.ts";
 import { checkModel } from "../doctor/model.ts";
 import { checkTelegram } from "../doctor/telegram.ts";
@@ -42,15 +43,18 @@ async function ask<Key extends keyof Config>(
 
 /** Asks until the answers pass their live check, or the user keeps them anyway. */
 async function askChecked(
-  askAll: () => Promise<Answers>,
+  { config, redactor }: Setup,
+  askAll: (current: Config) => Promise<Answers>,
   check: (answers: Answers) => Promise<Finding[]>,
 ): Promise<Answers> {
+  let answers: Answers = {};
   for (;;) {
-    const answers = await askAll();
+    answers = await askAll({ ...config, ...answers });
+    redactor.add(...secretsIn(answers));
     const findings = await check(answers);
     for (const { name, status, detail, fix } of findings) {
       prompts.log[status === "ok" ? "success" : status === "fail" ? "error" : "warn"](
-        `${name}: ${detail}${fix ? `\n${fix}` : ""}`,
+        `${name}: ${redactor.redact(detail)}${fix ? `\n${fix}` : ""}`,
       );
     }
     if (findings.every(({ status }) => status !== "fail")) return answers;
@@ -58,7 +62,8 @@ async function askChecked(
   }
 }
 
-async function interview({ config, fetch }: Setup): Promise<Answers> {
+async function interview(setup: Setup): Promise<Answers> {
+  const { config, fetch } = setup;
   const options = [
     { value: "en", label: "English" },
     { value: "zh-CN", label: "简体中文" },
@@ -68,17 +73,18 @@ async function interview({ config, fetch }: Setup): Promise<Answers> {
   );
   const TIMEZONE = await ask("TIMEZONE", "Time zone", config.TIMEZONE);
   const model = await askChecked(
-    async () => {
+    setup,
+    async (current) => {
       const LLM_API_BASE = await ask(
         "LLM_API_BASE",
         "Model server, such as https://api.deepseek.com/v1",
-        config.LLM_API_BASE,
+        current.LLM_API_BASE,
         true,
       );
       // A key belongs to its server, so another server starts without it.
-      const keptKey = LLM_API_BASE === config.LLM_API_BASE ? config.LLM_API_KEY : undefined;
+      const keptKey = LLM_API_BASE === current.LLM_API_BASE ? current.LLM_API_KEY : undefined;
       const LLM_API_KEY = await ask("LLM_API_KEY", "Its API key; none for a local server", keptKey);
-      return { LLM_API_BASE, LLM_API_KEY, LLM_MODEL: await ask("LLM_MODEL", "Model name", config.LLM_MODEL, true) };
+      return { LLM_API_BASE, LLM_API_KEY, LLM_MODEL: await ask("LLM_MODEL", "Model name", current.LLM_MODEL, true) };
     },
     async (answers) => {
       const candidate = operatorModel({ ...config, ...answers }, fetch);
@@ -87,8 +93,9 @@ async function interview({ config, fetch }: Setup): Promise<Answers> {
     },
   );
   const telegram = await askChecked(
-    async () => ({
-      BOT_TOKEN: await ask("BOT_TOKEN", "Bot token from @BotFather; none to chat in the terminal", config.BOT_TOKEN),
+    setup,
+    async (current) => ({
+      BOT_TOKEN: await ask("BOT_TOKEN", "Bot token from @BotFather; none to chat in the terminal", current.BOT_TOKEN),
     }),
     async ({ BOT_TOKEN: token }) => (token ? checkTelegram({ token, apiRoot: config.TELEGRAM_API_ROOT, fetch }) : []),
   );
@@ -98,9 +105,15 @@ async function interview({ config, fetch }: Setup): Promise<Answers> {
   return { LOCALE, TIMEZONE, ...model, ...telegram, ...operators };
 }
 
+/** Undefined for a file that is missing or blank. */
+function contentsOf(path: string): string | undefined {
+  const text = existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : "";
+  return text.trim() ? text : undefined;
+}
+
 /** Changes only the keys that were asked for, so that comments and other settings stay. */
-export function writeConfig(path: string, answers: Answers): void {
-  let text = existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : "{}\n";
+function writeConfig(path: string, answers: Answers): void {
+  let text = contentsOf(path) ?? "{}\n";
   for (const [key, value] of Object.entries(answers)) {
     text = applyEdits(text, modify(text, [key], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
   }
@@ -109,12 +122,12 @@ export function writeConfig(path: string, answers: Answers): void {
   renameSync(`${path}.tmp`, path);
 }
 
-/** A file that was named but does not exist yet is the one to create. */
+/** A file that is missing or blank is the one to write, and no error. */
 function locate(options: GlobalOptions): { sources: ConfigSources; path: string } {
-  const named = options.config ?? process.env.CONFIG_FILE;
-  if (named && !existsSync(named)) return { sources: sourcesFor({ config: false }), path: resolve(named) };
-  const sources = sourcesFor(options);
-  return { sources, path: sources.file ?? resolve(DEFAULT_CONFIG_FILE) };
+  const withoutFile = sourcesFor({ config: false });
+  const path = findConfigFile(options.config, withoutFile.env, process.cwd()) ?? resolve(DEFAULT_CONFIG_FILE);
+  const isNew = !existsSync(path) || (statSync(path).isFile() && !contentsOf(path));
+  return { sources: isNew ? withoutFile : sourcesFor(options), path };
 }
 
 export async function init(options: GlobalOptions): Promise<void> {
@@ -124,9 +137,13 @@ export async function init(options: GlobalOptions): Promise<void> {
     );
   const { sources, path } = locate(options);
   prompts.intro("Setting up Skald");
-  const answers = await interview(await loadSetup(sources, { output: process.stderr, quiet: true }));
-  writeConfig(path, answers);
-  const overruled = Object.keys(answers).filter((key) => sources.env[key]);
+  const setup = await loadSetup(sources, { output: process.stderr, quiet: true });
+  // What the environment holds stays there: a secret must not be copied to a second place.
+  const answers = Object.entries(await interview(setup)).filter(
+    ([key, value]) => !sources.env[key] || !isDeepStrictEqual(value, setup.config[key as keyof Config]),
+  );
+  writeConfig(path, Object.fromEntries(answers));
+  const overruled = answers.map(([key]) => key).filter((key) => sources.env[key]);
   if (overruled.length)
     prompts.log.warn(`The environment or .env also sets ${overruled.join(", ")}, and wins over the file.`);
   prompts.outro(`Wrote ${path}`);

@@ -5,6 +5,7 @@ import { decodeUtf8 } from "../text/decode.ts";
 import { describeError, SetupError } from "../util/errors.ts";
 
 const MAX_BYTES = 1_000_000;
+const CLOSING_QUOTE = /["'`]\s*(#.*)?$/;
 
 function readText(path: string): string {
   try {
@@ -21,16 +22,24 @@ function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split(/\r\n?|\n/).length;
 }
 
+function hintFor(cause: string, token: string): string {
+  const stray = /[“”‘’：，｛｝【】\u00a0\u3000\u200b']/.exec(token)?.[0];
+  if (stray) {
+    const code = stray.charCodeAt(0).toString(16).padStart(4, "0");
+    return `. Replace ${JSON.stringify(stray)} (U+${code}) with plain JSON punctuation`;
+  }
+  if (token.startsWith("```")) return ". Remove the ``` lines around the JSON";
+  if (cause.includes("escape")) return ". Write a backslash as \\\\";
+  if (cause === "invalid symbol") return '. Put keys and text in "double quotes", and start comments with //';
+  return "";
+}
+
 /** Says what is wrong without quoting the file, which holds keys. */
 function syntaxProblem(text: string, { error, offset, length }: ParseError): string {
-  const stray = /[“”‘’：，｛｝【】\u00a0\u3000\u200b']/.exec(text.slice(offset, offset + length))?.[0];
-  const cause = printParseErrorCode(error).replace(/\B[A-Z]/g, " $&");
-  const hint = stray
-    ? `. Replace ${JSON.stringify(stray)} (U+${stray.charCodeAt(0).toString(16).padStart(4, "0")}) with plain JSON punctuation`
-    : cause.includes("Escape")
-      ? ". Write a backslash as \\\\"
-      : "";
-  return `line ${lineAt(text, offset)}: ${cause.toLowerCase()}${hint}`;
+  const cause = printParseErrorCode(error)
+    .replace(/\B[A-Z]/g, " $&")
+    .toLowerCase();
+  return `line ${lineAt(text, offset)}: ${cause}${hintFor(cause, text.slice(offset, offset + length))}`;
 }
 
 function repeatedKey(node: Node): Node | undefined {
@@ -54,20 +63,38 @@ export function readConfigFile(path: string): Record<string, unknown> {
   return getNodeValue(root);
 }
 
-/** Reads a `.env` file. A line that the parser would skip or overrule in silence is an error. */
-export function readEnvFile(path: string): Record<string, string> {
+/** Why the value on a line is probably not the one that its author meant. */
+function doubtAbout(name: string, value: string, line: string): string | undefined {
+  const written = line.replace(/^[^=:]*[=:]\s*/, "");
+  if (/^[“”‘’]/.test(written)) return `replace the curly quotes around ${name} with "`;
+  if (/^["'`]/.test(written) && value === written.trim()) return `the quotes around ${name} are not closed at its end`;
+  if (/^[^"'`#][^#]*(?<!\s)#/.test(written)) return `# starts a comment, so put ${name} in quotes`;
+  if (/\$\{\w+\}/.test(value) && !written.startsWith("'")) return `variables are not expanded, so write ${name} out`;
+  return undefined;
+}
+
+export interface EnvFile {
+  values: Record<string, string>;
+  /** What is wrong with a variable. The file serves other programs too, so this matters only for our own keys. */
+  doubts: Map<string, string>;
+}
+
+/** Reads a `.env` file, and notes what the parser would skip, cut or overrule in silence. */
+export function readEnvFile(path: string): EnvFile {
   const text = readText(path);
   const values = parseDotenv(text);
   const continuations = new Set(Object.values(values).flatMap((value) => value.split("\n").slice(1)));
   const seen = new Map<string, string>();
+  const doubts = new Map<string, string>();
   text.split(/\r\n?|\n/).forEach((line, index) => {
-    if (/^\s*(#|$)/.test(line) || continuations.has(line.replace(/["'`]\s*$/, ""))) return;
+    if (/^\s*(#|$)/.test(line) || continuations.has(line) || continuations.has(line.replace(CLOSING_QUOTE, ""))) return;
     const [name, value = ""] = Object.entries(parseDotenv(line))[0] ?? [];
     const where = `${path}, line ${index + 1}`;
     if (name === undefined) throw new SetupError(`${where}: expected KEY=value, with a plain "=".`);
-    if (/^[“”‘’]/.test(value)) throw new SetupError(`${where}: replace the curly quotes around ${name} with ".`);
-    if (seen.get(name) && seen.get(name) !== value) throw new SetupError(`${where}: duplicate key ${name}. Keep one.`);
+    const repeated = seen.get(name) && seen.get(name) !== value;
+    const doubt = repeated ? `duplicate key ${name}. Keep one` : doubtAbout(name, values[name] ?? "", line);
+    if (doubt) doubts.set(name, `${where}: ${doubt}.`);
     seen.set(name, value);
   });
-  return values;
+  return { values, doubts };
 }

@@ -1,10 +1,10 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { closest, distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { clip } from "../text/clip.ts";
 import { SetupError } from "../util/errors.ts";
-import { readConfigFile, readEnvFile } from "./files.ts";
+import { type EnvFile, readConfigFile, readEnvFile } from "./files.ts";
 import { OPENMIM_KEYS, OPENMIM_PLUGINS } from "./openmim.ts";
 import { type Config, type ConfigShape, configSchema, coreShape, isSecretKey } from "./schema.ts";
 
@@ -14,7 +14,12 @@ export type Environment = Record<string, string | undefined>;
 
 /** Where settings come from. The first layer that sets a key wins. */
 export interface ConfigSources {
-  layers: { origin: string; kind: "environment" | "dotenv" | "file"; values: Record<string, unknown> }[];
+  layers: {
+    origin: string;
+    kind: "environment" | "dotenv" | "file";
+    values: Record<string, unknown>;
+    doubts?: EnvFile["doubts"];
+  }[];
   /** The config file in use, if there is one. */
   file: string | undefined;
   /** The process's variables over those of `.env`. */
@@ -25,17 +30,27 @@ function isSet(value: unknown): boolean {
   return value !== undefined && value !== null && !(typeof value === "string" && value.trim() === "");
 }
 
+/** The file that was named, whether or not it exists, else the first of the usual ones that does. */
+export function findConfigFile(option: string | false | undefined, env: Environment, cwd: string): string | undefined {
+  const named = option ?? env.CONFIG_FILE?.trim();
+  if (named === false) return undefined;
+  if (named) return resolve(cwd, named);
+  const usual = [DEFAULT_CONFIG_FILE, join(env.DATA_DIR?.trim() || "data", "project_config.json")];
+  return usual.map((path) => resolve(cwd, path)).find(existsSync);
+}
+
 export function readSources(options: { file?: string | false; env: Environment; cwd: string }): ConfigSources {
   const dotenvPath = resolve(options.cwd, ".env");
-  const dotenv = existsSync(dotenvPath) ? readEnvFile(dotenvPath) : {};
-  const env = { ...dotenv, ...Object.fromEntries(Object.entries(options.env).filter(([, value]) => isSet(value))) };
-  const named = options.file ?? env.CONFIG_FILE?.trim();
-  const usual = [DEFAULT_CONFIG_FILE, join(env.DATA_DIR?.trim() || "data", "project_config.json")];
-  const found = usual.map((path) => resolve(options.cwd, path)).find(existsSync);
-  const file = named === false ? undefined : named ? resolve(options.cwd, named) : found;
+  // A folder of that name is usually a Python environment.
+  const dotenv = statSync(dotenvPath, { throwIfNoEntry: false })?.isFile() ? readEnvFile(dotenvPath) : { values: {} };
+  const env: Environment = {
+    ...dotenv.values,
+    ...Object.fromEntries(Object.entries(options.env).filter(([, value]) => isSet(value))),
+  };
+  const file = findConfigFile(options.file, env, options.cwd);
   const layers: ConfigSources["layers"] = [
     { origin: "The environment", kind: "environment", values: options.env },
-    { origin: dotenvPath, kind: "dotenv", values: dotenv },
+    { origin: dotenvPath, kind: "dotenv", ...dotenv },
   ];
   if (file) layers.push({ origin: file, kind: "file", values: readConfigFile(file) });
   return { layers, file, env };
@@ -55,7 +70,10 @@ function explain(issue: z.core.$ZodIssue, origin: string, value: unknown): strin
 function parseKeys(schema: z.ZodObject<ConfigShape>, { layers }: ConfigSources): Record<string, unknown> {
   const layerOf = (key: string): ConfigSources["layers"][number] | undefined =>
     layers.find((layer) => isSet(layer.values[key]));
-  const raw = Object.fromEntries(Object.keys(schema.shape).map((key) => [key, layerOf(key)?.values[key]]));
+  const keys = Object.keys(schema.shape);
+  const doubts = keys.flatMap((key) => layers.flatMap((layer) => layer.doubts?.get(key) ?? []));
+  if (doubts.length) throw new SetupError(doubts.join("\n"));
+  const raw = Object.fromEntries(keys.map((key) => [key, layerOf(key)?.values[key]]));
   // Compiling a parser for a single use would only slow the start.
   const parsed = schema.safeParse(raw, { jitless: true });
   if (parsed.success) return parsed.data;
