@@ -1,3 +1,85 @@
-import { definePlugin, type Plugin } from "skald-bot/plugin";
+import {
+  type Attachment,
+  type Chat,
+  definePlugin,
+  defineTool,
+  documentText,
+  type Plugin,
+  type Turn,
+} from "skald-bot/plugin";
+import * as z from "zod";
 
-export const file: Plugin = definePlugin({ name: "file", setup: () => ({}) });
+/** With its heading, a page fits in the default `TOOL_RESULT_MAX_CHARS`. */
+const PAGE_CHARS = 5000;
+/** A page ends at a line break if there is one, and never inside a character. */
+const PAGE = new RegExp(
+  `[^]{1,${PAGE_CHARS}}$|[^]{${PAGE_CHARS / 2},${PAGE_CHARS}}\\n|[^]{1,${PAGE_CHARS}}[\\udc00-\\udfff]?`,
+  "g",
+);
+const RECENT_MESSAGES = 200;
+
+/** The file that each turn, known by its chat handle, read last. Turning a page then needs no new download. */
+const lastRead = new WeakMap<Chat, { key: string; pages: string[] }>();
+
+function fold(name: string): string {
+  return name.normalize("NFKC").trim().toLowerCase();
+}
+
+/** The turn's own files, then those of the topic's recent messages, newest first. */
+async function filesAtHand({ attachments, chat }: Turn): Promise<Attachment[]> {
+  const recent = await chat.history.list({
+    threadId: chat.threadId,
+    imported: false,
+    newest: true,
+    limit: RECENT_MESSAGES,
+  });
+  const earlier = recent.reverse().flatMap((entry) => entry.attachments ?? []);
+  return [...attachments, ...earlier].filter(({ kind }) => kind === "document");
+}
+
+async function chooseFile(turn: Turn, name: string | undefined): Promise<Attachment> {
+  const [attached] = turn.attachments;
+  if (!name && attached && !turn.attachments.some(({ kind }) => kind === "document")) {
+    throw new Error(
+      `the attachment is a ${attached.kind} message. Only text, code, CSV, HTML and PDF files can be read.`,
+    );
+  }
+  const files = await filesAtHand(turn);
+  const file = name ? files.find((candidate) => fold(candidate.name) === fold(name)) : files[0];
+  if (file) return file;
+  if (!files.length) throw new Error("there is no file here. Ask the user to attach one or reply to one.");
+  throw new Error(
+    `no file is named ${name}. There are: ${[...new Set(files.map((each) => each.name))].slice(0, 20).join(", ")}`,
+  );
+}
+
+async function pagesOf(file: Attachment, encoding: string | undefined, { chat, signal }: Turn): Promise<string[]> {
+  const key = `${file.fileId} ${encoding}`;
+  const last = lastRead.get(chat);
+  if (last?.key === key) return last.pages;
+  const mimeType = encoding ? `${file.mimeType ?? "text/plain"}; charset=${encoding}` : file.mimeType;
+  const text = await documentText(await chat.download(file, signal), { name: file.name, mimeType }, signal);
+  const pages = text.match(PAGE) ?? [];
+  lastRead.set(chat, { key, pages });
+  return pages;
+}
+
+const readFile = defineTool({
+  name: "read_file",
+  description: "Read an attached, replied-to or recent text, code, CSV or PDF file.",
+  parameters: z.object({
+    name: z.string().optional(),
+    page: z.int().min(1).optional(),
+    encoding: z.string().optional().describe("If not UTF-8, e.g. gbk"),
+  }),
+  harmless: true,
+  async run({ name, page = 1, encoding }, turn) {
+    const file = await chooseFile(turn, name);
+    const pages = await pagesOf(file, encoding, turn);
+    if (!pages.length) return `${file.name} is empty.`;
+    if (page > pages.length) throw new Error(`${file.name} ends at page ${pages.length}.`);
+    return `${file.name}, page ${page} of ${pages.length}:\n${pages[page - 1]}`;
+  },
+});
+
+export const file: Plugin = definePlugin({ name: "file", setup: () => ({ tools: [readFile] }) });

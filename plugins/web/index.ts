@@ -1,3 +1,79 @@
-import { definePlugin, type Plugin } from "skald-bot/plugin";
+import {
+  definePlugin,
+  defineTool,
+  describeError,
+  type Finding,
+  type Host,
+  type Plugin,
+  type PluginParts,
+  type Service,
+  setting,
+} from "skald-bot/plugin";
+import * as z from "zod";
+import type { WebApi } from "./api.ts";
+import { readUrl } from "./read.ts";
+import { search } from "./search.ts";
 
-export const web: Plugin = definePlugin({ name: "web", setup: () => ({}) });
+const config = {
+  TAVILY_API_KEY: setting.secret().optional().describe("A Tavily key, which turns `search_web` on."),
+  TAVILY_API_BASE: setting.url().default("https://api.tavily.com").describe("Where searches go, on any key."),
+  GROUP_DAILY_SEARCHES: setting.integer().default(100).describe("Searches a chat may make in a day on that key."),
+};
+
+function setup(host: Host<typeof config>): PluginParts {
+  const { TAVILY_API_KEY: operatorKey, TAVILY_API_BASE: baseUrl, GROUP_DAILY_SEARCHES: dailyLimit } = host.config;
+
+  async function check(apiKey: string | undefined, signal: AbortSignal): Promise<void> {
+    await search({ baseUrl, apiKey }, { query: "weather" }, signal);
+  }
+
+  const service: Service = {
+    name: "search",
+    label: { en: "Search", "zh-CN": "搜索" },
+    dailyLimit,
+    operator: operatorKey ? { apiKey: operatorKey } : undefined,
+    ownKey: { asks: "key", check: ({ apiKey }, signal) => check(apiKey, signal) },
+  };
+  const api: WebApi = { read: (url, signal) => readUrl(host.guard, url, signal) };
+
+  const searchWeb = defineTool({
+    name: "search_web",
+    description: "Search the web. Cite the links you use.",
+    parameters: z.object({
+      query: z.string().trim().min(1),
+      news: z.boolean().optional(),
+      within: z.enum(["day", "week", "month", "year"]).optional(),
+    }),
+    stateless: true,
+    offered: (chat) => chat.has(service),
+    run: (query, turn) => turn.use(service, ({ apiKey }) => search({ baseUrl, apiKey }, query, turn.signal)),
+  });
+
+  const fetchUrl = defineTool({
+    name: "fetch_url",
+    description: "Read a web page or PDF.",
+    parameters: z.object({ url: z.string() }),
+    stateless: true,
+    harmless: true,
+    async run({ url }, { signal }) {
+      const { title, text } = await api.read(url, signal);
+      return `${title}\n\n${text}`;
+    },
+  });
+
+  async function doctor(signal: AbortSignal): Promise<Finding[]> {
+    const { name } = service;
+    if (!operatorKey) return [{ name, status: "skip", detail: "TAVILY_API_KEY is not set" }];
+    try {
+      await check(operatorKey, signal);
+      return [{ name, status: "ok", detail: "Tavily answered a search" }];
+    } catch (error) {
+      const fix = "Check TAVILY_API_KEY, its plan's allowance, and TAVILY_API_BASE.";
+      return [{ name, status: "fail", detail: describeError(error), fix }];
+    }
+  }
+
+  return { tools: [searchWeb, fetchUrl], services: [service], provides: api, doctor };
+}
+
+export const web: Plugin = definePlugin({ name: "web", config, setup });
