@@ -1,0 +1,44 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { MEMBER } from "../support/telegram.ts";
+import { A, B, runSkald, World } from "../support/world.ts";
+
+async function withFiles(config: object, files: Record<string, string>) {
+  const world = await World.create(config);
+  for (const [name, text] of Object.entries(files)) {
+    const path = join(world.dataDir, name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+  }
+  return world;
+}
+
+test("the manual's example works as a lone file, beside a plugin from a package", async () => {
+  const [, example] = /```js\n(.*?)```/s.exec(readFileSync("docs/plugins.md", "utf8"));
+  const world = await withFiles(
+    { PLUGINS: "./dice.mjs,skald-pirate", DICE_SIDES: 2 },
+    {
+      "dice.mjs": example,
+      "node_modules/skald-pirate/package.json": '{ "type": "module", "exports": "./main.js" }',
+      "node_modules/skald-pirate/main.js": 'export default { name: "pirate", setup: () => ({ context: () => "Arr" }) }',
+    },
+  );
+  await world.spawn();
+
+  expect(await world.call(A, "roll_dice", { count: 20 })).toMatch(/^[12]( [12]){19}$/);
+  expect((await world.send(A, MEMBER, "/rolled")).text).toBe("20 so far");
+  expect((await world.send(B, MEMBER, "/rolled")).text).toBe("0 so far");
+  expect((await world.turn(A)).question).toContain("Arr");
+});
+
+test.each([
+  ["is missing", {}, /cannot load \.\/odd\.mjs/],
+  ["is no plugin", { "odd.mjs": 'export default { name: "odd" }' }, /odd\.mjs.*not a plugin.*setup/s],
+])("a module that %s stops the start, without a stack trace", async (_, files, cause) => {
+  const world = await withFiles({ PLUGINS: "./odd.mjs" }, files);
+  const run = runSkald(["start"], world.env(), world.dataDir);
+  expect(await run.exit).not.toBe(0);
+  expect(run.stderr).toMatch(cause);
+  expect(run.stderr).not.toMatch(/^\s+at /m);
+});
