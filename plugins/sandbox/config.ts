@@ -1,0 +1,53 @@
+import { type ConfigOf, setting } from "skald-bot/plugin";
+
+export const config = {
+  SANDBOX_PROVIDER: setting
+    .choice(["e2b", "shipyard", "local"])
+    .optional()
+    .describe("Where run_python and run_shell run. Unset: e2b if E2B_API_KEY is set, else the tools are off."),
+  SANDBOX_IDLE_SECONDS: setting.seconds().default(600).describe("A sandbox and its files go after this long unused."),
+  SANDBOX_MAX_LIVE: setting
+    .integer({ min: 1, max: 10_000 })
+    .optional()
+    .describe("How many chats may have a sandbox at once. Unset: 10, or 100 for local."),
+  GROUP_DAILY_SANDBOX_SECONDS: setting
+    .integer()
+    .default(3600)
+    .describe("Seconds of sandbox calls that one chat may use in a day. 0: no cap."),
+  E2B_API_KEY: setting.secret().optional().describe("The key for E2B's hosted sandboxes."),
+  E2B_TIMEOUT: setting.seconds().default(120).describe("Seconds that one command may run on E2B."),
+  E2B_API_URL: setting.url().optional().describe("The API of a self-hosted E2B."),
+  E2B_SANDBOX_URL: setting.url().optional().describe("The address of a self-hosted E2B's sandboxes."),
+  SHIPYARD_ENDPOINT: setting.url().default("http://127.0.0.1:8156").describe("The address of Shipyard's Bay (v1)."),
+  SHIPYARD_ACCESS_TOKEN: setting.secret().optional().describe("Bay's access token."),
+  SHIPYARD_EXEC_TIMEOUT: setting.seconds().default(180).describe("Seconds that one command may run on Shipyard."),
+  SHIPYARD_CPUS: setting.number({ min: 0.01 }).default(1).describe("Processors for each Shipyard sandbox."),
+  SHIPYARD_MEMORY: setting
+    .text()
+    .refine((size) => /^\d+[kmg]?b?$/i.test(size), "must be a size such as 512m or 1g")
+    .default("512m")
+    .describe("Memory for each Shipyard sandbox."),
+  LOCAL_SANDBOX_WORKDIR: setting
+    .text()
+    .optional()
+    .describe("The folder that holds local sandboxes. Unset: local_sandbox in DATA_DIR."),
+  LOCAL_SANDBOX_TIMEOUT: setting.seconds().default(180).describe("Seconds that one command may run locally."),
+  LOCAL_SANDBOX_ISOLATION: setting
+    .choice(["bubblewrap", "none"], { bwrap: "bubblewrap" })
+    .default("bubblewrap")
+    .describe("With none, code runs as the bot's own user and can read its keys and every chat's data."),
+  LOCAL_SANDBOX_MEMORY_MB: setting
+    .integer({ min: 64 })
+    .default(1024)
+    .describe("The address space of each process under bubblewrap."),
+  LOCAL_SANDBOX_PROCESSES: setting
+    .integer({ min: 8 })
+    .default(64)
+    .describe("Processes and threads of one command under bubblewrap."),
+  LOCAL_SANDBOX_FILE_MB: setting
+    .integer({ min: 1 })
+    .default(100)
+    .describe("The largest file that code may write under bubblewrap."),
+};
+
+export type Config = ConfigOf<typeof config>;
