@@ -5,21 +5,15 @@ import {
   defineTool,
   documentText,
   type Plugin,
+  pageOf,
   type Turn,
 } from "skald-bot/plugin";
 import * as z from "zod";
 
-/** With its heading, a page fits in the default `TOOL_RESULT_MAX_CHARS`. */
-const PAGE_CHARS = 5000;
-/** A page ends at a line break if there is one, and never inside a character. */
-const PAGE = new RegExp(
-  `[^]{1,${PAGE_CHARS}}$|[^]{${PAGE_CHARS / 2},${PAGE_CHARS}}\\n|[^]{1,${PAGE_CHARS}}[\\udc00-\\udfff]?`,
-  "g",
-);
 const RECENT_MESSAGES = 200;
 
 /** The file that each turn, known by its chat handle, read last. Turning a page then needs no new download. */
-const lastRead = new WeakMap<Chat, { key: string; pages: string[] }>();
+const lastRead = new WeakMap<Chat, { key: string; text: string }>();
 
 function fold(name: string): string {
   return name.normalize("NFKC").trim().toLowerCase();
@@ -53,15 +47,14 @@ async function chooseFile(turn: Turn, name: string | undefined): Promise<Attachm
   );
 }
 
-async function pagesOf(file: Attachment, encoding: string | undefined, { chat, signal }: Turn): Promise<string[]> {
+async function textOf(file: Attachment, encoding: string | undefined, { chat, signal }: Turn): Promise<string> {
   const key = `${file.fileId} ${encoding}`;
   const last = lastRead.get(chat);
-  if (last?.key === key) return last.pages;
+  if (last?.key === key) return last.text;
   const mimeType = encoding ? `${file.mimeType ?? "text/plain"}; charset=${encoding}` : file.mimeType;
   const text = await documentText(await chat.download(file, signal), { name: file.name, mimeType }, signal);
-  const pages = text.match(PAGE) ?? [];
-  lastRead.set(chat, { key, pages });
-  return pages;
+  lastRead.set(chat, { key, text });
+  return text;
 }
 
 const readFile = defineTool({
@@ -75,10 +68,7 @@ const readFile = defineTool({
   harmless: true,
   async run({ name, page = 1, encoding }, turn) {
     const file = await chooseFile(turn, name);
-    const pages = await pagesOf(file, encoding, turn);
-    if (!pages.length) return `${file.name} is empty.`;
-    if (page > pages.length) throw new Error(`${file.name} ends at page ${pages.length}.`);
-    return `${file.name}, page ${page} of ${pages.length}:\n${pages[page - 1]}`;
+    return pageOf(file.name, await textOf(file, encoding, turn), page);
   },
 });
 
