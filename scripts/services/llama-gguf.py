@@ -1,4 +1,4 @@
-"""Writes SmolLM2-135M-Instruct as an 8-bit GGUF file, without torch. Usage: llama-gguf.py OUTPUT"""
+"""Writes SmolLM2-360M-Instruct as an 8-bit GGUF file, without torch. Usage: llama-gguf.py OUTPUT"""
 
 import json
 import sys
@@ -8,7 +8,7 @@ import gguf
 import numpy as np
 from huggingface_hub import hf_hub_download
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 Q8 = gguf.GGMLQuantizationType.Q8_0
 
 
