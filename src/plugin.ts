@@ -48,5 +48,5 @@ export { defineTexts, type Label, type Locale } from "./text/locale.ts";
 export { Unavailable } from "./turn/unavailable.ts";
 export { describeError, SetupError } from "./util/errors.ts";
 export { imageType, isPicture } from "./util/image-type.ts";
-export { canonicalTimezone, localTime, startOfDay } from "./util/local-time.ts";
+export { canonicalTimezone, localTime, momentOf, startOfDay } from "./util/local-time.ts";
 export { backoff, DAY, HOUR, MINUTE, pause, SECOND, withDeadline } from "./util/time.ts";

@@ -3,7 +3,8 @@ import type { Attachment, Sender } from "../channels/events.ts";
 import { clip, oneLine } from "../text/clip.ts";
 import { localTime } from "../util/local-time.ts";
 
-const FRAME_TAG = /[<＜﹤](?=[\s\p{Cf}]*[/／]?[\s\p{Cf}]*(?:msg|quote|file|context|event)\b|\|\w+\|>)/giu;
+const FRAME_TAG =
+  /[<＜﹤](?=[\s\p{Cf}]*(?:[/／][\s\p{Cf}]*)?(?:msg|quote|file|context|event)\b|[|｜][\w▁]+[|｜]>|(?:start|end)_of_turn>)/giu;
 const QUOTE_CHARS = 4096;
 const NAME_CHARS = 80;
 
@@ -13,7 +14,7 @@ export function asData(text: string): string {
 }
 
 function quoted(value: string): string {
-  return `"${clip(oneLine(value), NAME_CHARS).replace(/["<>]/g, "'")}"`;
+  return `"${clip(oneLine(value), NAME_CHARS).replace(/["<>＂＜＞﹤]/g, "'")}"`;
 }
 
 function identity({ id, name, kind }: Sender): string {

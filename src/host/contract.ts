@@ -117,6 +117,8 @@ export interface TimerScope {
 /** Stored together, once. A timer with no `next` is deleted. */
 export interface TimerOutcome {
   say?: Reply;
+  /** The message that `say` replies to. */
+  replyTo?: number;
   next?: TimerChange;
 }
 

@@ -28,7 +28,7 @@ export async function runTimer(job: Job, turns: Turns): Promise<void> {
     handler(timer, { chat: place.chat(owner, job.id), signal, startTurn }),
   );
   await job.finish(async (store) => {
-    if (outcome?.say) await place.send(outcome.say, { store, turnId: job.id });
+    if (outcome?.say) await place.send(outcome.say, { store, turnId: job.id, replyTo: outcome.replyTo });
     await store.timers.settle(job.id, outcome?.next ?? undefined);
   });
   if (outcome?.next?.at !== undefined) clock.wakeBy(outcome.next.at);

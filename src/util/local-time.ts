@@ -1,3 +1,5 @@
+import { DAY } from "./time.ts";
+
 export interface LocalTime {
   /** `2027-03-28` */
   date: string;
@@ -42,9 +44,18 @@ export function localTime(at: number, timezone: string): LocalTime {
   };
 }
 
+/**
+ * The moment at which clocks in the zone show a time (`2027-03-28T07:45`). Of a repeated time it is the first, and a
+ * skipped one is read as if the clocks had not changed.
+ */
+export function momentOf(local: string, timezone: string): number {
+  const wall = Date.parse(`${local}Z`);
+  const [before = NaN, after = NaN] = [-DAY, DAY].map((shift) => Date.parse(local + offsetAt(wall + shift, timezone)));
+  const holds = (at: number): boolean => at === Date.parse(local + offsetAt(at, timezone));
+  return holds(before) || !holds(after) ? before : after;
+}
+
 /** The moment at which a day (`2027-03-28`) begins in the zone. */
 export function startOfDay(date: string, timezone: string): number {
-  const noon = Date.parse(`${date}T12:00Z`);
-  const candidates = [-1, 1].map((days) => Date.parse(`${date}T00:00${offsetAt(noon + days * 86_400_000, timezone)}`));
-  return Math.min(...candidates.filter((at) => localTime(at, timezone).date === date));
+  return momentOf(`${date}T00:00`, timezone);
 }

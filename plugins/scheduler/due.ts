@@ -1,0 +1,37 @@
+import { type DueTimer, MINUTE, type TimerOutcome, type TimerScope } from "skald-bot/plugin";
+import { nextRun, shownTime, type TaskData } from "./tasks.ts";
+import { words } from "./texts.ts";
+
+const LATE_AFTER = MINUTE;
+const MAX_FAILURES = 3;
+
+const lines = (...parts: (string | false)[]): string => parts.filter(Boolean).join("\n");
+
+/** Runs a due task. However many runs were missed, it runs once, and the next is counted from now. */
+export async function runTask(
+  { at, data: task }: DueTimer<TaskData>,
+  { chat, startTurn }: TimerScope,
+  runningSince: number,
+): Promise<TimerOutcome> {
+  const say = words[chat.locale];
+  const late = (at < runningSince || Date.now() - at > LATE_AFTER) && say.late(shownTime(at, task.timezone));
+  const replyTo = task.origin?.address === chat.address && !task.cron ? task.origin.messageId : undefined;
+  if (task.kind === "reminder") return { say: lines(`⏰ ${task.text}`, late), replyTo };
+
+  const { outcome } = await startTurn({
+    kind: "scheduled",
+    sender: task.creator,
+    text: `A task that this member scheduled is due${late ? " (it is running late)" : ""}. Do it now: ${task.text}`,
+    reason: say.reason,
+    messageId: replyTo,
+    revise: (answer) => (late ? `${late}\n\n${answer}` : answer),
+  });
+  const failures = outcome === "failed" ? (task.failures ?? 0) + 1 : 0;
+  const nextAt = task.cron ? nextRun(task.cron, task.timezone, Math.max(at, Date.now())) : undefined;
+  const paused = nextAt !== undefined && failures >= MAX_FAILURES;
+  return {
+    say: failures ? lines(`⏰ ${task.text}`, say.couldNotRun, late, paused && say.pausedAfter(failures)) : undefined,
+    replyTo,
+    next: nextAt === undefined ? undefined : { at: paused ? undefined : nextAt, data: { ...task, failures } },
+  };
+}
