@@ -1,3 +1,69 @@
-import { definePlugin, type Plugin } from "skald-bot/plugin";
+import {
+  definePlugin,
+  describeError,
+  type Fetch,
+  type Finding,
+  type Host,
+  type Plugin,
+  type PluginParts,
+  SECOND,
+  withDeadline,
+} from "skald-bot/plugin";
+import { type ServerConfig, secretsOf, serversSetting } from "./config.ts";
+import { Server } from "./server.ts";
+import { Session } from "./session.ts";
 
-export const mcp: Plugin = definePlugin({ name: "mcp", setup: () => ({}) });
+const config = {
+  MCP_SERVERS: serversSetting
+    .optional()
+    .describe("The usual `mcpServers` object. Each server's `chats` lists the chats that get its tools."),
+};
+
+/** A slower server joins when it is ready. */
+const START_WAIT = 5 * SECOND;
+const DOCTOR_DEADLINE = 20 * SECOND;
+
+async function examine(server: string, config: ServerConfig, fetch: Fetch, signal: AbortSignal): Promise<Finding> {
+  const name = `mcp ${server}`;
+  const session = new Session(config, fetch, () => {});
+  try {
+    const tools = await withDeadline(DOCTOR_DEADLINE, signal, async (bounded) => {
+      await session.open(bounded);
+      return session.tools(bounded);
+    });
+    const detail = `${tools.length} tools`;
+    if (config.chats.length) return { name, status: "ok", detail };
+    return { name, status: "warn", detail: `${detail}, but no chat gets them`, fix: 'List chat ids in its "chats".' };
+  } catch (error) {
+    const fix = `Check its ${config.url ? "url and headers" : "command, args and env"} in MCP_SERVERS.`;
+    return { name, status: "fail", detail: describeError(error), fix };
+  } finally {
+    await session.close();
+  }
+}
+
+function setup(host: Host<typeof config>): PluginParts {
+  const all = Object.entries(host.config.MCP_SERVERS ?? {});
+  host.hideSecrets(all.flatMap(([, server]) => secretsOf(server)));
+  const enabled = all.filter(([, { disabled }]) => !disabled);
+  const servers = enabled
+    .filter(([, { chats }]) => chats.length)
+    .map(([name, server]) => new Server(name, server, host));
+
+  return {
+    tools: () => servers.flatMap((server) => server.tools),
+    doctor: (signal) => Promise.all(enabled.map(([name, server]) => examine(name, server, host.fetch, signal))),
+    async start() {
+      for (const [server, { chats }] of enabled) {
+        if (!chats.length) host.log.warn({ server }, 'MCP server is not started, since its "chats" is empty');
+      }
+      const starting = Promise.all(servers.map((server) => server.start()));
+      await withDeadline(START_WAIT, undefined, () => starting).catch(() => {});
+    },
+    async stop() {
+      await Promise.all(servers.map((server) => server.stop()));
+    },
+  };
+}
+
+export const mcp: Plugin = definePlugin({ name: "mcp", config, setup });

@@ -1,0 +1,52 @@
+import { createHash } from "node:crypto";
+import { clip, defineTool, type Tool, type Turn } from "skald-bot/plugin";
+import * as z from "zod";
+import type { ServerConfig } from "./config.ts";
+import type { CallToolResult, RemoteTool } from "./session.ts";
+
+const MAX_NAME_CHARS = 64;
+const DESCRIPTION_CHARS = 1000;
+
+export type Call = (args: Record<string, unknown>, turn: Turn) => Promise<CallToolResult>;
+
+/** `server__tool`. A name that providers would refuse is mended, and kept apart from others by a hash. */
+export function toolName(server: string, tool: string): string {
+  const name = `${server}__${tool}`;
+  const valid = name.replace(/[^\w-]/g, "_");
+  if (valid === name && name.length <= MAX_NAME_CHARS) return name;
+  const hash = createHash("sha256").update(name).digest("hex").slice(0, 6);
+  return `${valid.slice(0, MAX_NAME_CHARS - hash.length - 1)}_${hash}`;
+}
+
+function partText(part: CallToolResult["content"][number]): string {
+  if (part.type === "text") return part.text;
+  if (part.type === "resource_link") return `${part.name}: ${part.uri}`;
+  if (part.type === "resource")
+    return "text" in part.resource ? part.resource.text : `[${part.resource.uri} is binary]`;
+  return `[${part.mimeType} content, which cannot be shown]`;
+}
+
+function resultText({ content, structuredContent, isError }: CallToolResult): string {
+  const text = content.map(partText).join("\n") || JSON.stringify(structuredContent) || "No output.";
+  if (isError) throw new Error(text);
+  return text;
+}
+
+export function localTool(
+  server: string,
+  { chats, timeoutSeconds }: ServerConfig,
+  remote: RemoteTool,
+  call: Call,
+): Tool {
+  return defineTool({
+    name: toolName(server, remote.name),
+    description: clip(remote.description ?? remote.title ?? remote.name, DESCRIPTION_CHARS),
+    // The server checks the arguments.
+    parameters: z.record(z.string(), z.unknown()),
+    // OpenAI refuses an object schema without `properties`.
+    jsonSchema: { properties: {}, ...remote.inputSchema },
+    timeoutSeconds,
+    offered: ({ id, address }) => chats.includes(id) || chats.includes(address),
+    run: async (args, turn) => resultText(await call(args, turn)),
+  });
+}
