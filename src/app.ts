@@ -11,8 +11,11 @@ import { time } from "../plugins/time/index.ts";
 import { web } from "../plugins/web/index.ts";
 import type { Channel } from "./channels/channel.ts";
 import { TerminalChannel } from "./channels/terminal/index.ts";
+import { groupCommands } from "./groups/commands.ts";
 import { applyRetention } from "./groups/erasure.ts";
+import { keysAction } from "./groups/keys/index.ts";
 import { Models } from "./groups/models.ts";
+import { panel } from "./groups/panel/index.ts";
 import { coreSettings } from "./groups/settings.ts";
 import type { Plugin } from "./host/contract.ts";
 import { setUpPlugins } from "./host/host.ts";
@@ -29,8 +32,8 @@ import { takeIn } from "./router/intake.ts";
 import { texts } from "./router/texts.ts";
 import type { Environs, Runtime } from "./runtime.ts";
 import { loadMasterKey } from "./secrets/key-file.ts";
-import { Store } from "./store/index.ts";
-import { lockDataDir, openSqlite } from "./store/sqlite.ts";
+import type { Store } from "./store/index.ts";
+import { withStore } from "./store/open.ts";
 import { Turns } from "./turn/turns.ts";
 import { Background } from "./util/background.ts";
 import { type LanesFactory, LocalLanes, NO_LANES } from "./util/lanes.ts";
@@ -89,6 +92,8 @@ async function assemble(setup: Setup, store: Store, channel: Channel, signal: Ab
 
   registry.add("skald", { commands: basicCommands(runtime, bot, turns) });
   registry.add("skald.whitelist", whitelist(runtime));
+  registry.add("skald.panel", panel(runtime, bot));
+  registry.add("skald.groups", { commands: groupCommands(runtime), buttons: { keys: keysAction(runtime) } });
   await setUpPlugins(runtime, setup.plugins);
 
   async function settled(): Promise<void> {
@@ -134,29 +139,20 @@ export async function runApp(
   openChannel: (settled: () => Promise<void>) => Channel,
   signal: AbortSignal,
 ): Promise<void> {
-  const lock = lockDataDir(setup.config.DATA_DIR);
-  let store: Store | undefined;
   try {
-    store = await Store.open(openSqlite(setup.config.DATA_DIR));
-    const app: App = await assemble(
-      setup,
-      store,
-      openChannel(() => app.settled()),
-      signal,
-    );
-    await app.run();
+    await withStore(setup.config, { log: setup.log, claim: "bot" }, async (store) => {
+      const channel = openChannel(() => app.settled());
+      const app: App = await assemble(setup, store, channel, signal);
+      await app.run();
+    });
   } catch (error) {
     if (error !== signal.reason) throw error;
-  } finally {
-    await store?.close();
-    lock.release();
   }
 }
 
 /** Opens the data and sets the plugins up without running the bot, which may be running elsewhere. */
-export async function withRuntime<Result>(setup: Setup, work: (runtime: Runtime) => Promise<Result>): Promise<Result> {
-  const store = await Store.open(openSqlite(setup.config.DATA_DIR));
-  try {
+export function withRuntime<Result>(setup: Setup, work: (runtime: Runtime) => Promise<Result>): Promise<Result> {
+  return withStore(setup.config, { log: setup.log, claim: "beside" }, async (store) => {
     const silent = new TerminalChannel({
       input: process.stdin,
       output: process.stdout,
@@ -165,8 +161,6 @@ export async function withRuntime<Result>(setup: Setup, work: (runtime: Runtime)
     });
     const runtime = await buildRuntime(setup, store, silent, () => NO_LANES);
     await setUpPlugins(runtime, setup.plugins);
-    return await work(runtime);
-  } finally {
-    await store.close();
-  }
+    return work(runtime);
+  });
 }

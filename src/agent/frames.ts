@@ -50,3 +50,10 @@ export function frameContext(text: string): string {
 export function frameEvent(sender: Sender, text: string): string {
   return `<event ${identity(sender)}>${asData(text)}</event>`;
 }
+
+/** An answer without the frames that small models copy from their prompt. */
+export function withoutFrames(answer: string): string {
+  return answer
+    .replace(/<context>Now: [\s\S]*?(<\/context>|$)|<msg from="[^>]{0,300}>|<\/msg>(?=\s*(<context>|$))/g, "")
+    .trim();
+}

@@ -51,15 +51,15 @@ export class Toolbox {
   async run(call: ToolCall, signal: AbortSignal): Promise<string> {
     const tool = this.tools.find(({ spec }) => spec.name === call.name);
     if (!tool) return clipMiddle(`Error: unknown tool, or not available here: ${asData(call.name)}`, REFUSAL_CHARS);
-    const output = await withDeadline(tool.timeoutSeconds * SECOND, signal, (bounded) =>
-      tool.run(check(tool, call), bounded),
-    ).catch((error: unknown) => {
+    const text = await withDeadline(tool.timeoutSeconds * SECOND, signal, async (bounded) => {
+      const output = await tool.run(check(tool, call), bounded);
+      // Plugins in plain JavaScript return objects too.
+      return typeof output === "string" ? output : (JSON.stringify(output) ?? "");
+    }).catch((error: unknown) => {
       signal.throwIfAborted();
       this.options.onError(call.name, error);
       return `Error: ${describeError(error)}`;
     });
-    // Plugins in plain JavaScript return objects too.
-    const text = typeof output === "string" ? output : (JSON.stringify(output) ?? "");
     const whole = clipMiddle(asData(storable(this.options.redact(text))), MAX_OUTPUT_CHARS);
     const id = whole.length > tool.maxResultChars ? await this.options.keep(call.name, whole) : undefined;
     return clipMiddle(whole, tool.maxResultChars, id ? `; read_tool_result id=${id}` : "");

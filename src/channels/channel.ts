@@ -19,7 +19,9 @@ export type Delivery =
       replaces?: number;
     }
   | { type: "file"; name: string; bytes: Uint8Array; replyTo?: number }
-  | { type: "delete"; messageId: number };
+  | { type: "delete"; messageId: number }
+  /** The answer to a guest query, or an edit of the one that `answerGuest` gave. */
+  | { type: "guest"; queryId: string; inlineId?: string; content: RichText };
 
 export type DeliveryFailure =
   | { kind: "wait"; ms: number }
@@ -66,6 +68,8 @@ export interface Channel {
   deliver(to: Destination, delivery: Delivery): Promise<number | undefined>;
   /** A preview in a private chat that fades by itself. Throws `DeliveryError`. */
   draft(to: Destination, draftId: number, content: RichText): Promise<void>;
+  /** Answers a guest query for the time being, and returns the id by which to edit that. */
+  answerGuest(queryId: string, content: RichText): Promise<string | undefined>;
   showTyping(to: Destination): Promise<void>;
   answerPress(pressId: string, toast: string | undefined): Promise<void>;
   download(attachment: Attachment, signal: AbortSignal): Promise<Uint8Array>;

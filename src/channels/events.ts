@@ -53,12 +53,19 @@ export interface ButtonPress {
 /** All guest queries share one chat, which is no place on the channel and keeps nothing. */
 export type ChatKind = "group" | "private" | "guest";
 
+export const GUEST_CHAT_ID = -2;
+
+export interface GuestQuery {
+  queryId: string;
+  message: Message;
+}
+
 export type Happening =
   | { type: "message"; message: Message; edited?: boolean }
   | { type: "button"; press: ButtonPress }
   | { type: "stop"; sender: Sender }
   | { type: "added"; by: Sender }
-  | { type: "removed" }
+  | ({ type: "guest" } & GuestQuery)
   | { type: "timer" };
 
 /** What a channel hands to the runtime. */
@@ -67,7 +74,13 @@ export interface Inbound {
   key: string;
   /** `address` is the chat's id on the channel. */
   chat: { address: number; kind: ChatKind; title: string };
-  /** The forum topic, or 0. */
+  /** The forum topic, or 0. Each guest has one of their own. */
   threadId: number;
-  event: Happening | { type: "moved"; to: number };
+  event: Happening | { type: "moved"; to: number } | { type: "removed" };
+}
+
+/** A supergroup numbers its messages anew, so an id from before the move becomes one that no message there can have. */
+export function fromEarlierAddress(event: Happening): Happening {
+  if (event.type !== "message") return event;
+  return { ...event, message: { ...event.message, id: -Math.abs(event.message.id) - 2 ** 40 } };
 }

@@ -35,6 +35,11 @@ program
   .option("--json", "print the results as JSON")
   .action(async (own: { json?: boolean }) => (await import("./doctor.ts")).doctor({ ...globals(), ...own }));
 
+program
+  .command("rotate-key")
+  .description("encrypt all stored keys under a new master key; stop the bot first")
+  .action(async () => (await import("./rotate-key.ts")).rotateKey(globals()));
+
 try {
   const { operands } = program.parseOptions(process.argv.slice(2));
   if (!program.commands.some((command) => command.name() === operands[0])) {

@@ -1,5 +1,7 @@
+import querystring from "node:querystring";
 import * as z from "zod";
 import { LOCALES } from "../text/locale.ts";
+import { SetupError } from "../util/errors.ts";
 import { setting } from "./setting.ts";
 
 export type ConfigShape = Record<string, z.ZodType>;
@@ -10,7 +12,7 @@ const words = (): z.ZodType<string[]> => setting.list(setting.text()).default([]
 
 export const localeSetting = setting.choice(LOCALES, { zh: "zh-CN", zh_hans: "zh-CN", en_us: "en", en_gb: "en" });
 
-export const PROVIDERS = ["openai_compatible"] as const;
+export const PROVIDERS = ["openai_compatible", "openai_responses", "anthropic"] as const;
 export type Provider = (typeof PROVIDERS)[number];
 
 const basics = {
@@ -125,6 +127,8 @@ export const coreShape = { ...basics, ...telegram, ...access, ...model, ...loop,
 export type Config = ConfigOf<typeof coreShape>;
 
 export function configSchema(pluginShapes: ConfigShape[]): z.ZodObject<ConfigShape> {
+  const taken = pluginShapes.flatMap(Object.keys).find((key) => key in coreShape);
+  if (taken) throw new SetupError(`A plugin declares ${taken}, which is one of Skald's own keys.`);
   return z.object(Object.assign({}, coreShape, ...pluginShapes));
 }
 
@@ -136,6 +140,8 @@ export function isSecretKey(name: string): boolean {
 export function secretsIn(config: object): string[] {
   return Object.entries(config).flatMap(([name, value]) => {
     if (typeof value !== "string") return [];
-    return isSecretKey(name) ? [value] : (/^\w+:\/\/[^/:@]*:([^/]+)@/.exec(value)?.slice(1) ?? []);
+    if (isSecretKey(name)) return [value];
+    const password = /^\w+:\/\/[^/:@]*:([^/]+)@/.exec(value)?.[1];
+    return password ? [password, querystring.unescape(password)] : [];
   });
 }

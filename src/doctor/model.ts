@@ -10,10 +10,17 @@ const CLOCK: ToolSpec = {
   parameters: { type: "object", properties: {} },
 };
 
-function ask(model: Model, messages: ModelMessage[], tools: ToolSpec[] = []): Promise<Completion> {
-  return withDeadline(2 * MINUTE, undefined, (signal) =>
-    model.complete({ system: "You are a helpful assistant.", messages, tools, signal }),
-  );
+const SYSTEM = "You are a helpful assistant.";
+const PATIENCE = 2 * MINUTE;
+
+function ask(model: Model, messages: ModelMessage[], tools: ToolSpec[]): Promise<Completion> {
+  return withDeadline(PATIENCE, undefined, (signal) => model.complete({ system: SYSTEM, messages, tools, signal }));
+}
+
+/** One plain completion, as short as can be. */
+export function askModel(model: Model, signal: AbortSignal): Promise<Completion> {
+  const messages: ModelMessage[] = [{ role: "user", text: "Answer with the one word: ready" }];
+  return model.complete({ system: SYSTEM, messages, tools: [], signal });
 }
 
 function fixFor(error: unknown): string {
@@ -24,11 +31,10 @@ function fixFor(error: unknown): string {
   return "Check LLM_API_BASE (it usually ends in /v1), LLM_MODEL and LLM_PROVIDER, and that this host can reach the server.";
 }
 
-/** One plain completion. */
 export async function checkModel(model: Model, name = "model"): Promise<Finding> {
   const began = performance.now();
   try {
-    await ask(model, [{ role: "user", text: "Answer with the one word: ready" }]);
+    await withDeadline(PATIENCE, undefined, (signal) => askModel(model, signal));
     return { name, status: "ok", detail: `answered in ${Math.round(performance.now() - began)} ms` };
   } catch (error) {
     return { name, status: "fail", detail: describeError(error), fix: fixFor(error) };

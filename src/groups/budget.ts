@@ -21,6 +21,8 @@ const words = defineTexts({
 export interface Capped {
   name: string;
   label: Label;
+  /** What a service counts and caps. "calls" unless given. */
+  unit?: "calls" | "seconds";
   /** What one chat may use of the operator's in a day. 0: no cap. */
   dailyLimit: number;
 }
@@ -38,6 +40,17 @@ export function tokensIn({ runtime }: Place): Capped {
 /** The key under which a chat's settings hold a cap: the admins' on their own key, or an operator's override. */
 export function capKey(item: string, ownKey: boolean): string {
   return `${ownKey ? "own" : "operator"}:${item}`;
+}
+
+/** A cap as people type it: `500000`, `500,000`, `500k`, `50万`. */
+export function readCap(text: string): number | undefined {
+  const [, digits, scale = ""] =
+    /^(\d{1,3}(?:,\d{3}){1,3}|\d{1,12})\s*([km万]?)$/.exec(text.normalize("NFKC").trim().toLowerCase()) ?? [];
+  if (!digits) return undefined;
+  return Math.min(
+    Number(digits.replaceAll(",", "")) * ({ k: 1e3, m: 1e6, 万: 1e4 }[scale] ?? 1),
+    Number.MAX_SAFE_INTEGER,
+  );
 }
 
 /** What one member may still use of one thing in one chat today. */

@@ -14,8 +14,6 @@ export interface ServiceAccess extends Credentials {
 
 /** Something outside that costs money, such as a search engine. */
 export interface Service extends Capped {
-  /** What is counted and capped. "calls" unless given. */
-  unit?: "calls" | "seconds";
   /** Undefined if the operator has not set the service up. */
   operator: Credentials | undefined;
   /** Lets groups bring their own. */

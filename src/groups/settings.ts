@@ -16,6 +16,8 @@ export interface GroupSetting<Value = unknown> {
   schema: z.ZodType<Value>;
   /** Holds until a group sets its own. A setting whose default is a boolean is switched with one press. */
   default: Value;
+  /** The default is the operator's own text, and is not shown. */
+  hidesDefault?: boolean;
   /** Values to offer as buttons. */
   choices?: { label: Label; value: Value }[];
 }
@@ -51,6 +53,7 @@ export function coreSettings(config: Config): CoreSettings {
         .text()
         .refine((text) => text.length <= PERSONA_CHARS, `must have at most ${PERSONA_CHARS} characters`),
       default: config.PERSONA ?? "",
+      hidesDefault: true,
     },
     locale: {
       key: "locale",

@@ -1,7 +1,7 @@
 // Which tools a chat has, and who may run them.
 import type { Sender } from "../channels/events.ts";
 import type { Tool } from "../host/contract.ts";
-import { Place } from "../host/place.ts";
+import type { Place } from "../host/place.ts";
 import type { Owned } from "../host/registry.ts";
 import type { TurnKind } from "../host/scope.ts";
 
@@ -14,7 +14,14 @@ export function ruleFor({ record }: Place, { name, adminsOnly }: Tool): ToolRule
 
 /** Every tool that the chat could use, those that its admins switched off included. */
 export function toolsIn(place: Place): Owned<Tool>[] {
-  return place.runtime.registry.tools.filter(({ owner, item }) => item.offered?.(place.chat(owner)) ?? true);
+  return place.runtime.registry.tools.filter(({ owner, item: tool }) => {
+    try {
+      return tool.offered?.(place.chat(owner)) ?? true;
+    } catch (err) {
+      place.runtime.log.warn({ plugin: owner, tool: tool.name, err }, "offered failed");
+      return false;
+    }
+  });
 }
 
 /** Tools for admins are offered to all and refused when called, which keeps the prompt the same for every member. */
@@ -28,7 +35,7 @@ export function toolsFor(place: Place, kind: TurnKind): Owned<Tool>[] {
 
 /** Throws unless the sender may run the tool. It reads the settings afresh, since a turn can outlast a change. */
 export async function permitTool(place: Place, tool: Tool, sender: Sender): Promise<void> {
-  const rule = ruleFor(await Place.open(place.runtime, place), tool);
+  const rule = ruleFor(await place.afresh(), tool);
   if (rule === "off") throw new Error("this chat's admins have switched the tool off.");
   if (rule === "admins" && !(await place.speaker(sender).isAdmin()))
     throw new Error("only this chat's admins may use the tool.");

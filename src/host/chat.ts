@@ -1,3 +1,4 @@
+import { erase } from "../groups/erasure.ts";
 import { accessTo } from "../groups/metering.ts";
 import { chatModel } from "../groups/models.ts";
 import { saveSecret } from "../groups/secrets.ts";
@@ -45,6 +46,7 @@ export function chatHandle(place: Place, owner: string, turnId?: number): Chat {
       saveSecret(runtime, id, pluginSecretName(owner, name), apiKey === undefined ? undefined : { apiKey }),
     has: (service) => accessTo(place, service) !== undefined,
     exclusively: (signal, work) => store.locks.hold(`${owner} ${id}`, signal, () => work()),
+    erase: (erasure = {}) => erase(place, erasure),
     send: (reply) => place.send(reply, { turnId }),
     async sendFile(name, bytes) {
       if (!bytes.length || bytes.length > MAX_UPLOAD_BYTES)

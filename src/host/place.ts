@@ -36,6 +36,25 @@ export class Place implements Conversation {
     return new Place(runtime, await runtime.store.chats.get(chatId), threadId);
   }
 
+  /** For the runtime's own commands and buttons, which need more than a plugin's handles give. */
+  static behind(runtime: Runtime, { chat }: Scope): Promise<Place> {
+    return Place.open(runtime, { chatId: chat.id, threadId: chat.threadId });
+  }
+
+  /** The same place, with its settings as they are now. */
+  afresh(): Promise<Place> {
+    return Place.open(this.runtime, this);
+  }
+
+  get address(): number {
+    return this.record.address;
+  }
+
+  /** Nobody else reads along: a private chat, or the terminal. */
+  get isOneToOne(): boolean {
+    return this.record.kind === "private" || this.runtime.channel.instant;
+  }
+
   get chatId(): number {
     return this.record.id;
   }
@@ -79,22 +98,26 @@ export class Place implements Conversation {
   }
 
   async send(reply: Reply, options: SendOptions = {}): Promise<void> {
+    // A guest gets the answer to their query and nothing else.
+    if (this.record.kind === "guest") return;
     const deliveries = deliveriesOf(reply, (text) => this.redact(text), options);
     await this.runtime.outbox.post(this, deliveries, options);
   }
 
   speaker(sender: Sender): Speaker {
     const { config, channel } = this.runtime;
-    const { kind, address } = this.record;
+    const { id, kind, address } = this.record;
     return {
       id: sender.id,
       name: sender.name,
       kind: sender.kind,
       isOperator: sender.kind === "user" && config.ADMIN_IDS.includes(sender.id),
-      isAdmin: async () =>
-        kind === "private" ||
-        sender.kind === "anonymous_admin" ||
-        (sender.kind === "user" && channel.isAdmin(address, sender.id)),
+      isAdmin: async () => {
+        if (kind !== "group") return sender.id === id;
+        // An anonymous admin speaks under the group's own id.
+        if (sender.kind === "anonymous_admin") return sender.id === id || sender.id === address;
+        return sender.kind === "user" && channel.isAdmin(address, sender.id);
+      },
     };
   }
 

@@ -8,6 +8,7 @@ import type { TextIndex } from "../store/search.ts";
 import type { Storage } from "../store/storage.ts";
 import type { Timers } from "../store/timers.ts";
 import type { Label, Locale } from "../text/locale.ts";
+import type { Erasure } from "./contract.ts";
 
 export type Button =
   /** `action` names an entry of a plugin's `buttons`. With `argument`, it must fit in 63 bytes. */
@@ -58,6 +59,8 @@ export interface Chat {
   has(service: Service): boolean;
   /** Runs `work` after this plugin's earlier exclusive work in the chat, in any topic or process. Do not nest it. */
   exclusively<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result>;
+  /** Erases part of the history, or all of it, and calls every plugin's `onErase`. Not from inside `exclusively`. */
+  erase(erasure?: Erasure): Promise<void>;
   /** Resolves once the message is stored. The runtime then delivers it, across flood waits and restarts. */
   send(reply: Reply): Promise<void>;
   /** Like `send`, for up to 50 MB. A picture arrives as a photo. */

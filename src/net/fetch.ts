@@ -1,5 +1,6 @@
 import type { LookupFunction } from "node:net";
 import type { Environment } from "../config/load.ts";
+import { SetupError } from "../util/errors.ts";
 
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
@@ -14,7 +15,10 @@ export function proxySettings(env: Environment): ProxySettings | undefined {
   const read = (name: string): string | undefined => env[name] || env[name.toUpperCase()] || undefined;
   const proxy = (name: string): string | undefined => {
     const value = read(name) ?? read("all_proxy");
-    return value && !value.includes("://") ? `http://${value}` : value;
+    if (!value) return undefined;
+    const url = value.includes("://") ? value.replace(/^socks5h:/, "socks5:") : `http://${value}`;
+    if (URL.canParse(url) && /^(https?|socks5?):/.test(url)) return url;
+    throw new SetupError(`${(read(name) ? name : "all_proxy").toUpperCase()} must be an http, https or socks5 URL.`);
   };
   const [httpProxy, httpsProxy] = [proxy("http_proxy"), proxy("https_proxy")];
   return httpProxy || httpsProxy ? { httpProxy, httpsProxy, noProxy: read("no_proxy") ?? "" } : undefined;

@@ -29,7 +29,7 @@ export class Outbox {
 
   /** Pass `store` to commit the messages together with other changes. */
   async post(
-    to: Conversation,
+    to: Conversation & { address: number },
     deliveries: Delivery[],
     options: { turnId?: number; store?: Store } = {},
   ): Promise<void> {

@@ -1,3 +1,4 @@
+import { GUEST_CHAT_ID } from "../channels/events.ts";
 import type { Config } from "../config/schema.ts";
 import type { LimitStore, Rate } from "../store/limits.ts";
 import { MINUTE, pause, SECOND } from "../util/time.ts";
@@ -20,7 +21,7 @@ export class Pacing {
 
   /** Waits for the chat's token first, so that a slow chat holds nothing that others need. */
   async waitToSend(chatId: number, signal: AbortSignal): Promise<void> {
-    await pause(await this.limits.reserve(`send:${chatId}`, this.#perChat), signal);
+    if (chatId !== GUEST_CHAT_ID) await pause(await this.limits.reserve(`send:${chatId}`, this.#perChat), signal);
     await pause(await this.limits.reserve("send", this.#overall), signal);
   }
 

@@ -1,8 +1,10 @@
-import type { Destination } from "../channels/channel.ts";
 import type { Place } from "../host/place.ts";
-import { renderMarkdown } from "../text/markdown.ts";
+import { texts } from "../router/texts.ts";
+import type { Store } from "../store/index.ts";
 import { plainText, type RichText, splitRichText } from "../text/rich-text.ts";
 import { SECOND } from "../util/time.ts";
+import type { Answer, Display, DisplayOptions } from "./display.ts";
+import { render } from "./replies.ts";
 
 /** Long enough for a quick answer to arrive as one message, and for most plans to turn into tool calls unseen. */
 const HOLD_BACK = SECOND;
@@ -11,21 +13,10 @@ const FIRST_INTERVAL = SECOND;
 const LONGEST_INTERVAL = 4 * SECOND;
 const TYPING_LASTS = 4.5 * SECOND;
 
-export interface PreviewOptions {
-  turnId: number;
-  replyTo: number | undefined;
-  /** The preview that a crashed run of this turn left behind. */
-  messageId: number | undefined;
-  statusText: string;
-  /** Called with the id of a new message, which the answer must later replace. */
-  onMessage(messageId: number): Promise<void>;
-}
-
 /** What a chat sees of a turn in progress: typing, then the growing answer or a status. None of it is retried. */
-export class Preview {
-  readonly #to: Destination;
-  readonly #typing: NodeJS.Timeout;
-  #messageId: number | undefined;
+export class Preview implements Display {
+  readonly #statusText: string;
+  #typing: NodeJS.Timeout | undefined;
   /** The answer so far, or undefined for the status. */
   #wanted: string | undefined;
   #shown = "";
@@ -36,11 +27,14 @@ export class Preview {
 
   constructor(
     private readonly place: Place,
-    private readonly options: PreviewOptions,
+    private readonly options: DisplayOptions,
   ) {
-    this.#to = { address: place.record.address, threadId: place.threadId };
-    this.#messageId = options.messageId;
-    const type = (): void => void place.runtime.channel.showTyping(this.#to).catch(() => {});
+    this.#statusText = texts[place.locale].working;
+  }
+
+  begin(): void {
+    if (this.#closed) return;
+    const type = (): void => void this.place.runtime.channel.showTyping(this.place).catch(() => {});
     this.#typing = setInterval(type, TYPING_LASTS);
     type();
   }
@@ -53,19 +47,25 @@ export class Preview {
   }
 
   status(): void {
-    const planIsShowing = this.#shown !== "" && this.#shown !== this.options.statusText;
+    const planIsShowing = this.#shown !== "" && this.#shown !== this.#statusText;
     const statusIsDue = this.#wanted === undefined && this.#timer;
     this.#wanted = undefined;
     if (!statusIsDue) this.#schedule(planIsShowing ? 0 : STATUS_AFTER);
   }
 
-  /** Ends the preview, and returns the message that the answer must replace, if there is one. */
-  async close(): Promise<number | undefined> {
+  close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#timer);
     clearInterval(this.#typing);
-    await this.#sending;
-    return this.#messageId;
+    return this.#sending;
+  }
+
+  async conclude(answer: Answer | undefined, store: Store): Promise<void> {
+    const { place } = this;
+    const { turnId, replyTo } = this.options;
+    const { messageId } = this.options.standing;
+    if (answer) await place.send(answer, { replyTo, replaces: messageId, turnId, store });
+    else if (messageId) await place.runtime.outbox.post(place, [{ type: "delete", messageId }], { store });
   }
 
   #schedule(ms: number): void {
@@ -79,8 +79,10 @@ export class Preview {
   }
 
   #content(): RichText | undefined {
-    if (this.#wanted === undefined) return plainText(this.options.statusText);
-    return splitRichText(renderMarkdown(this.place.redactor.redactUnfinished(this.#wanted).toWellFormed()))[0];
+    if (this.#wanted === undefined) return plainText(this.#statusText);
+    const { redactor } = this.place;
+    const text = redactor.redactUnfinished(this.#wanted);
+    return splitRichText(render({ text, markdown: true }, (shown) => redactor.redactUnfinished(shown)))[0];
   }
 
   async #update(): Promise<void> {
@@ -96,12 +98,12 @@ export class Preview {
 
   async #show(content: RichText): Promise<void> {
     const { channel } = this.place.runtime;
-    const { turnId, replyTo, onMessage } = this.options;
-    if (this.place.record.kind === "private") await channel.draft(this.#to, turnId, content);
+    const { turnId, replyTo, standing, save } = this.options;
+    if (this.place.record.kind === "private") await channel.draft(this.place, turnId, content);
     else {
-      const replaces = this.#messageId;
-      this.#messageId = await channel.deliver(this.#to, { type: "text", content, replyTo, replaces });
-      if (this.#messageId && this.#messageId !== replaces) await onMessage(this.#messageId);
+      const replaces = standing.messageId;
+      standing.messageId = await channel.deliver(this.place, { type: "text", content, replyTo, replaces });
+      if (standing.messageId !== replaces) await save();
     }
     this.#shown = content.text;
   }

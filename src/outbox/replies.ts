@@ -2,7 +2,8 @@ import type { Delivery, KeyboardButton } from "../channels/channel.ts";
 import type { Button, Reply } from "../host/scope.ts";
 import { storable } from "../text/clip.ts";
 import { renderMarkdown } from "../text/markdown.ts";
-import { plainText, splitRichText } from "../text/rich-text.ts";
+import { plainText, type RichText, splitRichText } from "../text/rich-text.ts";
+import type { Answer } from "./display.ts";
 
 const MAX_BUTTON_BYTES = 64;
 
@@ -19,16 +20,26 @@ export function parseButtonData(data: string): { action: string; argument: strin
   return { action, argument: rest.join(":") };
 }
 
+export function render({ text, markdown }: Answer, redact: (text: string) => string): RichText {
+  const safe = redact(storable(text));
+  if (!markdown) return plainText(safe);
+  const rendered = renderMarkdown(safe);
+  // Rendering drops escapes, which can join a secret up again.
+  const again = redact(rendered.text);
+  return again === rendered.text ? rendered : plainText(again);
+}
+
 /** A reply as messages. The first one replies or replaces, and the last one has the buttons. */
 export function deliveriesOf(
   reply: Reply,
   redact: (text: string) => string,
   { replyTo, replaces }: { replyTo?: number; replaces?: number } = {},
 ): Delivery[] {
-  const { text, markdown, buttons }: Exclude<Reply, string> = typeof reply === "string" ? { text: reply } : reply;
-  const safe = redact(storable(text));
-  const parts = splitRichText(markdown ? renderMarkdown(safe) : plainText(safe));
-  const keyboard = buttons?.filter((row) => row.length).map((row) => row.map(keyboardButton));
+  const { buttons, ...words }: Exclude<Reply, string> = typeof reply === "string" ? { text: reply } : reply;
+  const parts = splitRichText(render(words, redact));
+  const keyboard = buttons
+    ?.filter((row) => row.length)
+    .map((row) => row.map((button) => keyboardButton({ ...button, label: redact(button.label) })));
   return parts.map((content, index) => ({
     type: "text",
     content,

@@ -2,7 +2,7 @@
 import type { Sender } from "../channels/events.ts";
 import { setting } from "../config/setting.ts";
 import type { PluginParts } from "../host/contract.ts";
-import type { Place } from "../host/place.ts";
+import { Place } from "../host/place.ts";
 import type { Runtime } from "../runtime.ts";
 import { clip, oneLine } from "../text/clip.ts";
 import { defineTexts } from "../text/locale.ts";
@@ -20,6 +20,7 @@ const words = defineTexts({
     allowed: (chat: string) => `✅ ${chat} is allowed.`,
     denied: (chat: string) => `🚫 ${chat} is not allowed.`,
     list: (chats: string[]) => (chats.length ? `Allowed groups:\n${chats.join("\n")}` : "No group is allowed yet."),
+    waiting: (chats: string[]) => (chats.length ? `\n\nWaiting for your decision:\n${chats.join("\n")}` : ""),
     usage:
       "Use /whitelist add or /whitelist remove in a group, or follow either with a group's id, such as -1001234567890.",
   },
@@ -30,6 +31,7 @@ const words = defineTexts({
     allowed: (chat) => `✅ 已允许 ${chat}。`,
     denied: (chat) => `🚫 已禁止 ${chat}。`,
     list: (chats) => (chats.length ? `已允许的群组：\n${chats.join("\n")}` : "还没有允许任何群组。"),
+    waiting: (chats) => (chats.length ? `\n\n等待你决定：\n${chats.join("\n")}` : ""),
     usage: "在群里发送 /whitelist add 或 /whitelist remove，也可以在后面加上群组 ID，例如 -1001234567890。",
   },
 });
@@ -58,15 +60,9 @@ async function askOperators({ runtime, record }: Place, by: Sender): Promise<voi
 
 export async function onAdded({ place }: Job, by: Sender): Promise<void> {
   const { store } = place.runtime;
-  await store.chats.setGone(place.chatId, false);
   if (place.record.kind !== "group" || place.sponsored) return;
   if (place.speaker(by).isOperator) await store.chats.setAccess(place.chatId, "allowed");
   else if (!place.allowed && (await store.limits.once(`request:${place.chatId}`, HOUR))) await askOperators(place, by);
-}
-
-export async function onRemoved({ place }: Job): Promise<void> {
-  await place.runtime.store.chats.setGone(place.chatId, true);
-  await place.runtime.store.outbox.dropWaiting(place.chatId);
 }
 
 /** Tells a chat that may not use the bot so, at most once an hour. The operators hear of a group once. */
@@ -85,7 +81,8 @@ export function whitelist(runtime: Runtime): PluginParts {
   async function list(): Promise<string> {
     const known = (await store.chats.all()).filter((chat) => chat.kind === "group" && runtime.channel.serves(chat.id));
     const unseen = config.ALLOWED_CHAT_IDS.filter((id) => !known.some((chat) => chat.id === id || chat.address === id));
-    return `${say.list([...known.filter((chat) => isSponsored(chat, config)).map(chatLabel), ...unseen.map(String)])}\n\n${say.usage}`;
+    const waiting = known.filter((chat) => chat.access === "asked" && !isSponsored(chat, config)).map(chatLabel);
+    return `${say.list([...known.filter((chat) => isSponsored(chat, config)).map(chatLabel), ...unseen.map(String)])}${say.waiting(waiting)}\n\n${say.usage}`;
   }
 
   async function decide(instruction: string, here: number): Promise<string> {
@@ -96,7 +93,7 @@ export function whitelist(runtime: Runtime): PluginParts {
     if (!access || address >= 0 || given.length > 2) return say.usage;
     const chat = await store.chats.at(address);
     await store.chats.setAccess(chat.id, access);
-    return say[access](chatLabel(chat));
+    return say[access](chatLabel(here < 0 && here !== address ? { address, title: "" } : chat));
   }
 
   return {
@@ -106,7 +103,15 @@ export function whitelist(runtime: Runtime): PluginParts {
         description: { en: "List, add or remove allowed groups", "zh-CN": "查看、添加或移除允许的群组" },
         access: "operator",
         anywhere: true,
-        run: ({ args, chat }) => (!args || args === "list" ? list() : decide(args, chat.address)),
+        async run(scope) {
+          const { args } = scope;
+          const here = await Place.behind(runtime, scope);
+          if (args && args !== "list") return decide(args, here.address);
+          // One group must not learn the names of others.
+          return here.isOneToOne
+            ? list()
+            : `${say[here.sponsored ? "allowed" : "denied"](chatLabel(here.record))}\n\n${say.usage}`;
+        },
       },
     ],
     buttons: {

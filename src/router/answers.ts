@@ -22,9 +22,7 @@ export interface Asking extends NonNullable<Screen["ask"]> {
   closed?: boolean;
 }
 
-function isOneToOne({ record, runtime }: Place): boolean {
-  return record.kind === "private" || runtime.channel.instant;
-}
+const CLOSED = { action: "", messageId: undefined, closed: true };
 
 /** It may hold the first steps of a key entry, so it is sealed. */
 async function load(place: Place, store: Store): Promise<Asking | undefined> {
@@ -41,24 +39,27 @@ function save(place: Place, store: Store, asking: Asking): Promise<void> {
 export async function stopAsking(place: Place, store: Store = place.runtime.store): Promise<boolean> {
   const asking = await load(place, store);
   if (!asking || asking.closed) return false;
-  await save(place, store, {
-    action: "",
-    secret: asking.secret,
-    messageId: undefined,
-    until: Date.now(),
-    closed: true,
-  });
+  await save(place, store, { ...CLOSED, secret: asking.secret, until: Date.now() });
   return asking.until > Date.now();
+}
+
+/** Starts the time in which a message that looks like a key is caught, though none is being asked for. */
+export function expectSecrets(place: Place): Promise<void> {
+  return save(place, place.runtime.store, { ...CLOSED, secret: true, until: Date.now() });
 }
 
 export async function ask(place: Place, store: Store, question: Screen["ask"], messageId?: number): Promise<void> {
   if (question) return save(place, store, { ...question, messageId, until: Date.now() + PATIENCE });
   // In a group, a press on some other message must not end an admin's question.
-  if (isOneToOne(place) || (await load(place, store))?.messageId === messageId) await stopAsking(place, store);
+  if (place.isOneToOne || (await load(place, store))?.messageId === messageId) await stopAsking(place, store);
 }
 
-export function looksLikeSecret(text: string): boolean {
-  return /(?<![\w/.-])(?=[\w-]*\d)[\w-]{16,}|\b(sk|tvly)-\S{6,}/.test(text);
+/** One long word that is no URL, or a sentence that holds something shaped like a key. */
+function looksLikeSecret(text: string): boolean {
+  if (/^(?!https?:)[!-~]{14,}$/.test(text.trim())) return true;
+  return text
+    .split(/[^\w/.-]+/)
+    .some((word) => /^(sk|tvly)-./.test(word) || (/^[\w-]{20,}\.?$/.test(word) && /\d/.test(word)));
 }
 
 export function deleteMessage(place: Place, { id }: Message, store: Store): Promise<void> {
@@ -68,7 +69,7 @@ export function deleteMessage(place: Place, { id }: Message, store: Store): Prom
 /** Whether a message could be an answer at all, which spares the others a query. */
 export function mayBeAnswer(place: Place, message: Message): boolean {
   if (message.command && place.runtime.registry.commands.has(message.command.name)) return false;
-  return isOneToOne(place) || message.replyTo?.fromMe === true;
+  return place.isOneToOne || message.replyTo?.fromMe === true;
 }
 
 /** The open question that a message answers. A secret that came too late is dealt with here, and finishes the job. */
@@ -77,7 +78,7 @@ export async function askingFor(job: Job, message: Message): Promise<Asking | un
   const asking = mayBeAnswer(place, message) ? await load(place, place.runtime.store) : undefined;
   if (!asking) return undefined;
   if (!asking.closed && receivedAt <= asking.until) {
-    return isOneToOne(place) || message.replyTo?.id === asking.messageId ? asking : undefined;
+    return place.isOneToOne || message.replyTo?.id === asking.messageId ? asking : undefined;
   }
   const justRanOut = !asking.closed && receivedAt <= asking.until + AFTERMATH;
   const stillWary = !asking.closed || receivedAt <= asking.until + AFTERMATH;

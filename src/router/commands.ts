@@ -1,7 +1,10 @@
 import type { BotIdentity, MenuEntry } from "../channels/channel.ts";
+import { keysAction } from "../groups/keys/index.ts";
+import { linkedChat } from "../groups/keys/menu.ts";
 import type { Command, CommandScope } from "../host/contract.ts";
 import { Place } from "../host/place.ts";
 import type { Registry } from "../host/registry.ts";
+import type { Reply } from "../host/scope.ts";
 import type { Runtime } from "../runtime.ts";
 import { defineTexts, labelIn } from "../text/locale.ts";
 import type { Turns } from "../turn/turns.ts";
@@ -19,7 +22,6 @@ const words = defineTexts({
     reset: "This conversation starts afresh.",
     muted: "I will neither answer nor keep your messages here until you send /unmuteme.",
     unmuted: "I am listening to you again.",
-    sharedIdentity: "All anonymous admins share one identity. Send this under your own name.",
   },
   "zh-CN": {
     hello: (bot) => `你好，我是 ${bot.name}。在群里 @${bot.username} 或回复我，我就会回答。`,
@@ -30,7 +32,6 @@ const words = defineTexts({
     reset: "对话已重新开始。",
     muted: "在你发送 /unmuteme 之前，我不会回答或保存你在这里的消息。",
     unmuted: "我会重新留意你的消息。",
-    sharedIdentity: "所有匿名管理员共用一个身份，请用自己的身份发送。",
   },
 });
 
@@ -59,15 +60,17 @@ export function basicCommands(runtime: Runtime, bot: BotIdentity, turns: Turns):
   const { store, registry } = runtime;
   const conversationOf = ({ chat }: CommandScope) => ({ chatId: chat.id, threadId: chat.threadId });
 
-  async function start(scope: CommandScope): Promise<string> {
-    const { chat, speaker } = scope;
-    const { allowed } = await Place.open(runtime, conversationOf(scope));
+  async function start(scope: CommandScope): Promise<Reply | undefined> {
+    const { chat, speaker, args } = scope;
+    const linked = chat.kind === "private" ? linkedChat(args) : undefined;
+    if (linked) return (await keysAction(runtime).press(linked, scope))?.show;
+    const { allowed } = await Place.behind(runtime, scope);
     const refusal = texts[chat.locale][chat.kind === "private" ? "privateNotAllowed" : "groupNotAllowed"](chat.address);
     return `${words[chat.locale].hello(bot)}\n${allowed ? words[chat.locale].seeHelp(speaker.id) : refusal}`;
   }
 
   async function setMuted({ chat, speaker }: CommandScope, muted: boolean): Promise<string> {
-    if (speaker.kind === "anonymous_admin") return words[chat.locale].sharedIdentity;
+    if (speaker.kind === "anonymous_admin") return texts[chat.locale].sharedIdentity;
     await store.chats.changeSettings(chat.id, (settings) => {
       const others = (settings.muted ?? []).filter((id) => id !== speaker.id);
       return { ...settings, muted: muted ? [...others, speaker.id] : others };

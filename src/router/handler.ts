@@ -4,23 +4,22 @@ import type { HistoryEntry } from "../store/history.ts";
 import { FRESH_TURN, type Turns } from "../turn/turns.ts";
 import { MINUTE } from "../util/time.ts";
 import { pressButton, runCommand, takeAnswer } from "./actions.ts";
-import { onAdded, onRemoved, refuseStranger } from "./admission.ts";
+import { onAdded, refuseStranger } from "./admission.ts";
 import { collectAlbum } from "./albums.ts";
 import { askingFor } from "./answers.ts";
+import { answerGuest } from "./guests.ts";
 import type { Job } from "./job.ts";
 import { ANSWER_REASONS, type AnswerReason } from "./route.ts";
-import { announce, entryOf, routeIn } from "./talk.ts";
+import { announce, attachmentsOf, entryOf, routeIn, takeTurnQuota } from "./talk.ts";
 import { texts } from "./texts.ts";
 import { runTimer } from "./timers.ts";
 
 /** Stores a question and takes it from the sender's quota, once however often its turn resumes. */
 function admit(job: Job, message: Message, reason: AnswerReason): Promise<HistoryEntry | undefined> {
   const { place } = job;
-  const { store, config } = place.runtime;
-  const rate = { count: place.speaker(message.sender).isOperator ? 0 : config.USER_TURNS_PER_MINUTE, ms: MINUTE };
   const resumed = job.progress() !== undefined;
-  return store.transaction(async (store) => {
-    const admitted = resumed || (await store.limits.tryTake(`turns:${message.sender.id}`, rate));
+  return place.runtime.store.transaction(async (store) => {
+    const admitted = resumed || (await takeTurnQuota(place, message.sender, store));
     const entry = await store.history.put(entryOf(place, message, admitted ? reason : "rate_limited"));
     if (!resumed) store.afterCommit(() => announce(place, message, admitted));
     if (admitted && !resumed) await job.saveProgress(FRESH_TURN, store);
@@ -31,8 +30,9 @@ function admit(job: Job, message: Message, reason: AnswerReason): Promise<Histor
 async function answer(job: Job, turns: Turns, message: Message, reason: AnswerReason): Promise<void> {
   const { place } = job;
   const entry = await admit(job, message, reason);
+  if (place.record.gone) return;
   if (entry) {
-    const attachments = [...message.attachments, ...(message.replyTo?.attachments ?? [])];
+    const attachments = attachmentsOf(message);
     const framed = frameMessage(entry, place.timezone);
     await turns.run(job, {
       kind: "asked",
@@ -61,6 +61,7 @@ async function onEdit(job: Job, turns: Turns, message: Message): Promise<void> {
   // An album was stored as one message, and the edit shows only one of its items.
   const edited = message.albumId ? { ...message, attachments: stored.attachments ?? [] } : message;
   const verdict = routeIn(place, edited);
+  if (verdict.action === "drop") return;
   const answeredBefore = ANSWER_REASONS.some((reason) => reason === stored.reason) && job.progress() === undefined;
   const entry = await history.put(entryOf(place, edited, stored.reason ?? "unaddressed"));
   for (const { owner, item: hook } of registry.parts("onEdit")) await hook(entry, place.chat(owner));
@@ -103,8 +104,8 @@ export async function handle(job: Job, turns: Turns): Promise<void> {
       return void (await turns.stop(place, event.sender.id));
     case "added":
       return onAdded(job, event.by);
-    case "removed":
-      return onRemoved(job);
+    case "guest":
+      return answerGuest(job, turns, event);
     case "timer":
       return runTimer(job, turns);
   }

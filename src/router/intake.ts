@@ -1,10 +1,11 @@
-import type { Happening, Inbound, Message } from "../channels/events.ts";
+import { fromEarlierAddress, type Happening, type Inbound, type Message } from "../channels/events.ts";
 import { Place } from "../host/place.ts";
 import type { Runtime } from "../runtime.ts";
 import type { ChatRecord } from "../store/chats.ts";
 import type { Lane, NewInboxRow } from "../store/inbox.ts";
 import type { Store } from "../store/index.ts";
 import { mayBeAnswer } from "./answers.ts";
+import { welcomesGuest } from "./guests.ts";
 import { laneName } from "./inbox.ts";
 import { encodePayload } from "./payload.ts";
 import { announce, entryOf, routeIn } from "./talk.ts";
@@ -18,8 +19,10 @@ interface Arrival {
   talk?: { message: Message; reason: string };
 }
 
-function senderOf(event: Happening): number | null {
-  return event.type === "message" ? event.message.sender.id : null;
+/** An event that needs no handler. Its row is only there so that a redelivery does nothing. */
+function settled(place: Place, key: string): Arrival {
+  const { chatId: chat_id, threadId: thread_id, address } = place;
+  return { place, row: { key, chat_id, thread_id, address, urgent: 0, payload: null, created_at: Date.now() } };
 }
 
 /**
@@ -28,7 +31,7 @@ function senderOf(event: Happening): number | null {
  */
 function sort(place: Place, key: string, event: Happening, busyChats: Set<number>): Arrival {
   const { chatId, threadId, runtime } = place;
-  const row = { key, chat_id: chatId, thread_id: threadId, sender_id: senderOf(event), created_at: Date.now() };
+  if (event.type === "guest" && !welcomesGuest(place, event)) return settled(place, key);
   const message = event.type === "message" && !event.edited ? event.message : undefined;
   const verdict = message && routeIn(place, message);
   if (
@@ -39,13 +42,18 @@ function sort(place: Place, key: string, event: Happening, busyChats: Set<number
     (verdict?.action === "store" || verdict?.action === "drop")
   ) {
     const talk = verdict.action === "store" ? { message, reason: verdict.reason } : undefined;
-    return { row: { ...row, urgent: 0, payload: null }, place, talk };
+    return { ...settled(place, key), talk };
   }
   const command = verdict?.action === "command" ? runtime.registry.commands.get(verdict.name)?.item : undefined;
   const urgent = event.type === "button" || event.type === "stop" || command?.urgent === true;
   busyChats.add(chatId);
   return {
-    row: { ...row, urgent: urgent ? 1 : 0, payload: encodePayload(place, event) },
+    row: {
+      ...settled(place, key).row,
+      urgent: urgent ? 1 : 0,
+      sender_id: verdict?.action === "answer" ? message?.sender.id : null,
+      payload: encodePayload(place, event),
+    },
     place,
     lane: { chatId, threadId, urgent },
   };
@@ -59,13 +67,22 @@ async function storeBatch(runtime: Runtime, store: Store, batch: Inbound[]): Pro
   const busyLanes = await store.inbox.busyLanes([...chats.values()].map(({ id }) => id));
   const busyChats = new Set(busyLanes.map(({ chatId }) => chatId));
   const arrivals: Arrival[] = [];
+  const presence = new Map<ChatRecord, { key: string; gone: boolean }>();
   for (const { key, chat, threadId, event } of batch) {
     if (event.type === "moved") continue;
     const record = chats.get(chat.address) as ChatRecord;
-    if (record.gone && event.type !== "removed") await store.chats.setGone(record.id, false);
-    arrivals.push(sort(new Place(runtime, record, threadId), key, event, busyChats));
+    const place = new Place(runtime, record, threadId);
+    presence.set(record, { key, gone: event.type === "removed" });
+    if (event.type === "removed") arrivals.push(settled(place, key));
+    else
+      arrivals.push(sort(place, key, chat.address === record.address ? event : fromEarlierAddress(event), busyChats));
   }
   const newKeys = await store.inbox.add(arrivals.map(({ row }) => row));
+  // Being removed takes effect at once, so that the questions still queued there cost nothing.
+  for (const [record, { key, gone }] of presence) {
+    if (newKeys.has(key) && gone !== record.gone) await store.chats.setGone(record.id, gone);
+    if (newKeys.has(key) && gone) await store.outbox.dropWaiting(record.id);
+  }
   const fresh = arrivals.filter(({ row }) => newKeys.has(row.key));
   await store.history.add(
     fresh.flatMap(({ place, talk }) => (talk ? [entryOf(place, talk.message, talk.reason)] : [])),

@@ -1,4 +1,4 @@
-import type { Happening } from "../channels/events.ts";
+import { fromEarlierAddress, type Happening } from "../channels/events.ts";
 import type { Place } from "../host/place.ts";
 import type { Reply } from "../host/scope.ts";
 import type { InboxRow } from "../store/inbox.ts";
@@ -27,7 +27,8 @@ export class Job {
   ) {
     this.id = row.id;
     this.receivedAt = row.created_at;
-    this.event = decodePayload(place, row.payload);
+    const event = decodePayload<Happening>(place, row.payload);
+    this.event = row.address === null || row.address === place.address ? event : fromEarlierAddress(event);
     this.#progress = row.progress;
   }
 
@@ -36,7 +37,7 @@ export class Job {
     return this.#progress === null ? undefined : decodePayload(this.place, this.#progress);
   }
 
-  async saveProgress(value: unknown, store: Store = this.place.runtime.store): Promise<void> {
+  async saveProgress(value: object, store: Store = this.place.runtime.store): Promise<void> {
     this.#progress = encodePayload(this.place, value);
     await store.inbox.update(this.id, { progress: this.#progress });
   }

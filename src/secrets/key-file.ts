@@ -11,6 +11,11 @@ export function keyFilePath(dataDir: string): string {
   return join(dataDir, "secret.key");
 }
 
+/** Where a rotation keeps the new key until the data is under it. */
+export function nextKeyFilePath(dataDir: string): string {
+  return join(dataDir, "secret.key.next");
+}
+
 /** Writes a new random key that only its owner can read, whole or not at all. */
 export function createKeyFile(path: string): string {
   const secret = randomBytes(32).toString("base64url");
@@ -29,6 +34,9 @@ export async function loadMasterKey(
   meta: MetaStore,
 ): Promise<MasterKey> {
   const path = keyFilePath(config.DATA_DIR);
+  const next = readKeyFile(nextKeyFilePath(config.DATA_DIR));
+  if (next && new MasterKey(next).fingerprint === (await meta.get(FINGERPRINT)))
+    renameSync(nextKeyFilePath(config.DATA_DIR), path);
   const secret = config.SECRET_KEY ?? readKeyFile(path);
   if (secret === undefined && (await meta.get(FINGERPRINT))) {
     throw new SetupError(`The master key is missing: restore ${path} or set SECRET_KEY. No data was changed.`);

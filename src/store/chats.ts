@@ -1,5 +1,5 @@
 import type { Selectable } from "kysely";
-import type { ChatKind, Inbound } from "../channels/events.ts";
+import { type ChatKind, GUEST_CHAT_ID, type Inbound } from "../channels/events.ts";
 import { HOUR } from "../util/time.ts";
 import { atomically, type Db, type Tables } from "./tables.ts";
 
@@ -36,7 +36,14 @@ export class ChatStore {
   constructor(private readonly db: Db) {}
 
   async get(id: number): Promise<ChatRecord> {
-    return toRecord(await this.db.selectFrom("chats").selectAll().where("id", "=", id).executeTakeFirstOrThrow());
+    const record = await this.find(id);
+    if (!record) throw new Error(`there is no chat ${id}`);
+    return record;
+  }
+
+  async find(id: number): Promise<ChatRecord | undefined> {
+    const row = await this.db.selectFrom("chats").selectAll().where("id", "=", id).executeTakeFirst();
+    return row && toRecord(row);
   }
 
   async all(): Promise<ChatRecord[]> {
@@ -73,7 +80,9 @@ export class ChatStore {
 
   /** The chat at an address, which need not have been seen yet. Users' ids are positive and groups' negative. */
   async at(address: number): Promise<ChatRecord> {
-    const found = await this.resolve([{ address, kind: address > 0 ? "private" : "group", title: "" }]);
+    const found = await this.resolve([
+      { address, kind: address > 0 ? "private" : address === GUEST_CHAT_ID ? "guest" : "group", title: "" },
+    ]);
     return found.get(address) as ChatRecord;
   }
 

@@ -42,6 +42,11 @@ export class InboxStore {
     return lanes.map((lane) => ({ chatId: lane.chat_id, threadId: lane.thread_id, urgent: lane.urgent === 1 }));
   }
 
+  async depth(): Promise<number> {
+    const waiting = this.db.selectFrom("inbox").where("payload", "is not", null);
+    return (await waiting.select(({ fn }) => fn.countAll<number>().as("count")).executeTakeFirstOrThrow()).count;
+  }
+
   #waitingIn({ chatId, threadId, urgent }: Lane) {
     return this.db
       .selectFrom("inbox")

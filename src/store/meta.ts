@@ -8,6 +8,14 @@ export class MetaStore {
     return (await this.db.selectFrom("meta").select("value").where("key", "=", key).executeTakeFirst())?.value;
   }
 
+  async set(key: string, value: string): Promise<void> {
+    await this.db
+      .insertInto("meta")
+      .values({ key, value })
+      .onConflict((conflict) => conflict.column("key").doUpdateSet({ value }))
+      .execute();
+  }
+
   /** Stores the value unless there is one, and returns whichever now holds. */
   async setOnce(key: string, value: string): Promise<string> {
     await this.db

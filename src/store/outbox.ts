@@ -18,7 +18,11 @@ export interface Parcel {
 export class OutboxStore {
   constructor(private readonly db: Db) {}
 
-  async add({ chatId, threadId }: Conversation, deliveries: Delivery[], turnId?: number): Promise<void> {
+  async add(
+    { chatId, threadId, address }: Conversation & { address?: number },
+    deliveries: Delivery[],
+    turnId?: number,
+  ): Promise<void> {
     for (const delivery of deliveries) {
       const bytes = "bytes" in delivery ? Buffer.from(delivery.bytes) : null;
       const payload = JSON.stringify({ ...delivery, bytes: undefined });
@@ -27,6 +31,7 @@ export class OutboxStore {
         .values({
           chat_id: chatId,
           thread_id: threadId,
+          address,
           payload,
           bytes,
           turn_id: turnId ?? null,
@@ -42,7 +47,8 @@ export class OutboxStore {
       .innerJoin("chats", "chats.id", "outbox.chat_id")
       .select([
         "outbox.id",
-        "address",
+        "chats.address",
+        "outbox.address as madeFor",
         "thread_id as threadId",
         "attempts",
         "outbox.created_at as createdAt",
@@ -55,8 +61,16 @@ export class OutboxStore {
       .limit(1)
       .executeTakeFirst();
     if (!row?.payload) return undefined;
-    const { payload, bytes, ...parcel } = row;
-    return { ...parcel, delivery: { ...JSON.parse(payload), ...(bytes && { bytes }) } };
+    const { payload, bytes, madeFor, ...parcel } = row;
+    // After a move to a supergroup, the ids in it would name other messages.
+    const stale = madeFor !== null &&
+      madeFor !== parcel.address && { replyTo: undefined, replaces: undefined, messageId: 0 };
+    return { ...parcel, delivery: { ...JSON.parse(payload), ...(bytes && { bytes }), ...stale } };
+  }
+
+  async depth(): Promise<number> {
+    const waiting = this.db.selectFrom("outbox").where("payload", "is not", null);
+    return (await waiting.select(({ fn }) => fn.countAll<number>().as("count")).executeTakeFirstOrThrow()).count;
   }
 
   async busyChats(): Promise<number[]> {

@@ -25,6 +25,9 @@ export interface Tables {
     chat_id: number;
     thread_id: number;
     urgent: Flag;
+    /** The chat's address when the event came. */
+    address: number | null;
+    /** Set for a question, which its sender's /stop drops. */
     sender_id: number | null;
     /** Null once handled. The row stays, so that a redelivery does nothing. */
     payload: string | null;
@@ -38,6 +41,8 @@ export interface Tables {
     id: Generated<number>;
     chat_id: number;
     thread_id: number;
+    /** The address that the message ids in the payload belong to. */
+    address: number | null;
     /** Null once sent or given up. The row stays, so that /why can find its turn. */
     payload: Json | null;
     bytes: Uint8Array | null;

@@ -1,3 +1,4 @@
+import { withoutFrames } from "../agent/frames.ts";
 import { runAgent } from "../agent/loop.ts";
 import { currentMessage, systemPrompt } from "../agent/prompt.ts";
 import { withShortResults } from "../agent/trimming.ts";
@@ -6,6 +7,8 @@ import { reportModelFailure } from "../groups/models.ts";
 import type { TurnResult } from "../host/contract.ts";
 import { ModelError } from "../models/errors.ts";
 import { type AssistantMessage, addUsage, type Completion, type Model, type Usage } from "../models/model.ts";
+import { type Answer, type Display, quietDisplay, type Standing } from "../outbox/display.ts";
+import { GuestDisplay } from "../outbox/guest.ts";
 import { Preview } from "../outbox/preview.ts";
 import { type Job, Stopped } from "../router/job.ts";
 import { texts } from "../router/texts.ts";
@@ -21,7 +24,7 @@ import { loadWindow } from "./window.ts";
 export interface TurnProgress {
   rounds: AssistantMessage[];
   usage: Usage;
-  previewId?: number;
+  standing: Standing;
   /** Set once the turn is over, where its job goes on. */
   result?: TurnResult;
 }
@@ -31,7 +34,7 @@ interface Ending {
   /** What the history keeps as the bot's words. */
   kept?: Pick<AssistantMessage, "text" | "state">;
   /** What the chat is sent. */
-  shown?: { text: string; markdown?: boolean };
+  shown?: Answer;
   /** Set where the chat is sent that only once. */
   notice?: Unavailable["notice"];
   cause?: unknown;
@@ -41,7 +44,7 @@ interface Ending {
 export class TurnRun {
   readonly #plugins: TurnPlugins;
   readonly #began = performance.now();
-  #preview: Preview | undefined;
+  readonly #display: Display;
   #saving: Promise<void> = Promise.resolve();
 
   constructor(
@@ -51,6 +54,10 @@ export class TurnRun {
     private readonly bot: BotIdentity,
   ) {
     this.#plugins = new TurnPlugins(job, question);
+    const { kind, queryId, messageId: replyTo } = question;
+    const options = { turnId: job.id, replyTo, standing: progress.standing, save: () => this.#save() };
+    if (queryId) this.#display = new GuestDisplay(job.place, queryId, options);
+    else this.#display = kind === "unasked" ? quietDisplay(job.place, options) : new Preview(job.place, options);
   }
 
   async run(inSlot: (work: () => Promise<Completion>) => Promise<Completion>): Promise<TurnResult> {
@@ -60,7 +67,7 @@ export class TurnRun {
     } catch (error) {
       ending = this.#unanswered(error);
     } finally {
-      await this.#preview?.close();
+      await this.#display.close();
     }
     const { place } = this.job;
     const trace = this.#trace(ending);
@@ -98,20 +105,12 @@ export class TurnRun {
     const { place, signal } = job;
     const { config } = place.runtime;
     const model = place.runtime.models.for(place, question.kind === "unasked" ? undefined : question.sender.id);
-    const preview = new Preview(place, {
-      turnId: job.id,
-      replyTo: question.messageId,
-      messageId: progress.previewId,
-      statusText: texts[place.locale].working,
-      onMessage: (id) => {
-        progress.previewId = id;
-        return this.#save();
-      },
-    });
-    this.#preview = preview;
+    const display = this.#display;
+    display.begin();
     const toolbox = this.#plugins.toolbox();
     // The window comes first, since recall leaves out what is in it.
-    const history = await loadWindow(place, question.entry?.id, toolbox.specs.length > 0);
+    const history =
+      question.kind === "guest" ? [] : await loadWindow(place, question.entry?.id, toolbox.specs.length > 0);
     const [instructions, context, { pictures, notes }] = await Promise.all([
       this.#plugins.gather("instructions"),
       this.#plugins.gather("context"),
@@ -125,7 +124,8 @@ export class TurnRun {
         inGroup: place.record.kind !== "private",
         locale,
         persona,
-        instructions,
+        instructions:
+          question.kind === "guest" ? [`Use at most ${config.GUEST_MODE_MAX_REPLY_CHARS} characters.`] : instructions,
       }),
       history,
       question: currentMessage({ framed: question.framed, context: [...context, ...notes], pictures, timezone }),
@@ -134,8 +134,8 @@ export class TurnRun {
       roundTokens: 2 * config.CONTEXT_MAX_TOKENS,
       rounds: progress.rounds,
       signal,
-      onText: (text) => config.STREAM_ENABLED && preview.text(text),
-      onTools: () => preview.status(),
+      onText: (text) => config.STREAM_ENABLED && display.text(withoutFrames(text)),
+      onTools: () => display.status(),
       save: () => this.#save(),
     });
   }
@@ -152,15 +152,15 @@ export class TurnRun {
 
   #answered({ message, truncated }: Completion): Ending {
     const say = texts[this.job.place.locale];
-    const text = this.job.place.redact(message.text);
+    const text = this.job.place.redact(withoutFrames(message.text));
     const remark = message.calls.length ? say.outOfRounds : truncated ? say.truncated : "";
-    const whole = [text, remark].filter(Boolean).join("\n\n");
+    const whole = [text, remark].filter(Boolean).join("\n\n") || say.failed;
     const revised = this.question.revise?.(whole) ?? whole;
     if (!revised) return { outcome: "answered" };
     const shown = { text: revised, markdown: true };
     return {
       outcome: "answered",
-      kept: { text: text || remark, state: message.calls.length ? undefined : message.state },
+      kept: { text: text || whole, state: message.calls.length ? undefined : message.state },
       shown,
     };
   }
@@ -199,9 +199,9 @@ export class TurnRun {
   async #record(store: Store, { kept, shown, notice }: Ending, trace: Trace): Promise<void> {
     const { place, id: turnId } = this.job;
     const { chatId, threadId } = place;
-    const { rounds, previewId } = this.progress;
-    const messageId = this.question.messageId;
-    if (kept || rounds.length) {
+    const { rounds } = this.progress;
+    const { kind, messageId, sender: asker } = this.question;
+    if (kind !== "guest" && (kept || rounds.length)) {
       const sender = { id: 0, name: this.bot.name, kind: "bot" } as const;
       const steps = rounds.length ? rounds.map((round) => withShortResults(round)) : undefined;
       await store.history.add([
@@ -214,13 +214,12 @@ export class TurnRun {
           text: "",
           ...kept,
           rounds: steps,
-          askedBy: this.question.sender.id,
+          askedBy: asker.id,
         },
       ]);
     }
-    await store.traces.add({ id: turnId, chatId, messageId }, trace);
-    const isNews = shown && (!notice || (await store.limits.once(notice.key, notice.until - Date.now())));
-    if (isNews) await place.send(shown, { replyTo: messageId, replaces: previewId, turnId, store });
-    else if (previewId) await place.runtime.outbox.post(place, [{ type: "delete", messageId: previewId }], { store });
+    if (kind !== "guest") await store.traces.add({ id: turnId, chatId, messageId }, trace);
+    const isNews = !notice || (await store.limits.once(notice.key, notice.until - Date.now()));
+    await this.#display.conclude(isNews ? shown : undefined, store);
   }
 }

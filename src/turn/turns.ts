@@ -8,7 +8,7 @@ import type { Conversation } from "../store/outbox.ts";
 import type { Question } from "./question.ts";
 import { type TurnProgress, TurnRun } from "./run.ts";
 
-export const FRESH_TURN: TurnProgress = { rounds: [], usage: NO_USAGE };
+export const FRESH_TURN: TurnProgress = { rounds: [], usage: NO_USAGE, standing: {} };
 
 export interface TurnsParts {
   bot: BotIdentity;

@@ -229,10 +229,19 @@ export class FakeTelegram {
         const kind = method === "sendPhoto" ? "photo" : "document";
         return this.#post(kind, params, { text: "", buttons: [], file: params[params[kind].replace("attach://", "")] });
       }
+      case "answerGuestQuery": {
+        const { guest_query_id: inlineId, result } = params;
+        if (this.sent.some((message) => message.inlineId === inlineId)) throw badRequest("query is too old");
+        if (!result.title) throw badRequest("ARTICLE_TITLE_EMPTY");
+        const { message_text: text, entities } = result.input_message_content;
+        this.#post("guest", {}, { inlineId, ...checkedBody({ text, entities }) });
+        return { inline_message_id: inlineId };
+      }
       case "editMessageText":
         return this.#edit(params);
       case "sendMessageDraft":
         if (params.chat_id < 0) throw badRequest("TEXTDRAFT_PEER_INVALID");
+        if (!params.draft_id) throw badRequest("RANDOM_ID_INVALID");
         return Boolean(checkedBody(params));
       case "deleteMessage":
         for (const message of this.sent) message.deleted ||= message.id === params.message_id;
@@ -251,6 +260,13 @@ export class FakeTelegram {
         return true;
       case "answerCallbackQuery":
         if (params.text?.length > 200) throw badRequest("MESSAGE_TOO_LONG");
+        return true;
+      case "setWebhook":
+        if (!/^https:/.test(params.url) || !/^[\w-]{1,256}$/.test(params.secret_token)) throw badRequest("bad webhook");
+        return true;
+      case "setMessageReaction":
+        if (!params.reaction.every(({ emoji }) => [..."👍❤🔥😁🎉"].includes(emoji)))
+          throw badRequest("REACTION_INVALID");
         return true;
       case "deleteWebhook":
       case "sendChatAction":

@@ -19,7 +19,7 @@ export function addressed({ address, threadId }: Destination): { chat_id: number
 }
 
 function replying(messageId: number | undefined): ReplyParameters | undefined {
-  return messageId ? { message_id: messageId, allow_sending_without_reply: true } : undefined;
+  return messageId && messageId > 0 ? { message_id: messageId, allow_sending_without_reply: true } : undefined;
 }
 
 function markup(keyboard: Of<"text">["keyboard"]): InlineKeyboardMarkup | undefined {
@@ -91,6 +91,32 @@ async function sendFile(
     .message_id;
 }
 
+/** Returns the id of the inline message that shows the content. */
+export async function answerGuest(
+  client: TelegramClient,
+  { queryId, inlineId, content }: Omit<Of<"guest">, "type">,
+): Promise<string> {
+  const { text, entities } = content;
+  const style = { entities, link_preview_options: { is_disabled: true } };
+  try {
+    if (inlineId) {
+      await client.call((api, signal) => api.editMessageText({ inline_message_id: inlineId, text, ...style }, signal));
+      return inlineId;
+    }
+    const result = {
+      type: "article",
+      id: "answer",
+      title: "Answer",
+      input_message_content: { message_text: text, ...style },
+    } as const;
+    const sent = await client.call((api, signal) => api.answerGuestQuery({ guest_query_id: queryId, result }, signal));
+    return sent.inline_message_id;
+  } catch (error) {
+    if (!entities.length || !isFixable(error)) throw error;
+    return answerGuest(client, { queryId, inlineId, content: plainText(text) });
+  }
+}
+
 function classify(error: unknown): DeliveryFailure {
   if (!(error instanceof GrammyError)) return { kind: "transient" };
   const { error_code: code, parameters, description } = error;
@@ -116,13 +142,20 @@ export async function deliver(
         return await sendText(client, to, delivery);
       case "file":
         return await sendFile(client, to, delivery);
+      case "guest":
+        return void (await answerGuest(client, delivery));
       case "delete":
+        if (delivery.messageId <= 0) return undefined;
         await client.call((api, signal) =>
           api.deleteMessage({ chat_id: to.address, message_id: delivery.messageId }, signal),
         );
         return undefined;
     }
   } catch (error) {
-    throw deliveryError(client, error);
+    const failed = deliveryError(client, error);
+    // All guests share one queue, and one chat's refusal says nothing of the others.
+    throw delivery.type === "guest" && failed.failure.kind === "gone"
+      ? new DeliveryError({ kind: "refused" }, failed.message)
+      : failed;
   }
 }

@@ -8,7 +8,7 @@ import type { Accept, BotIdentity, Channel, Delivery, Destination, MenuEntry } f
 import type { Attachment, Inbound } from "../events.ts";
 import { TERMINAL_CHAT_ID } from "../terminal/index.ts";
 import { BAD_TOKEN, isBadToken, isRefusal, type TelegramAccess, TelegramClient } from "./client.ts";
-import { addressed, deliver, deliveryError } from "./delivery.ts";
+import { addressed, answerGuest, deliver, deliveryError } from "./delivery.ts";
 import type { Me } from "./messages.ts";
 import { poll } from "./polling.ts";
 import { readUpdate } from "./updates.ts";
@@ -84,6 +84,10 @@ export class TelegramChannel implements Channel {
       .catch((error: unknown) => {
         throw deliveryError(this.#client, error);
       });
+  }
+
+  answerGuest(queryId: string, content: RichText): Promise<string> {
+    return answerGuest(this.#client, { queryId, content });
   }
 
   async showTyping(to: Destination): Promise<void> {

@@ -65,6 +65,7 @@ export const updateSchema = z.object({
   update_id: id,
   message: message.optional(),
   edited_message: message.optional(),
+  guest_message: message.extend({ guest_query_id: z.string() }).optional(),
   callback_query: z
     .object({ id: z.string(), from: user, data: optionalText, message: place.extend({ message_id: id }).optional() })
     .optional(),

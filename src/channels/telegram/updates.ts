@@ -1,4 +1,4 @@
-import type { Inbound } from "../events.ts";
+import { GUEST_CHAT_ID, type Inbound } from "../events.ts";
 import { type Me, readMessage, senderOfUser } from "./messages.ts";
 import { updateSchema, type WireMembership, type WirePlace, type WireUpdate } from "./update-schema.ts";
 
@@ -39,11 +39,19 @@ function locate(update: WireUpdate, me: Me): Located | undefined {
 /** Turns an update into an event, or into nothing if it does not concern the bot. Throws on a malformed one. */
 export function readUpdate(raw: unknown, me: Me): Inbound | undefined {
   const update = updateSchema.parse(raw);
+  const key = `${me.id}:${update.update_id}`;
+  if (update.guest_message) {
+    // That chat's id is left behind here, because nothing may ever be sent to it.
+    const message = readMessage(update.guest_message, me);
+    const chat = { address: GUEST_CHAT_ID, kind: "guest", title: "" } as const;
+    const queryId = update.guest_message.guest_query_id;
+    return message && { key, chat, threadId: message.sender.id, event: { type: "guest", queryId, message } };
+  }
   const { place, event } = locate(update, me) ?? {};
   if (!place || !event || place.chat.type === "channel") return undefined;
   const { id, type, title, first_name } = place.chat;
   return {
-    key: `${me.id}:${update.update_id}`,
+    key,
     chat: { address: id, kind: type === "private" ? "private" : "group", title: title ?? first_name ?? "" },
     // A plain reply in a supergroup carries a thread id too, and General must be sent none.
     threadId: place.is_topic_message && place.message_thread_id !== 1 ? (place.message_thread_id ?? 0) : 0,

@@ -127,7 +127,8 @@ export class TerminalChannel implements Channel {
     return true;
   }
 
-  // A terminal has no drafts, typing indicator or command menu.
+  // A terminal has no guests, drafts, typing indicator or command menu.
+  async answerGuest(): Promise<undefined> {}
   async draft(): Promise<void> {}
   async showTyping(): Promise<void> {}
   async publishMenu(): Promise<void> {}

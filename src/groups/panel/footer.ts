@@ -1,5 +1,5 @@
-import type { Button } from "../host/scope.ts";
-import { defineTexts, type Locale } from "../text/locale.ts";
+import type { Button } from "../../host/scope.ts";
+import { defineTexts, type Locale } from "../../text/locale.ts";
 
 const words = defineTexts({ en: { back: "‹ Back", close: "Close" }, "zh-CN": { back: "‹ 返回", close: "关闭" } });
 

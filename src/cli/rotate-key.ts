@@ -1,0 +1,29 @@
+import { renameSync } from "node:fs";
+import { coreShape } from "../config/schema.ts";
+import { createKeyFile, keyFilePath, loadMasterKey, nextKeyFilePath } from "../secrets/key-file.ts";
+import { MasterKey } from "../secrets/master-key.ts";
+import { reseal } from "../secrets/rotation.ts";
+import { withStore } from "../store/open.ts";
+import { SetupError } from "../util/errors.ts";
+import { type GlobalOptions, loadSetup, sourcesFor } from "./setup.ts";
+
+export async function rotateKey(options: GlobalOptions): Promise<void> {
+  const sources = sourcesFor(options);
+  const { config, log } = await loadSetup(sources, { output: process.stderr, quiet: true });
+  const given = coreShape.SECRET_KEY.safeParse(sources.env.NEW_SECRET_KEY);
+  if (!given.success) throw new SetupError(`NEW_SECRET_KEY ${given.error.issues[0]?.message}.`);
+  if (config.SECRET_KEY && !given.data)
+    throw new SetupError("SECRET_KEY is set, so put the new key in the environment variable NEW_SECRET_KEY.");
+
+  const count = await withStore(config, { log, claim: "alone" }, async (store) => {
+    const current = await loadMasterKey(config, store.meta);
+    // The new key is on the disk before anything needs it. If this process dies, the next start finishes the swap.
+    const secret = given.data ?? createKeyFile(nextKeyFilePath(config.DATA_DIR));
+    const resealed = await reseal(store, current, new MasterKey(secret));
+    if (!given.data) renameSync(nextKeyFilePath(config.DATA_DIR), keyFilePath(config.DATA_DIR));
+    await store.scrub();
+    return resealed;
+  });
+  const next = given.data ? "Now set SECRET_KEY to the new key." : `The new key is in ${keyFilePath(config.DATA_DIR)}.`;
+  console.log(`Encrypted ${count} stored keys anew. ${next} Earlier backups still need the earlier key.`);
+}
