@@ -51,9 +51,9 @@ export function frameEvent(sender: Sender, text: string): string {
   return `<event ${identity(sender)}>${asData(text)}</event>`;
 }
 
+const ECHOED_FRAME = /<context>Now: [\s\S]*?(<\/context>|$)|<msg from="[^>]{0,300}(>|$)|<\/msg>(?=\s*(<context>|$))/g;
+
 /** An answer without the frames that small models copy from their prompt. */
 export function withoutFrames(answer: string): string {
-  return answer
-    .replace(/<context>Now: [\s\S]*?(<\/context>|$)|<msg from="[^>]{0,300}>|<\/msg>(?=\s*(<context>|$))/g, "")
-    .trim();
+  return answer.replace(ECHOED_FRAME, "").trimStart();
 }

@@ -82,7 +82,7 @@ export class Preview implements Display {
     if (this.#wanted === undefined) return plainText(this.#statusText);
     const { redactor } = this.place;
     const text = redactor.redactUnfinished(this.#wanted);
-    return splitRichText(render({ text, markdown: true }, (shown) => redactor.redactUnfinished(shown)))[0];
+    return splitRichText(render({ text, markdown: true }, (shown) => redactor.redact(shown)))[0];
   }
 
   async #update(): Promise<void> {

@@ -13,6 +13,8 @@ import { announce, entryOf, routeIn } from "./talk.ts";
 interface Arrival {
   row: NewInboxRow;
   place: Place;
+  /** The bot has left the chat. */
+  removed?: boolean;
   /** Set if it is queued. */
   lane?: Lane;
   /** Set if it goes straight into history. */
@@ -59,6 +61,15 @@ function sort(place: Place, key: string, event: Happening, busyChats: Set<number
   };
 }
 
+/** Being removed takes effect at once, so that the questions still queued there cost nothing. Any other event undoes it. */
+async function notePresence(store: Store, arrivals: Arrival[]): Promise<void> {
+  for (const { place, removed = false } of arrivals) {
+    if (removed) await store.outbox.dropWaiting(place.chatId);
+    if (removed !== place.record.gone) await store.chats.setGone(place.chatId, removed);
+    place.record.gone = removed;
+  }
+}
+
 async function storeBatch(runtime: Runtime, store: Store, batch: Inbound[]): Promise<Arrival[]> {
   for (const { chat, event } of batch) {
     if (event.type === "moved") await store.chats.move((await store.chats.at(chat.address)).id, event.to);
@@ -67,23 +78,17 @@ async function storeBatch(runtime: Runtime, store: Store, batch: Inbound[]): Pro
   const busyLanes = await store.inbox.busyLanes([...chats.values()].map(({ id }) => id));
   const busyChats = new Set(busyLanes.map(({ chatId }) => chatId));
   const arrivals: Arrival[] = [];
-  const presence = new Map<ChatRecord, { key: string; gone: boolean }>();
   for (const { key, chat, threadId, event } of batch) {
     if (event.type === "moved") continue;
     const record = chats.get(chat.address) as ChatRecord;
     const place = new Place(runtime, record, threadId);
-    presence.set(record, { key, gone: event.type === "removed" });
-    if (event.type === "removed") arrivals.push(settled(place, key));
+    if (event.type === "removed") arrivals.push({ ...settled(place, key), removed: true });
     else
       arrivals.push(sort(place, key, chat.address === record.address ? event : fromEarlierAddress(event), busyChats));
   }
   const newKeys = await store.inbox.add(arrivals.map(({ row }) => row));
-  // Being removed takes effect at once, so that the questions still queued there cost nothing.
-  for (const [record, { key, gone }] of presence) {
-    if (newKeys.has(key) && gone !== record.gone) await store.chats.setGone(record.id, gone);
-    if (newKeys.has(key) && gone) await store.outbox.dropWaiting(record.id);
-  }
   const fresh = arrivals.filter(({ row }) => newKeys.has(row.key));
+  await notePresence(store, fresh);
   await store.history.add(
     fresh.flatMap(({ place, talk }) => (talk ? [entryOf(place, talk.message, talk.reason)] : [])),
   );

@@ -152,7 +152,7 @@ export class TurnRun {
 
   #answered({ message, truncated }: Completion): Ending {
     const say = texts[this.job.place.locale];
-    const text = this.job.place.redact(withoutFrames(message.text));
+    const text = this.job.place.redact(withoutFrames(message.text).trimEnd());
     const remark = message.calls.length ? say.outOfRounds : truncated ? say.truncated : "";
     const whole = [text, remark].filter(Boolean).join("\n\n") || say.failed;
     const revised = this.question.revise?.(whole) ?? whole;

@@ -28,7 +28,7 @@ test("after a crash during a tool, no tool runs again and the answer replaces th
   const first = await world.spawn();
   world.telegram.mention(A, MEMBER, "go");
   await world.sees(A, "Working on it");
-  await until("the status to be saved", () => isOnDisk(world.dataDir, '"previewId"'));
+  await until("the status to be saved", () => isOnDisk(world.dataDir, '"standing":{"messageId"'));
   await first.kill();
 
   const second = await world.spawn();
