@@ -41,7 +41,7 @@ export class Server {
 
   #adopt(session: Session, remote: RemoteTool): Tool {
     // A failed call is never repeated, since it may have had its effect.
-    return localTool(this.name, this.config, remote, (args, { signal }) =>
+    return localTool(this.name, this.config, remote, (args, signal) =>
       session.call(remote.name, args, signal).catch((cause: unknown) => {
         this.#doubt();
         throw new Error(`the MCP server ${this.name} failed`, { cause });

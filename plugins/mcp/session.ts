@@ -8,6 +8,7 @@ export type { CallToolResult, RemoteTool };
 const CONNECT_DEADLINE = 60 * SECOND;
 const LIST_DEADLINE = 30 * SECOND;
 const GOODBYE_DEADLINE = 2 * SECOND;
+const ERROR_CHARS = 2000;
 const STDERR_CHARS = 300;
 
 /** One connection to one server. */
@@ -52,7 +53,7 @@ export class Session {
       await withDeadline(CONNECT_DEADLINE, signal, (bounded) => client.connect(transport, { signal: bounded }));
     } catch (error) {
       const said = this.#stderr.trim() && ` It wrote: ${oneLine(this.#stderr)}`;
-      throw new Error(`${clip(describeError(error), 2000)}${said}`);
+      throw new Error(`${clip(describeError(error), ERROR_CHARS)}${said}`);
     }
     this.#client = client;
   }

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { clip, defineTool, type Tool, type Turn } from "skald-bot/plugin";
+import { clip, defineTool, type Tool } from "skald-bot/plugin";
 import * as z from "zod";
 import type { ServerConfig } from "./config.ts";
 import type { CallToolResult, RemoteTool } from "./session.ts";
@@ -7,7 +7,7 @@ import type { CallToolResult, RemoteTool } from "./session.ts";
 const MAX_NAME_CHARS = 64;
 const DESCRIPTION_CHARS = 1000;
 
-export type Call = (args: Record<string, unknown>, turn: Turn) => Promise<CallToolResult>;
+type Call = (args: Record<string, unknown>, signal: AbortSignal) => Promise<CallToolResult>;
 
 /** `server__tool`. A name that providers would refuse is mended, and kept apart from others by a hash. */
 export function toolName(server: string, tool: string): string {
@@ -47,6 +47,6 @@ export function localTool(
     jsonSchema: { properties: {}, ...remote.inputSchema },
     timeoutSeconds,
     offered: ({ id, address }) => chats.includes(id) || chats.includes(address),
-    run: async (args, turn) => resultText(await call(args, turn)),
+    run: async (args, { signal }) => resultText(await call(args, signal)),
   });
 }

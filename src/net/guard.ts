@@ -1,5 +1,6 @@
 import { lookup } from "node:dns/promises";
 import { isIP, type LookupFunction } from "node:net";
+import { SECOND, withDeadline } from "../util/time.ts";
 import { dispatchedFetch, type Fetch, once, type ProxySettings } from "./fetch.ts";
 
 /** Keeps addresses that members, groups and models choose away from the operator's own network. */
@@ -19,6 +20,7 @@ export interface GuardOptions {
 
 export class AddressRefused extends Error {}
 
+const LOOKUP_DEADLINE = 15 * SECOND;
 const MAX_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
 /** All that follows a redirect to another origin. Any other header may be a key. */
@@ -47,6 +49,7 @@ export function addressGuard({ allowlist, proxy, resolve = resolveHost }: GuardO
 
   async function publicAddresses(host: string): Promise<string[]> {
     const addresses = isIP(host) ? [host] : await resolve(host);
+    if (!addresses.length) throw new AddressRefused(`${host} has no address`);
     if ((await Promise.all(addresses.map(isPublicAddress))).every(Boolean)) return addresses;
     throw new AddressRefused(`${host} is a private address, which the operator has not allowed`);
   }
@@ -64,15 +67,16 @@ export function addressGuard({ allowlist, proxy, resolve = resolveHost }: GuardO
   const trusting = once(() => dispatchedFetch(proxy));
   const checking = once(() => dispatchedFetch(proxy, checkedLookup));
 
-  async function check(given: string | URL): Promise<void> {
+  async function check(given: string | URL, signal?: AbortSignal): Promise<void> {
     const url = URL.canParse(String(given)) ? new URL(given) : undefined;
     if (!url || !/^https?:$/.test(url.protocol)) throw new AddressRefused("only http and https URLs can be reached");
     if (url.username || url.password) throw new AddressRefused("a URL may not hold a user name or password");
-    if (!allowed.has(url.origin)) await publicAddresses(url.hostname.replace(/^\[|\]$/g, ""));
+    if (allowed.has(url.origin)) return;
+    await withDeadline(LOOKUP_DEADLINE, signal, () => publicAddresses(url.hostname.replace(/^\[|\]$/g, "")));
   }
 
   async function follow(given: string | URL, init: RequestInit, redirects: number): Promise<Response> {
-    await check(given);
+    await check(given, init.signal ?? undefined);
     const url = new URL(given);
     const send = await (allowed.has(url.origin) ? trusting() : checking());
     const response = await send(url, { ...init, redirect: "manual" });
