@@ -131,7 +131,8 @@ async function extract(bytes: Uint8Array, source: DocumentSource, signal: AbortS
   const start = Buffer.from(bytes.subarray(0, 4096)).toString("latin1");
   if (start.startsWith("%PDF-") || /^application\/pdf/i.test(mimeType)) {
     const pdf = await parse("pdf", bytes, name, signal);
-    if (!pdf.text) throw new Error(`${name} has no text that can be extracted. It may be a scan.`);
+    if (!pdf.text)
+      throw new Error(`${name} has no text that can be extracted. It may be a scan, or use an unsupported font.`);
     return pdf;
   }
 

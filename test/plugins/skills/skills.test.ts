@@ -127,8 +127,9 @@ test("the market pages, unsubscribes, subscribes and removes, for admins only", 
   const world = await World.start();
   const long = "z".repeat(64);
   for (const name of ["a", "b", "c", "d", "e", long]) put(world, `${name}/SKILL.md`, skill(name));
-  const panel = await world.send(A, ADMIN, `/add_skill ${skill("own")}`);
-  world.telegram.press(panel, "skills:", ADMIN);
+  await world.send(A, ADMIN, `/add_skill ${skill("own")}`);
+  const panel = await world.send(A, ADMIN, "/gadmin");
+  await world.press(A, "Skills", ADMIN);
   const press = async (...labels: string[]) => {
     for (const label of labels) await world.press(A, label, ADMIN);
   };
