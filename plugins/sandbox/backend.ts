@@ -10,7 +10,7 @@ export interface Job {
 export interface Outcome {
   /** Both streams in the order written, bounded by `output.ts`. */
   output: string;
-  ending: { exitCode: number } | "timeout";
+  ending: { exitCode: number } | "timeout" | "out of memory";
 }
 
 /** Paths are relative to the working folder, where commands start too. */

@@ -1,7 +1,7 @@
 // One call of run_python or run_shell, from the attachments to the result.
 import { describeError, type Turn } from "skald-bot/plugin";
 import { copyAttachments } from "./attachments.ts";
-import type { Job, Sandbox } from "./backend.ts";
+import type { Job, Outcome, Sandbox } from "./backend.ts";
 import { deliver, listOut } from "./deliveries.ts";
 
 export const LEDGER_KEY = "ledger";
@@ -15,12 +15,20 @@ interface Ledger {
   seen: string[];
 }
 
+function statusOf(ending: Outcome["ending"], { seconds }: Job): string {
+  if (ending === "timeout") return `Killed at the time limit of ${seconds} s.`;
+  if (ending === "out of memory") return "Killed for using too much memory.";
+  return `Exit code ${ending.exitCode}.`;
+}
+
 export async function call(sandbox: Sandbox, sandboxId: string, job: Job, turn: Turn): Promise<string> {
   const { chat, signal } = turn;
   const earlier = await chat.storage.get<Ledger>(LEDGER_KEY);
   const ledger: Ledger = earlier?.sandboxId === sandboxId ? earlier : { sandboxId, seen: [] };
   const notes =
-    earlier && earlier !== ledger ? ["This is a new sandbox. The last one ended, and its files are gone."] : [];
+    earlier && earlier !== ledger
+      ? ["This is a new sandbox: the last one ended, and what was left in it is gone."]
+      : [];
 
   const message = JSON.stringify([turn.messageId, ...turn.attachments.map(({ fileId }) => fileId)]);
   if (ledger.copied !== message) {
@@ -42,7 +50,5 @@ export async function call(sandbox: Sandbox, sandboxId: string, job: Job, turn: 
   }
 
   // The runtime cuts the middle of a long result, so all but the output comes first.
-  const status =
-    ending === "timeout" ? `Killed at the time limit of ${job.seconds} s.` : `Exit code ${ending.exitCode}.`;
-  return [status, ...notes, output ? `Output:\n${output}` : "No output."].join("\n");
+  return [statusOf(ending, job), ...notes, output ? `Output:\n${output}` : "No output."].join("\n");
 }

@@ -1,4 +1,4 @@
-import { type ConfigOf, setting } from "skald-bot/plugin";
+import { setting } from "skald-bot/plugin";
 
 export const config = {
   SANDBOX_PROVIDER: setting
@@ -39,7 +39,7 @@ export const config = {
   LOCAL_SANDBOX_MEMORY_MB: setting
     .integer({ min: 64 })
     .default(1024)
-    .describe("The address space of each process under bubblewrap."),
+    .describe("Memory for one command under bubblewrap, and the address space of each of its processes."),
   LOCAL_SANDBOX_PROCESSES: setting
     .integer({ min: 8 })
     .default(64)
@@ -48,6 +48,8 @@ export const config = {
     .integer({ min: 1 })
     .default(100)
     .describe("The largest file that code may write under bubblewrap."),
+  LOCAL_SANDBOX_DISK_MB: setting
+    .integer({ min: 1 })
+    .default(500)
+    .describe("A sandbox under bubblewrap is ended when its files take more than this."),
 };
-
-export type Config = ConfigOf<typeof config>;

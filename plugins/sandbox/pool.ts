@@ -110,11 +110,14 @@ export class Pool {
     return lease.backend === this.backend.name ? lease.sandbox_id : null;
   }
 
-  /** If the backend fails the lease stays, so that a later sweep tries again. */
+  /** The lease goes even if the backend fails, or the chat could get no other. A service ends its sandboxes in time. */
   async #end(lease: Lease): Promise<void> {
     const id = this.#idOf(lease);
-    await this.#leases.change(lease.chat_id, { expires_at: 0 });
-    if (id) await withDeadline(DESTROY_DEADLINE, undefined, (signal) => this.backend.destroy(id, signal));
+    try {
+      if (id) await withDeadline(DESTROY_DEADLINE, undefined, (signal) => this.backend.destroy(id, signal));
+    } catch (err) {
+      this.host.log.warn({ chat: lease.chat_id, sandbox: id, err }, "could not destroy a sandbox");
+    }
     await this.#leases.delete(lease.chat_id);
   }
 }

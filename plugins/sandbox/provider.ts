@@ -1,10 +1,13 @@
 // From the config to a backend.
 import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
 import type { Finding, Host } from "skald-bot/plugin";
 import type { Backend } from "./backend.ts";
 import { bubblewrap } from "./backends/bubblewrap.ts";
 import { direct } from "./backends/direct.ts";
+import { e2bBackend } from "./backends/e2b.ts";
 import { localBackend } from "./backends/local.ts";
+import { shipyardBackend } from "./backends/shipyard.ts";
 import type { config as keys } from "./config.ts";
 
 export interface Provider {
@@ -16,7 +19,20 @@ export interface Provider {
   isIsolated: boolean;
 }
 
-function local({ config, dataDir }: Host<typeof keys>): Provider {
+type SandboxHost = Host<typeof keys>;
+/** Why there is no backend. */
+type Absence = Omit<Finding, "name">;
+
+const SPARE_SECONDS = 180;
+
+/** Wherever the bot may have read its keys from. */
+function configPaths(): string[] {
+  const { config: named } = parseArgs({ options: { config: { type: "string", short: "c" } }, strict: false }).values;
+  const paths = [".env", "config", named, process.env.CONFIG_FILE?.trim()];
+  return paths.flatMap((path) => (path && typeof path === "string" ? [resolve(path)] : []));
+}
+
+function local({ config, dataDir }: SandboxHost): Provider {
   const root = resolve(config.LOCAL_SANDBOX_WORKDIR ?? join(dataDir, "local_sandbox"));
   const isIsolated = config.LOCAL_SANDBOX_ISOLATION === "bubblewrap";
   const launcher = isIsolated
@@ -24,14 +40,42 @@ function local({ config, dataDir }: Host<typeof keys>): Provider {
         memoryMb: config.LOCAL_SANDBOX_MEMORY_MB,
         processes: config.LOCAL_SANDBOX_PROCESSES,
         fileMb: config.LOCAL_SANDBOX_FILE_MB,
-        hidden: [root, dataDir, resolve(".env"), resolve("config")],
+        diskMb: config.LOCAL_SANDBOX_DISK_MB,
+        hidden: [root, dataDir, ...configPaths()],
       })
     : direct;
   return { backend: localBackend(root, launcher), seconds: config.LOCAL_SANDBOX_TIMEOUT, isRemote: false, isIsolated };
 }
 
-/** The configured backend, or the reason why there is none. */
-export function chooseProvider(host: Host<typeof keys>): Provider | Omit<Finding, "name"> {
-  if (host.config.SANDBOX_PROVIDER === "local") return local(host);
-  return { status: "skip", detail: "none is configured" };
+/** The service's own limit is only for when the bot fails to release a sandbox. */
+function lifeSeconds({ config }: SandboxHost, commandSeconds: number): number {
+  return config.SANDBOX_IDLE_SECONDS + commandSeconds + SPARE_SECONDS;
+}
+
+function missing(key: string): Absence {
+  const fix = `Set ${key}, or set SANDBOX_PROVIDER=local to run code on this machine.`;
+  return { status: "warn", detail: `the tools are off, since ${key} is not set`, fix };
+}
+
+function e2b(host: SandboxHost): Provider | Absence {
+  const { E2B_API_KEY: apiKey, E2B_API_URL: apiUrl, E2B_SANDBOX_URL: sandboxUrl, E2B_TIMEOUT: seconds } = host.config;
+  if (!apiKey) return missing("E2B_API_KEY");
+  const { installationId } = host;
+  const backend = e2bBackend({ apiKey, apiUrl, sandboxUrl, installationId, lifeSeconds: lifeSeconds(host, seconds) });
+  return { backend, seconds, isRemote: true, isIsolated: true };
+}
+
+function shipyard(host: SandboxHost): Provider | Absence {
+  const { config, fetch } = host;
+  const { SHIPYARD_ENDPOINT: endpoint, SHIPYARD_ACCESS_TOKEN: token, SHIPYARD_EXEC_TIMEOUT: seconds } = config;
+  if (!token) return missing("SHIPYARD_ACCESS_TOKEN");
+  const spec = { cpus: config.SHIPYARD_CPUS, memory: config.SHIPYARD_MEMORY };
+  const backend = shipyardBackend({ endpoint, token, fetch, spec, lifeSeconds: lifeSeconds(host, seconds) });
+  return { backend, seconds, isRemote: true, isIsolated: true };
+}
+
+export function chooseProvider(host: SandboxHost): Provider | Absence {
+  const name = host.config.SANDBOX_PROVIDER ?? (host.config.E2B_API_KEY ? "e2b" : undefined);
+  if (!name) return { status: "skip", detail: "SANDBOX_PROVIDER is not set, so the bot runs no code" };
+  return { e2b, shipyard, local }[name](host);
 }

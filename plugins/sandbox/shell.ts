@@ -31,6 +31,11 @@ export function scriptFor(language: Language, code: string, variables: Record<st
   ].join("\n");
 }
 
+/** Runs the script on standard input. Should the bot die meanwhile, it ends by itself soon after its time is up. */
+export function selfLimited(seconds: number): string {
+  return `exec timeout -s KILL ${seconds + 5} bash 2>&1`;
+}
+
 /** Removes what is there first, since writing to a FIFO would wait and writing to a link would change its target. */
 export function makeRoomFor(path: string): string {
   return `mkdir -p -- ${quote(posix.dirname(path))} && rm -rf -- ${quote(path)}`;

@@ -7,6 +7,7 @@ export interface Confinement {
   memoryMb: number;
   processes: number;
   fileMb: number;
+  diskMb: number;
   /** Files and folders that must stay out of sight even if they lie below a system folder. */
   hidden: string[];
 }
@@ -75,6 +76,7 @@ export function bubblewrap(confinement: Confinement): Launcher {
   const isRoot = process.getuid?.() === 0;
   return {
     owner: isRoot ? NOBODY : undefined,
+    quota: confinement,
     leavesStrays: false,
     working: { status: "ok", detail: "code runs locally under bubblewrap" },
     fix:

@@ -13,6 +13,8 @@ export interface Launch {
 export interface Launcher {
   /** The user and group that must own a sandbox's folders, if not the bot's. */
   readonly owner?: number;
+  /** What all of a sandbox's processes, and all of its files, may take together. */
+  readonly quota?: { memoryMb: number; diskMb: number };
   /** Whether a process that leaves its group outlives the command. */
   readonly leavesStrays: boolean;
   /** What `doctor` says when a trial command works, and advises when it does not. */

@@ -1,16 +1,47 @@
 import { randomUUID } from "node:crypto";
 import { chown, lstat, mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { clip, describeError, oneLine } from "skald-bot/plugin";
-import type { Backend, Sandbox } from "../backend.ts";
+import { clip, describeError, oneLine, pause } from "skald-bot/plugin";
+import type { Backend, Job, Outcome, Sandbox } from "../backend.ts";
 import { BoundedOutput } from "../output.ts";
-import { makeRoomFor, quote } from "../shell.ts";
+import { makeRoomFor, quote, selfLimited } from "../shell.ts";
+import { onHost } from "./host-shell.ts";
 import { FOLDERS, type Launcher } from "./launcher.ts";
-import { execute, onHost } from "./process.ts";
+import { execute } from "./process.ts";
+import { diskMb, memoryMb } from "./quota.ts";
 
 const OWN_COMMAND_SECONDS = 30;
-/** How long after its time limit a job ends itself, should the bot have been killed. */
-const ORPHAN_SECONDS = 5;
+const QUOTA_CHECK_GAP = 250;
+
+/** Code may leave folders that are read-only, or too deep for `fs.rm`. Neither program follows links. */
+async function remove(folder: string): Promise<void> {
+  await onHost(`chmod -R u+rwX -- ${quote(folder)}; rm -rf -- ${quote(folder)}`);
+}
+
+async function runJob(folder: string, launcher: Launcher, job: Job, signal: AbortSignal): Promise<Outcome> {
+  const { quota } = launcher;
+  const isDiskFull = async (): Promise<boolean> => quota !== undefined && (await diskMb(folder)) > quota.diskMb;
+  let isOutOfMemory = false;
+
+  async function guard(pid: number, over: AbortSignal): Promise<void> {
+    do {
+      await pause(QUOTA_CHECK_GAP, over);
+      if (over.aborted) return;
+      isOutOfMemory = (await memoryMb(String(pid))) > (quota?.memoryMb ?? Infinity);
+    } while (!isOutOfMemory && !(await isDiskFull()));
+  }
+
+  const output = new BoundedOutput();
+  const keep = (chunk: Buffer): void => output.add(chunk);
+  const { script: input, seconds } = job;
+  const execution = { command: selfLimited(seconds), seconds, input, onOutput: keep, onErrors: keep };
+  const ending = await execute(launcher, folder, { ...execution, guard: quota && guard }, signal);
+  if (await isDiskFull()) {
+    await remove(folder);
+    throw new Error(`the sandbox's files passed ${quota?.diskMb} MB, so it was ended and they are gone.`);
+  }
+  return { output: output.text, ending: isOutOfMemory ? "out of memory" : ending };
+}
 
 /** Files, too, are read and written from inside, so no link that the code made can lead the bot astray. */
 function sandboxIn(folder: string, launcher: Launcher): Sandbox {
@@ -29,14 +60,7 @@ function sandboxIn(folder: string, launcher: Launcher): Sandbox {
   }
 
   return {
-    async run({ script, seconds }, signal) {
-      const output = new BoundedOutput();
-      const keep = (chunk: Buffer): void => output.add(chunk);
-      const command = `exec timeout -s KILL ${seconds + ORPHAN_SECONDS} bash 2>&1`;
-      const execution = { command, seconds, input: script, onOutput: keep, onErrors: keep };
-      const ending = await execute(launcher, folder, execution, signal);
-      return { output: output.text, ending };
-    },
+    run: (job, signal) => runJob(folder, launcher, job, signal),
     ask: async (command, signal) => (await capture(command, signal)).toString(),
     async write(path, bytes, signal) {
       await capture(`${makeRoomFor(path)} && cat > ${quote(path)}`, signal, bytes);
@@ -63,11 +87,7 @@ export function localBackend(root: string, launcher: Launcher): Backend {
     return id;
   }
 
-  /** Code may leave folders that are read-only, or too deep for `fs.rm`. Neither program follows links. */
-  function destroy(id: string): Promise<void> {
-    const folder = quote(join(root, id));
-    return onHost(`chmod -R u+rwX -- ${folder}; rm -rf -- ${folder}`);
-  }
+  const destroy = (id: string): Promise<void> => remove(join(root, id));
 
   async function hasPython(signal: AbortSignal): Promise<boolean> {
     const id = await create();

@@ -1,25 +1,21 @@
-import { execFile, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { constants } from "node:os";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { SECOND, withDeadline } from "skald-bot/plugin";
-import type { Outcome } from "../backend.ts";
 import { JOB_MARK, killMarked } from "../shell.ts";
-import { bash, FOLDERS, type Launcher } from "./launcher.ts";
+import { onHost } from "./host-shell.ts";
+import { FOLDERS, type Launcher } from "./launcher.ts";
 
 export interface Execution {
   command: string;
   seconds: number;
   input?: string | Uint8Array;
+  /** Runs beside the command, until its signal aborts. If it settles before that, the command is killed. */
+  guard?(pid: number, signal: AbortSignal): Promise<void>;
   onOutput(chunk: Buffer): void;
   onErrors(chunk: Buffer): void;
-}
-
-/** Runs one of the plugin's own commands outside any sandbox. */
-export async function onHost(command: string): Promise<void> {
-  await promisify(execFile)("bash", bash(command), { timeout: 60 * SECOND });
 }
 
 function killGroup(leader: number): void {
@@ -34,9 +30,9 @@ function killGroup(leader: number): void {
 export async function execute(
   launcher: Launcher,
   folder: string,
-  { command, seconds, input, onOutput, onErrors }: Execution,
+  { command, seconds, input, guard, onOutput, onErrors }: Execution,
   signal: AbortSignal,
-): Promise<Outcome["ending"]> {
+): Promise<{ exitCode: number } | "timeout"> {
   signal.throwIfAborted();
   const mark = randomUUID();
   const { program, args, env } = launcher.launch(folder, command);
@@ -49,8 +45,15 @@ export async function execute(
   // A command need not read its input.
   child.stdin.on("error", () => {}).end(input);
 
+  const pid = child.pid as number;
+  const over = new AbortController();
+  const endEarly = (): void => {
+    if (!over.signal.aborted) killGroup(pid);
+  };
+  void guard?.(pid, over.signal).then(endEarly, endEarly);
   const exit = await withDeadline(seconds * SECOND, signal, () => exited).catch(() => undefined);
-  killGroup(child.pid as number);
+  over.abort();
+  killGroup(pid);
   if (launcher.leavesStrays) await onHost(killMarked(mark));
   // Without isolation, a process that hid from both could hold the pipes open for ever.
   await withDeadline(2 * SECOND, undefined, () => closed).catch(() => {

@@ -1,0 +1,8 @@
+import { describe } from "vitest";
+import { localRig, remoteRig, sandboxContract } from "./contract.ts";
+import { FakeE2b } from "./fake-e2b.ts";
+import { FakeShipyard } from "./fake-shipyard.ts";
+
+describe("local, without isolation", () => sandboxContract(() => localRig("none")));
+describe("e2b", () => sandboxContract(async () => remoteRig(await FakeE2b.start())));
+describe("shipyard", () => sandboxContract(async () => remoteRig(await FakeShipyard.start())));

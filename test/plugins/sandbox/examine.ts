@@ -1,0 +1,14 @@
+import { loadSetup } from "../../../src/cli/setup.ts";
+import { readSources } from "../../../src/config/load.ts";
+import { checkDataAndPlugins } from "../../../src/doctor/data.ts";
+import type { World } from "../../support/world.ts";
+
+export function setupOf(world: World, config = {}) {
+  return loadSetup(readSources({ env: world.env(config), cwd: world.dataDir }), { output: { write() {} } });
+}
+
+/** What `skald doctor` says of the sandbox. */
+export async function examine(world: World, config = {}) {
+  const findings = await checkDataAndPlugins(await setupOf(world, config));
+  return findings.find(({ name }) => name === "sandbox");
+}

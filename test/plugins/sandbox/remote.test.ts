@@ -1,0 +1,99 @@
+// What is particular to the hosted backends.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { until } from "../../support/helpers.ts";
+import { direct, OPERATOR } from "../../support/telegram.ts";
+import { B, World } from "../../support/world.ts";
+import { remoteRig, shell } from "./contract.ts";
+import { examine } from "./examine.ts";
+import { FakeE2b } from "./fake-e2b.ts";
+import { FakeShipyard } from "./fake-shipyard.ts";
+
+describe.each([
+  ["e2b", FakeE2b, "E2B_API_KEY"],
+  ["shipyard", FakeShipyard, "SHIPYARD_ACCESS_TOKEN"],
+])("%s", (_name, Fake, key) => {
+  async function start() {
+    const fake = await Fake.start();
+    return { fake, rig: remoteRig(fake), world: await World.start(fake.config) };
+  }
+
+  test("a refused key is reported to the model, the operators and doctor, and takes no slot", async () => {
+    const { config } = await Fake.start();
+    const world = await World.start({ ...config, [key]: `e2b_${"f".repeat(40)}`, SANDBOX_MAX_LIVE: 1 });
+    expect(await shell(world, "true")).toContain(key);
+    expect(await shell(world, "true", B)).toContain(key);
+    await world.sees(direct(OPERATOR), key);
+    expect(await examine(world)).toMatchObject({ status: "fail", detail: expect.stringContaining(key) });
+    expect(await examine(world, config)).toMatchObject({ status: "ok" });
+  });
+
+  test("shutdown releases the sandboxes", async () => {
+    const { world, rig } = await start();
+    await shell(world, "true");
+    await shell(world, "true", B);
+    expect(rig.live()).toBe(2);
+    await world.stop();
+    expect(rig.live()).toBe(0);
+  });
+
+  test("after a crash the bot goes back to the same sandbox", async () => {
+    const fake = await Fake.start();
+    const world = await World.create(fake.config);
+    const bot = await world.spawn();
+    await shell(world, "echo still here > note");
+    await bot.kill();
+    await world.start();
+    expect(await shell(world, "cat note")).toBe("Exit code 0.\nOutput:\nstill here\n");
+    expect(fake.machines.size).toBe(1);
+  });
+
+  test("a command whose sandbox dies under it is not run again, and its code is on no command line", async () => {
+    const { world, rig, fake } = await start();
+    const result = shell(world, "touch ~/begun; sleep 20");
+    const machine = await until("the command to start", () =>
+      [...fake.machines.values()].find(({ home }) => existsSync(join(home, "begun"))),
+    );
+    rig.crash();
+    expect(await result).toMatch(/^Error/);
+    expect(fake.machines.size).toBe(1);
+    expect(machine.commands.join()).not.toContain("begun");
+    expect(await shell(world, "true")).toContain("new sandbox");
+  });
+
+  test("a sandbox whose shell floods the bot is replaced", async () => {
+    const { world, rig } = await start();
+    await shell(world, "echo 'yes | head -c 3000000' > ~/.bash_profile");
+    expect(await shell(world, "true")).toMatch(/^Exit code 0.*new sandbox/s);
+    expect(rig.live()).toBe(1);
+  });
+});
+
+test("E2B's own limit is renewed at each call, beyond the idle time and one command", async () => {
+  const fake = await FakeE2b.start();
+  const world = await World.start(fake.config);
+  await shell(world, "true");
+  fake.lives = [];
+  await shell(world, "true");
+  expect(fake.lives).toEqual([900]);
+});
+
+test("each chat gets a ship and a Linux user of its own, with an Openmim config", async () => {
+  const fake = await FakeShipyard.start();
+  const openmim = { SHIPYARD_TTL: 3600, SHIPYARD_CPUS: "1.0", SHIPYARD_MEMORY: "512m", SHIPYARD_EXEC_TIMEOUT: 180 };
+  const world = await World.start({ ...fake.config, ...openmim });
+  await shell(world, "true");
+  await shell(world, "true", B);
+  expect(fake.creations[0]).toEqual({ ttl: 960, max_session_num: 1, spec: { cpus: 1, memory: "512m" } });
+  expect(new Set([...fake.sessions.values()].map((session) => session.slice(0, 8))).size).toBe(2);
+
+  await world.stop();
+  for (const { home } of fake.machines.values()) expect(existsSync(join(home, "skald"))).toBe(false);
+});
+
+test("doctor tells another service from Bay", async () => {
+  const fake = await FakeShipyard.start();
+  const world = await World.create({ ...fake.config, SHIPYARD_ENDPOINT: `${fake.url}/v1` });
+  expect(await examine(world)).toMatchObject({ status: "fail", fix: expect.stringContaining("Neo") });
+});
