@@ -1,8 +1,10 @@
 // The one place where the parts are built and joined.
 import { randomBytes } from "node:crypto";
 import { file } from "../plugins/file/index.ts";
+import { focus } from "../plugins/focus/index.ts";
 import { image } from "../plugins/image/index.ts";
 import { mcp } from "../plugins/mcp/index.ts";
+import { media } from "../plugins/media/index.ts";
 import { memory } from "../plugins/memory/index.ts";
 import { sandbox } from "../plugins/sandbox/index.ts";
 import { scheduler } from "../plugins/scheduler/index.ts";
@@ -39,7 +41,19 @@ import { Background } from "./util/background.ts";
 import { type LanesFactory, LocalLanes, NO_LANES } from "./util/lanes.ts";
 import { HOUR, SECOND, withDeadline } from "./util/time.ts";
 
-export const BUNDLED_PLUGINS: readonly Plugin[] = [time, web, sandbox, image, scheduler, file, skills, mcp, memory];
+export const BUNDLED_PLUGINS: readonly Plugin[] = [
+  time,
+  web,
+  sandbox,
+  image,
+  scheduler,
+  file,
+  skills,
+  mcp,
+  memory,
+  media,
+  focus,
+];
 
 /** What every command starts from. */
 export interface Setup extends Environs {

@@ -21,6 +21,7 @@ export interface Environs {
   redactor: Redactor;
   fetch: Fetch;
   guard: AddressGuard;
+  privatePaths: string[];
 }
 
 /** The long-lived parts that handling an event draws on. `app.ts` builds them. */

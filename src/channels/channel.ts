@@ -20,6 +20,7 @@ export type Delivery =
     }
   | { type: "file"; name: string; bytes: Uint8Array; replyTo?: number }
   | { type: "delete"; messageId: number }
+  | { type: "reaction"; messageId: number; emoji: string }
   /** The answer to a guest query, or an edit of the one that `answerGuest` gave. */
   | { type: "guest"; queryId: string; inlineId?: string; content: RichText };
 

@@ -14,6 +14,10 @@ export interface Attachment {
   name: string;
   mimeType?: string;
   size?: number;
+  /** The length of a recording, as its sender states it. */
+  seconds?: number;
+  /** Its transcript or description, once a plugin has given one. */
+  words?: string;
 }
 
 /** The message that another one replies to. */

@@ -4,6 +4,7 @@ import { checkDataAndPlugins } from "../doctor/data.ts";
 import type { Finding } from "../doctor/finding.ts";
 import { checkModel, checkToolCall } from "../doctor/model.ts";
 import { checkTelegram } from "../doctor/telegram.ts";
+import { fallbackModel } from "../models/fallback.ts";
 import { missingModelKeys, operatorModel } from "../models/index.ts";
 import { SetupError } from "../util/errors.ts";
 import { type GlobalOptions, loadSetup, sourcesFor } from "./setup.ts";
@@ -27,7 +28,12 @@ async function modelFindings({ config, fetch }: Setup): Promise<Finding[]> {
     return [{ name: "model", status: "fail", detail: "none is configured", fix }];
   }
   const plain = await checkModel(model);
-  return plain.status === "ok" && config.TEXT_TOOL_ENABLED ? [plain, await checkToolCall(model)] : [plain];
+  const second = fallbackModel(config, fetch);
+  return [
+    plain,
+    ...(plain.status === "ok" && config.TEXT_TOOL_ENABLED ? [await checkToolCall(model)] : []),
+    ...(second ? [await checkModel(second, "fallback model", "LLM_FALLBACK")] : []),
+  ];
 }
 
 export async function examine(setup: Setup): Promise<Finding[]> {

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { BUNDLED_PLUGINS, type Setup } from "../app.ts";
 import { type ConfigSources, parseConfig, pluginSpecifiers, readSources } from "../config/load.ts";
 import { secretsIn } from "../config/schema.ts";
@@ -39,8 +40,10 @@ export async function loadSetup(sources: ConfigSources, logging: Logging, extraP
   );
   for (const warning of warnings) log.warn(warning);
   const guard = addressGuard({ allowlist: config.PRIVATE_NETWORK_ALLOWLIST, proxy });
+  const files = sources.layers.flatMap(({ kind, origin }) => (kind === "environment" ? [] : origin));
+  const privatePaths = [resolve(config.DATA_DIR), ...files];
   const plugins = all.filter(({ name }) => !config.PLUGINS_DISABLED.includes(name));
-  return { config, plugins, log, redactor, fetch: operatorFetch(proxy), guard };
+  return { config, plugins, log, redactor, fetch: operatorFetch(proxy), guard, privatePaths };
 }
 
 /** Aborts at the first SIGINT or SIGTERM. The second SIGINT ends the process at once, which loses nothing. */

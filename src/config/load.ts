@@ -58,7 +58,8 @@ export function readSources(options: { file?: string | false; env: Environment; 
 
 function explain(issue: z.core.$ZodIssue, origin: string, value: unknown): string {
   const key = String(issue.path[0]);
-  const shown = isSecretKey(key) || typeof value === "object" || /:\/\/.*@/.test(String(value)) ? "" : value;
+  const mayHoldSecret = isSecretKey(key) || typeof value === "object" || /:\/\/.*@|[{=]/.test(String(value));
+  const shown = mayHoldSecret ? "" : value;
   const path = issue.path.map(String).join(".");
   const subject = `${origin}: ${path}${shown === "" || shown === undefined ? "" : ` = ${clip(JSON.stringify(shown), 60)}`}`;
   if (issue.code !== "invalid_value")

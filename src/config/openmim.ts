@@ -26,7 +26,6 @@ export const OPENMIM_KEYS: ReadonlySet<string> = new Set(
 );
 
 export const OPENMIM_PLUGINS: ReadonlySet<string> = new Set([
-  "focus",
   "web_panel",
   "topic",
   "monomodal",

@@ -75,6 +75,16 @@ const model = {
   LLM_API_BASE: setting.url().optional().describe("The model server's base URL, usually ending in `/v1`."),
   LLM_API_KEY: setting.secret().optional().describe("Its key. Local servers need none."),
   LLM_MODEL: setting.text().optional().describe("The model's name."),
+  LLM_FALLBACK_MODEL: setting.text().optional().describe("A second model, which answers while the first is down."),
+  LLM_FALLBACK_API_BASE: setting
+    .url()
+    .optional()
+    .describe("Its server. Unset: the first one's, with that key and protocol."),
+  LLM_FALLBACK_API_KEY: setting.secret().optional().describe("The key of that server."),
+  LLM_FALLBACK_PROVIDER: setting
+    .choice(PROVIDERS)
+    .default("openai_compatible")
+    .describe("The protocol of that server."),
   LLM_TIMEOUT: setting
     .seconds()
     .default(120)

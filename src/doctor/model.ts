@@ -23,21 +23,21 @@ export function askModel(model: Model, signal: AbortSignal): Promise<Completion>
   return model.complete({ system: SYSTEM, messages, tools: [], signal });
 }
 
-function fixFor(error: unknown): string {
+function fixFor(error: unknown, prefix: string): string {
   const failure = error instanceof ModelError ? error.failure : "timeout";
-  if (failure === "key") return "Check LLM_API_KEY, and that its account has credit.";
+  if (failure === "key") return `Check ${prefix}_API_KEY, and that its account has credit.`;
   if (failure === "timeout") return "Check that the server is running, or raise LLM_TIMEOUT for a slow one.";
   if (failure === "empty") return "Raise LLM_MAX_TOKENS: a reasoning model needs room to think.";
-  return "Check LLM_API_BASE (it usually ends in /v1), LLM_MODEL and LLM_PROVIDER, and that this host can reach the server.";
+  return `Check ${prefix}_API_BASE (it usually ends in /v1), ${prefix}_MODEL and ${prefix}_PROVIDER, and that this host can reach the server.`;
 }
 
-export async function checkModel(model: Model, name = "model"): Promise<Finding> {
+export async function checkModel(model: Model, name = "model", prefix = "LLM"): Promise<Finding> {
   const began = performance.now();
   try {
     await withDeadline(PATIENCE, undefined, (signal) => askModel(model, signal));
     return { name, status: "ok", detail: `answered in ${Math.round(performance.now() - began)} ms` };
   } catch (error) {
-    return { name, status: "fail", detail: describeError(error), fix: fixFor(error) };
+    return { name, status: "fail", detail: describeError(error), fix: fixFor(error, prefix) };
   }
 }
 

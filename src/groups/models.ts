@@ -2,13 +2,14 @@ import type { Config } from "../config/schema.ts";
 import type { Place } from "../host/place.ts";
 import type { ChatModel } from "../host/scope.ts";
 import { ModelError } from "../models/errors.ts";
+import { Fallback, fallbackModel } from "../models/fallback.ts";
 import { missingModelKeys, modelAt, operatorModel } from "../models/index.ts";
 import type { Model, Usage } from "../models/model.ts";
 import { withRetries } from "../models/retry.ts";
 import { estimateUsage } from "../models/tokens.ts";
 import type { Fetch } from "../net/fetch.ts";
 import type { AddressGuard } from "../net/guard.ts";
-import { reportKeyFailure } from "../router/operators.ts";
+import { alertOperators, reportKeyFailure } from "../router/operators.ts";
 import { texts } from "../router/texts.ts";
 import { Unavailable } from "../turn/unavailable.ts";
 import { Budget, tokensIn } from "./budget.ts";
@@ -42,6 +43,8 @@ function metered(model: Model, budget: Budget): Model {
 /** Decides whose model answers in a chat, and who pays. */
 export class Models {
   readonly #operator: Model | undefined;
+  readonly #second: Model | undefined;
+  readonly #fallback = new Fallback();
   /** Kept because a model learns its server's quirks. */
   readonly #own = new Map<string, Model>();
 
@@ -51,6 +54,7 @@ export class Models {
     private readonly guard: AddressGuard,
   ) {
     this.#operator = operatorModel(config, fetch);
+    this.#second = fallbackModel(config, fetch);
   }
 
   /** A group's endpoint, behind the address guard, with neither retries nor a budget. */
@@ -70,7 +74,13 @@ export class Models {
     const say = texts[place.locale];
     if (!place.sponsored) throw new Unavailable(say.needsOwnKey);
     if (!this.#operator) throw new Unavailable(say.noModel(missingModelKeys(this.config).join(", ")));
-    return withRetries(metered(this.#operator, budget));
+    const first = metered(this.#operator, budget);
+    if (!this.#second) return withRetries(first);
+    const onDown = async (cause: ModelError): Promise<void> => {
+      place.runtime.log.warn({ err: cause }, "the model is down; the fallback takes over");
+      await alertOperators(place, "fallback", new Error("The fallback model has taken over", { cause }));
+    };
+    return withRetries(this.#fallback.join(first, metered(this.#second, budget), onDown));
   }
 }
 

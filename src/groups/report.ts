@@ -50,7 +50,8 @@ function todayLines(place: Place, tallies: Tally[], day: string): string[] {
       const [used, cached] = (["amount", "cached"] as const).map((field) =>
         sumOf(tallies, { day, item: item.name, ownKey }, field),
       );
-      const inUse = hasOwnKey(place, item) === ownKey && (ownKey || place.sponsored);
+      const inUse =
+        hasOwnKey(place, item) === ownKey && (ownKey || (place.sponsored && (!("operator" in item) || item.operator)));
       if (!used && !inUse) return [];
       const cap = new Budget(place, item, ownKey).caps.chat;
       const amount = `${figure(used ?? 0)}${cap ? ` / ${figure(cap)}` : ""}${item.unit === "seconds" ? " s" : ""}`;

@@ -53,6 +53,7 @@ export function chatHandle(place: Place, owner: string, turnId?: number): Chat {
         throw new Error(`${name} is empty or over Telegram's 50 MB.`);
       await outbox.post(place, [{ type: "file", name: place.redact(name), bytes }], { turnId });
     },
+    react: (messageId, emoji) => outbox.post(place, [{ type: "reaction", messageId, emoji }]),
     download: (attachment, signal) => channel.download(attachment, signal),
   };
 }

@@ -1,7 +1,7 @@
 // What a plugin gives the runtime.
 import type { Kysely } from "kysely";
 import type * as z from "zod";
-import type { Message, Sender } from "../channels/events.ts";
+import type { Attachment, Message, Sender } from "../channels/events.ts";
 import type { ConfigOf, ConfigShape } from "../config/schema.ts";
 import type { Finding } from "../doctor/finding.ts";
 import type { Service } from "../groups/service.ts";
@@ -149,6 +149,10 @@ export interface PluginParts {
   instructions?(turn: Turn): Maybe<string>;
   /** Background for this turn alone. It travels with the message and is not kept. Has five seconds. */
   context?(turn: Turn): Maybe<string>;
+  /** Words for an attachment of a question. They join the history, and a picture that has them is not shown. */
+  describe?(attachment: Attachment, scope: Scope): Maybe<string>;
+  /** A line for what /why says about a message that got no turn. */
+  explain?(entry: HistoryEntry, chat: Chat): Maybe<string>;
   /** Gets a tool result that is about to be cut. The id that it returns is named at the cut. */
   keepResult?(result: { tool: string; text: string }, turn: Turn): Maybe<string>;
   /** Follows each message that joins a chat's history. Nothing waits for it, and a crash may skip it. */
@@ -173,6 +177,8 @@ export interface Host<Shape extends ConfigShape = ConfigShape> {
   readonly config: ConfigOf<Shape>;
   /** An absolute path. */
   readonly dataDir: string;
+  /** The files and folders that hold the operator's secrets, as absolute paths. */
+  readonly privatePaths: readonly string[];
   /** Letters and digits that tell this bot's data from any other's. A restored backup keeps it. */
   readonly installationId: string;
   readonly log: Logger;

@@ -13,6 +13,7 @@ export function hostFor(runtime: Runtime, { name, config: keys = {} }: Plugin): 
   return {
     config: Object.fromEntries(Object.entries(config).filter(([key]) => key in keys)),
     dataDir: resolve(config.DATA_DIR),
+    privatePaths: runtime.privatePaths,
     installationId: runtime.installationId,
     log: runtime.log.child({ plugin: name }),
     fetch: runtime.fetch,

@@ -65,6 +65,8 @@ export interface Chat {
   send(reply: Reply): Promise<void>;
   /** Like `send`, for up to 50 MB. A picture arrives as a photo. */
   sendFile(name: string, bytes: Uint8Array): Promise<void>;
+  /** Sets one of the emoji that Telegram allows as reactions. */
+  react(messageId: number, emoji: string): Promise<void>;
   /** Up to 20 MB. Throws with a cause that can be shown to the user. */
   download(attachment: Attachment, signal: AbortSignal): Promise<Uint8Array>;
 }
@@ -105,6 +107,10 @@ export interface Turn extends Scope {
   readonly entryId: number | undefined;
   /** Those of the message, then those of the message that it replies to. */
   readonly attachments: Attachment[];
+  /** `TOOL_RESULT_MAX_CHARS`, for a tool that hands out pages. */
+  readonly maxResultChars: number;
+  /** Whether the model is offered a tool in this turn. */
+  hasTool(name: string): boolean;
   /** Adds a line to what /why shows about this turn. */
   note(line: string): void;
 }

@@ -112,7 +112,7 @@ export class Outbox {
       await store.outbox.countAttempt(parcel);
       await pacing.pause(chatId, backoff(parcel.attempts, 500, 30 * SECOND));
     } else {
-      log[parcel.delivery.type === "delete" ? "debug" : "error"](fields, "a message was refused for good");
+      log["messageId" in parcel.delivery ? "debug" : "error"](fields, "a message was refused for good");
       await store.outbox.finish(parcel.id);
     }
   }

@@ -94,7 +94,7 @@ export function basicCommands(runtime: Runtime, bot: BotIdentity, turns: Turns):
           (await turns.stop(conversationOf(scope), scope.speaker.id)) ? "stopped" : "nothingRunning"
         ],
     },
-    whyCommand(store),
+    whyCommand(runtime),
     {
       name: "muteme",
       description: { en: "Ignore my messages", "zh-CN": "忽略我的消息" },

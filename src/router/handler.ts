@@ -9,6 +9,7 @@ import { collectAlbum } from "./albums.ts";
 import { askingFor } from "./answers.ts";
 import { answerGuest } from "./guests.ts";
 import type { Job } from "./job.ts";
+import { perceive } from "./perception.ts";
 import { ANSWER_REASONS, type AnswerReason } from "./route.ts";
 import { announce, attachmentsOf, entryOf, routeIn, takeTurnQuota } from "./talk.ts";
 import { texts } from "./texts.ts";
@@ -27,24 +28,24 @@ function admit(job: Job, message: Message, reason: AnswerReason): Promise<Histor
   });
 }
 
-async function answer(job: Job, turns: Turns, message: Message, reason: AnswerReason): Promise<void> {
+async function answer(job: Job, turns: Turns, asked: Message, reason: AnswerReason): Promise<void> {
   const { place } = job;
-  const entry = await admit(job, message, reason);
+  const admitted = await admit(job, asked, reason);
   if (place.record.gone) return;
-  if (entry) {
-    const attachments = attachmentsOf(message);
-    const framed = frameMessage(entry, place.timezone);
+  if (admitted) {
+    const { message, entry, problems } = await perceive(job, asked, admitted);
     await turns.run(job, {
       kind: "asked",
       reason,
       sender: message.sender,
       text: entry.text,
-      framed,
-      attachments,
+      framed: frameMessage(entry, place.timezone),
+      attachments: attachmentsOf(message),
+      remarks: problems,
       messageId: message.id,
       entry,
     });
-  } else if (await place.runtime.store.limits.once(`slow down:${place.chatId}:${message.sender.id}`, MINUTE)) {
+  } else if (await place.runtime.store.limits.once(`slow down:${place.chatId}:${asked.sender.id}`, MINUTE)) {
     await job.reply(texts[place.locale].slowDown);
   }
 }

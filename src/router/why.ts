@@ -1,7 +1,7 @@
 import type { Quoted } from "../channels/events.ts";
 import type { Command } from "../host/contract.ts";
-import type { Chat } from "../host/scope.ts";
-import type { Store } from "../store/index.ts";
+import { Place } from "../host/place.ts";
+import type { Runtime } from "../runtime.ts";
 import type { Trace } from "../store/traces.ts";
 import { defineTexts } from "../text/locale.ts";
 
@@ -21,7 +21,12 @@ const words = defineTexts({
       rate_limited: "its sender was over the rate limit",
     } as Record<string, string>,
     because: (reason: string) => `Reason: ${reason}.`,
-    outcomes: { answered: "Answered.", stopped: "Stopped before the answer.", failed: "The turn failed." },
+    outcomes: {
+      answered: "Answered.",
+      silent: "Chose to say nothing.",
+      stopped: "Stopped before the answer.",
+      failed: "The turn failed.",
+    },
     facts: ({ rounds, usage, ms }: Trace, tools: string) => [
       `Tools: ${tools || "none"}`,
       `Rounds: ${rounds}`,
@@ -44,7 +49,7 @@ const words = defineTexts({
       rate_limited: "发送者超过了频率限制",
     },
     because: (reason) => `原因：${reason}。`,
-    outcomes: { answered: "已回答。", stopped: "回答前被停止。", failed: "本轮失败。" },
+    outcomes: { answered: "已回答。", silent: "选择了不发言。", stopped: "回答前被停止。", failed: "本轮失败。" },
     facts: ({ rounds, usage, ms }, tools) => [
       `工具：${tools || "无"}`,
       `轮数：${rounds}`,
@@ -59,8 +64,10 @@ function tally(names: string[]): string {
   return counted.map(([name, count]) => (count > 1 ? `${name} ×${count}` : name)).join(", ");
 }
 
-async function explain(store: Store, chat: Chat, messageId: number, { sender }: Quoted): Promise<string> {
-  const say = words[chat.locale];
+async function explain(place: Place, messageId: number, { sender }: Quoted): Promise<string> {
+  const { store, registry } = place.runtime;
+  const chat = place.record;
+  const say = words[place.locale];
   const because = (reason: string): string => say.because(say.reasons[reason] ?? reason);
   const turnId = await store.outbox.turnOf(chat.id, messageId);
   const trace = await (turnId
@@ -73,19 +80,26 @@ async function explain(store: Store, chat: Chat, messageId: number, { sender }: 
       ...say.facts(trace, tally(trace.tools)),
       ...trace.notes,
     ].join("\n");
-  const reason = (await store.history.byMessageId(chat.id, messageId))?.reason;
-  if (reason) return because(reason);
-  return (await store.chats.get(chat.id)).settings.muted?.includes(sender.id) ? because("muted") : say.unknown;
+  const entry = await store.history.byMessageId(chat.id, messageId);
+  if (entry?.reason) {
+    const more = registry.parts("explain").map(({ owner, item: hook }) => hook(entry, place.chat(owner)));
+    return [because(entry.reason), ...(await Promise.all(more))].filter(Boolean).join("\n");
+  }
+  return chat.settings.muted?.includes(sender.id) ? because("muted") : say.unknown;
 }
 
-export function whyCommand(store: Store): Command {
+export function whyCommand(runtime: Runtime): Command {
   return {
     name: "why",
     description: {
       en: "In reply to a message: why I answered it or not",
       "zh-CN": "回复某条消息：查看我为何回答或不回答",
     },
-    run: ({ chat, message: { replyTo } }) =>
-      replyTo?.id ? explain(store, chat, replyTo.id, replyTo) : words[chat.locale].usage,
+    async run(scope) {
+      const { replyTo } = scope.message;
+      return replyTo?.id
+        ? explain(await Place.behind(runtime, scope), replyTo.id, replyTo)
+        : words[scope.chat.locale].usage;
+    },
   };
 }

@@ -55,7 +55,7 @@ export type NewEntry = Omit<HistoryEntry, "id"> & { chatId: number };
 
 function toRow(entry: NewEntry): Insertable<Tables["messages"]> {
   const { chatId, threadId, messageId, role, sender, text, date, reason, askedBy, imported, ...rest } = entry;
-  const details = JSON.stringify(rest);
+  const details = JSON.stringify({ ...rest, id: undefined });
   return {
     chat_id: chatId,
     thread_id: threadId,

@@ -4,7 +4,7 @@ import type { Db } from "./tables.ts";
 /** What /why tells about a turn. */
 export interface Trace {
   reason: string;
-  outcome: "answered" | "stopped" | "failed";
+  outcome: "answered" | "silent" | "stopped" | "failed";
   rounds: number;
   tools: string[];
   usage: Usage;

@@ -28,7 +28,12 @@ export async function loadPictures(
       return `The picture ${attachment.name} cannot be shown to you: ${describeError(error)}`;
     }
   };
-  const loaded = await Promise.all(attachments.filter(isPicture).slice(0, MAX_PICTURES).map(load));
+  const loaded = await Promise.all(
+    attachments
+      .filter((file) => isPicture(file) && !file.words)
+      .slice(0, MAX_PICTURES)
+      .map(load),
+  );
   return {
     pictures: loaded.filter((item) => typeof item !== "string"),
     notes: loaded.filter((item) => typeof item === "string"),

@@ -1,6 +1,6 @@
 import { Toolbox } from "../agent/toolbox.ts";
 import { permitTool, toolsFor } from "../groups/tools.ts";
-import type { PluginParts, TurnResult } from "../host/contract.ts";
+import type { PluginParts, Tool, TurnResult } from "../host/contract.ts";
 import type { Owned } from "../host/registry.ts";
 import type { Turn } from "../host/scope.ts";
 import { specOf } from "../host/tool-spec.ts";
@@ -17,12 +17,15 @@ const TOOL_TIMEOUT_SECONDS = 60;
 export class TurnPlugins {
   /** Lines for /why. */
   readonly notes: string[] = [];
+  readonly #tools: Owned<Tool>[];
   readonly #views = new Map<string, Turn>();
 
   constructor(
     private readonly job: Job,
     private readonly question: Question,
-  ) {}
+  ) {
+    this.#tools = toolsFor(job.place, question.kind);
+  }
 
   /** The turn as one plugin sees it. */
   #view(owner: string, signal: AbortSignal = this.job.signal): Turn {
@@ -34,6 +37,8 @@ export class TurnPlugins {
       attachments,
       messageId,
       entryId: entry?.id,
+      maxResultChars: this.job.place.runtime.config.TOOL_RESULT_MAX_CHARS,
+      hasTool: (name: string) => this.#tools.some(({ item }) => item.name === name),
       note: (line: string) => void this.notes.push(this.job.place.redact(line)),
     };
     this.#views.set(owner, view);
@@ -62,7 +67,7 @@ export class TurnPlugins {
     const { config, log } = place.runtime;
     // Permits are given one after another, so that a round's calls start in the order in which they were made.
     let permits: Promise<unknown> = Promise.resolve();
-    const tools = toolsFor(place, this.question.kind).map(({ owner, item: tool }) => ({
+    const tools = this.#tools.map(({ owner, item: tool }) => ({
       spec: specOf(tool),
       parameters: tool.parameters,
       timeoutSeconds: tool.timeoutSeconds ?? TOOL_TIMEOUT_SECONDS,

@@ -9,6 +9,8 @@ export interface Question extends Omit<TurnRequest, "kind"> {
   /** The question as the model sees it. */
   framed: string;
   attachments: Attachment[];
+  /** What the model should know besides. */
+  remarks?: string[];
   /** What a guest's question is answered by. */
   queryId?: string;
   /** Its line in the history, if it is a member's message. */

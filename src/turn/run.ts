@@ -128,7 +128,12 @@ export class TurnRun {
           question.kind === "guest" ? [`Use at most ${config.GUEST_MODE_MAX_REPLY_CHARS} characters.`] : instructions,
       }),
       history,
-      question: currentMessage({ framed: question.framed, context: [...context, ...notes], pictures, timezone }),
+      question: currentMessage({
+        framed: question.framed,
+        context: [...context, ...notes, ...(question.remarks ?? [])],
+        pictures,
+        timezone,
+      }),
       toolbox,
       maxRounds: config.AGENT_MAX_ROUNDS,
       roundTokens: 2 * config.CONTEXT_MAX_TOKENS,
@@ -183,11 +188,11 @@ export class TurnRun {
     };
   }
 
-  #trace({ outcome }: Ending): Trace {
+  #trace({ outcome, shown }: Ending): Trace {
     const { rounds, usage } = this.progress;
     return {
       reason: this.question.reason,
-      outcome,
+      outcome: outcome === "answered" && !shown ? "silent" : outcome,
       rounds: rounds.length,
       tools: rounds.flatMap((round) => round.calls.map((call) => call.name)),
       usage,
@@ -214,7 +219,7 @@ export class TurnRun {
           text: "",
           ...kept,
           rounds: steps,
-          askedBy: asker.id,
+          askedBy: asker.id || undefined,
         },
       ]);
     }

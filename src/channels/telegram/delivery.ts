@@ -1,5 +1,5 @@
 import { GrammyError, InputFile } from "grammy";
-import type { InlineKeyboardMarkup, ReplyParameters } from "grammy/types";
+import type { InlineKeyboardMarkup, ReactionTypeEmoji, ReplyParameters } from "grammy/types";
 import { MESSAGE_LENGTH, plainText, withLinksSpelt } from "../../text/rich-text.ts";
 import { imageType } from "../../util/image-type.ts";
 import { MINUTE, SECOND } from "../../util/time.ts";
@@ -144,6 +144,11 @@ export async function deliver(
         return await sendFile(client, to, delivery);
       case "guest":
         return void (await answerGuest(client, delivery));
+      case "reaction": {
+        const reaction = [{ type: "emoji", emoji: delivery.emoji } as ReactionTypeEmoji];
+        const target = { chat_id: to.address, message_id: delivery.messageId };
+        return void (await client.call((api, signal) => api.setMessageReaction({ ...target, reaction }, signal)));
+      }
       case "delete":
         if (delivery.messageId <= 0) return undefined;
         await client.call((api, signal) =>

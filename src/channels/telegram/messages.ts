@@ -41,7 +41,9 @@ function attachmentsOf(media: WireMedia, label: number | string): Attachment[] {
   return candidates.flatMap(([kind, file, extension]) => {
     if (!file) return [];
     const name = file.file_name ?? `${kind}-${label}.${extension}`;
-    return [{ kind, fileId: file.file_id, name, mimeType: file.mime_type, size: file.file_size }];
+    return [
+      { kind, fileId: file.file_id, name, mimeType: file.mime_type, size: file.file_size, seconds: file.duration },
+    ];
   });
 }
 
@@ -53,10 +55,20 @@ function wordsIn(node: unknown, isText = false): string {
   return fields.map(([name, child]) => wordsIn(child, name === "text")).join("");
 }
 
+/** What is neither text nor a file, in a few words. A contact's number is left out. */
+function summaryOf({ sticker, dice, poll, location, venue, contact }: WireMedia): string {
+  if (sticker) return `[sticker ${sticker.emoji ?? ""}]`;
+  if (dice) return `[dice ${dice.emoji} ${dice.value}]`;
+  if (poll) return `[poll] ${poll.question} (${poll.options.map(({ text }) => text).join(" / ")})`;
+  if (location)
+    return `[location ${location.latitude}, ${location.longitude}]${venue ? ` ${venue.title}, ${venue.address}` : ""}`;
+  return contact ? `[contact] ${[contact.first_name, contact.last_name].join(" ").trim()}` : "";
+}
+
 /** The text or caption, with the address of each hidden link spelt out after its words. */
 function textOf(content: WireContent): string {
   const links = (content.entities ?? content.caption_entities ?? []).filter((entity) => entity.url);
-  const written = content.text ?? content.caption ?? wordsIn(content.rich_message);
+  const written = content.text ?? content.caption ?? (wordsIn(content.rich_message) || summaryOf(content));
   return storable(
     links.reduceRight(
       (text, { offset, length, url }) => `${text.slice(0, offset + length)} (${url})${text.slice(offset + length)}`,
@@ -80,7 +92,12 @@ function quotedBy(
 ): Quoted | undefined {
   if (external_reply) {
     const attachments = attachmentsOf(external_reply, "quoted");
-    return { sender: senderOfOrigin(external_reply.origin), text: quote?.text ?? "", attachments, fromMe: false };
+    return {
+      sender: senderOfOrigin(external_reply.origin),
+      text: quote?.text ?? summaryOf(external_reply),
+      attachments,
+      fromMe: false,
+    };
   }
   // Every post in a topic "replies" to the message that created the topic.
   if (!original || original.forum_topic_created) return undefined;

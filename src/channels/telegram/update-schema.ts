@@ -13,6 +13,7 @@ const file = z.object({
   file_name: optionalText,
   mime_type: optionalText,
   file_size: z.number().optional(),
+  duration: z.number().optional(),
 });
 const entities = z
   .array(z.object({ type: z.string(), offset: id, length: id, url: optionalText, user: z.object({ id }).optional() }))
@@ -31,6 +32,12 @@ const media = z.object({
   audio: file.optional(),
   video: file.optional(),
   video_note: file.optional(),
+  sticker: z.object({ emoji: optionalText }).optional(),
+  dice: z.object({ emoji: text, value: z.number() }).optional(),
+  poll: z.object({ question: text, options: z.array(z.object({ text })) }).optional(),
+  location: z.object({ latitude: z.number(), longitude: z.number() }).optional(),
+  venue: z.object({ title: text, address: text }).optional(),
+  contact: z.object({ first_name: text, last_name: optionalText }).optional(),
 });
 
 const content = media.extend({

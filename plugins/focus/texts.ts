@@ -1,0 +1,44 @@
+import { defineTexts, type GroupSetting, setting } from "skald-bot/plugin";
+
+const INTERESTS_CHARS = 500;
+
+export const joinIn: GroupSetting<boolean> = {
+  key: "join_in",
+  label: { en: "Join in unasked", "zh-CN": "主动参与" },
+  schema: setting.flag(),
+  default: false,
+};
+
+export const interests: GroupSetting<string> = {
+  key: "join_in_about",
+  label: { en: "What to join in on", "zh-CN": "参与哪些话题" },
+  hint: {
+    en: "Say in your own words what the bot should care about.",
+    "zh-CN": "用你自己的话说明机器人应该关心什么。",
+  },
+  schema: setting
+    .text()
+    .refine((text) => text.length <= INTERESTS_CHARS, `must have at most ${INTERESTS_CHARS} characters`),
+  default: "",
+};
+
+export const words = defineTexts({
+  en: {
+    scored: (score: number, needed: number) => `its talk scored ${score}/10 for joining in, where ${needed} is needed`,
+    joining: (detail: string) => `Joining in: ${detail}.`,
+    objections: { short: "it is too short to be scored", aside: "it is said to another member" },
+    unscored: "it has not been scored (a cool-down, an hourly cap, /quiet or the budget)",
+    quiet: "I will speak only when spoken to, until /unquiet.",
+    unquiet: "I may join in again.",
+    off: "Joining in is off here. An admin can turn it on in /gadmin.",
+  },
+  "zh-CN": {
+    scored: (score, needed) => `这段对话的参与评分为 ${score}/10，门槛是 ${needed}`,
+    joining: (detail) => `主动参与：${detail}。`,
+    objections: { short: "消息太短，不评分", aside: "这是对另一位成员说的" },
+    unscored: "未评分（冷却中、达到每小时上限、/quiet 或额度用完）",
+    quiet: "在 /unquiet 之前，我只在被叫到时说话。",
+    unquiet: "我可以继续主动参与了。",
+    off: "本群未开启主动参与。管理员可以在 /gadmin 中开启。",
+  },
+});

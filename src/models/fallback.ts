@@ -1,0 +1,46 @@
+import type { Config } from "../config/schema.ts";
+import type { Fetch } from "../net/fetch.ts";
+import { SetupError } from "../util/errors.ts";
+import { MINUTE } from "../util/time.ts";
+import { ModelError, type ModelFailure } from "./errors.ts";
+import { modelAt, operatorModel } from "./index.ts";
+import type { Model } from "./model.ts";
+
+/** The other failures are the request's own, and the loop can often mend those. */
+const DOWN: ModelFailure[] = ["transient", "timeout", "key"];
+const REST = MINUTE;
+
+/** Undefined if the operator has set none. The first model's key never goes to another server. */
+export function fallbackModel(config: Config, fetch: Fetch): Model | undefined {
+  const { LLM_FALLBACK_API_BASE: baseUrl, LLM_FALLBACK_API_KEY: apiKey, LLM_FALLBACK_MODEL: model } = config;
+  if (baseUrl && model) return modelAt(config.LLM_FALLBACK_PROVIDER, { baseUrl, apiKey, model }, config, fetch);
+  if (baseUrl || apiKey)
+    throw new SetupError("A second server needs both LLM_FALLBACK_API_BASE and LLM_FALLBACK_MODEL.");
+  return model ? operatorModel({ ...config, LLM_MODEL: model }, fetch) : undefined;
+}
+
+/** Lets a second model take single requests while the first is down, so a turn goes on from where it is. */
+export class Fallback {
+  #restsUntil = 0;
+
+  join(first: Model, second: Model, onDown: (cause: ModelError) => Promise<void>): Model {
+    return {
+      complete: async (request) => {
+        if (Date.now() >= this.#restsUntil) {
+          try {
+            return await first.complete(request);
+          } catch (error) {
+            if (!(error instanceof ModelError) || !DOWN.includes(error.failure)) throw error;
+            this.#restsUntil = Date.now() + REST;
+            await onDown(error);
+          }
+        }
+        return second.complete(request).catch((error: unknown) => {
+          // With both down, the next attempt belongs to the first again.
+          if (error instanceof ModelError) this.#restsUntil = 0;
+          throw error;
+        });
+      },
+    };
+  }
+}

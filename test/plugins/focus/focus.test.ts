@@ -1,0 +1,118 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { readScore } from "../../../plugins/focus/rules.ts";
+import { HOUR, MINUTE, SECOND } from "../../../src/util/time.ts";
+import { open, reply } from "../../groups/admin.ts";
+import { until } from "../../support/helpers.ts";
+import { ADMIN, MEMBER, user } from "../../support/telegram.ts";
+import { A, B, World } from "../../support/world.ts";
+
+const isScoring = (request) => request.system.startsWith("You judge");
+
+/** A world whose clock the test moves. `pass` returns once whatever came due in that time has been handled. */
+async function start({ score = "2", turn = () => ({ text: "PASS" }), config = {} } = {}) {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => vi.useRealTimers());
+  let [chat, seen, ticks] = [undefined, 0, 0];
+  const parts = {
+    onMessage(_, heard) {
+      chat = heard.chat;
+      seen++;
+    },
+    onTimer: () => void ticks++,
+  };
+  const world = await World.start(config, [{ name: "ticker", setup: () => parts }]);
+  world.model.script = (request) => (isScoring(request) ? { text: score } : turn(request));
+  await open(world, A, "Join in unasked");
+  async function pass(ms) {
+    // The first tick lets the message's own timer be set before the time moves.
+    for (const step of [0, ms]) {
+      const before = ticks;
+      vi.setSystemTime(Date.now() + step);
+      await chat.timers.set("tick", { at: Date.now(), data: null });
+      await until("the tick", () => ticks > before);
+    }
+  }
+  async function say(text, { from = MEMBER, to = A, lull = MINUTE, extra = {} } = {}) {
+    const before = seen;
+    const message = world.telegram.say(to, from, text, extra);
+    await until("the message", () => seen > before);
+    await pass(lull);
+    return message;
+  }
+  return { world, say, scorings: () => world.model.requests.filter(isScoring) };
+}
+
+const why = async (world, message) => (await world.send(A, MEMBER, "/why", { reply_to_message: message })).text;
+
+test("a burst is scored once, by the group's own words, and a low score ends there", async () => {
+  const { world, say, scorings } = await start();
+  await reply(world, A, await open(world, A, "What to join in on"), "sourdough baking");
+  const first = await say("my loaf came out flat", { lull: 3 * SECOND });
+  await say("and the crust is pale");
+  await say("nobody turned it on here", { to: B });
+  expect(world.model.requests).toHaveLength(1);
+  expect(scorings()[0].prompt).toMatch(/sourdough baking.*came out flat.*crust is pale/s);
+  expect(await why(world, first)).toContain("scored 2/10");
+  expect((await world.send(A, MEMBER, "/usage")).text).toContain("Tokens: 100 ");
+});
+
+test("short talk, talk between members and /quiet cost nothing", async () => {
+  const { world, say, scorings } = await start();
+  const short = await say("ok lol");
+  await say("that is what I thought too", { from: ADMIN, extra: { reply_to_message: short } });
+  await say("@someone_else are you coming?");
+  expect(await why(world, short)).toContain("too short");
+  await world.send(A, ADMIN, "/quiet");
+  await say("does anybody know the way?");
+  expect(scorings()).toEqual([]);
+  await world.send(A, ADMIN, "/unquiet");
+  await say("does anybody know the time?");
+  expect(scorings()).toHaveLength(1);
+});
+
+test("a high score starts a turn with harmless tools only", async () => {
+  const calls = [["create_task", { prompt: "spam", delay_minutes: 1 }]];
+  const { world, say } = await start({
+    score: "9",
+    turn: ({ results }) => (results.length ? { text: "Use steam." } : { calls }),
+  });
+  const question = await say("how do I get a darker crust?");
+  const answer = await world.sees(A, "Use steam.");
+  const { tools, results } = world.model.requests.at(-1);
+  expect(tools).toContain("get_current_time");
+  expect(tools.filter((name) => /^(create|cancel|add|update|delete|run|generate)_|search_web/.test(name))).toEqual([]);
+  expect([results[0], answer.replyTo]).toEqual([expect.stringContaining("unknown tool"), question.message_id]);
+  expect(await why(world, world.telegram.asUpdate(answer))).toContain("scored 9/10");
+});
+
+test("that turn may choose silence or a reaction, and fails in silence", async () => {
+  const steps = [{ text: "PASS" }, { text: "❤️" }, { status: 400 }];
+  const { world, say } = await start({ score: "8", turn: () => steps.shift() });
+  const before = world.telegram.in(A).length;
+  const said = [];
+  for (const text of ["the bread is ready", "it came out so well", "come and have some"])
+    said.push(await say(text, { lull: 2 * MINUTE }));
+  const reaction = await until("the reaction", () => world.telegram.callsTo("setMessageReaction")[0]);
+  expect(reaction).toMatchObject({ message_id: said[1].message_id, reaction: [{ emoji: "❤" }] });
+  expect([steps, world.telegram.in(A).length, world.telegram.callsTo("sendChatAction")]).toEqual([[], before, []]);
+  expect(await why(world, said[0])).toContain("Chose to say nothing");
+});
+
+test("500 ordinary messages over two hours make at most 50 scoring calls, spread over that time", async () => {
+  const { say, scorings } = await start();
+  for (let n = 0; n < 500; n++) {
+    const lull = ((2 * HOUR) / 500) * [0.2, 0.3, 2.5][n % 3];
+    await say(`remark ${n} about nothing in particular`, { from: user(200 + (n % 7)), lull });
+  }
+  expect(scorings().length).toBeLessThanOrEqual(50);
+  expect(scorings().at(-1).prompt).toMatch(/remark 4[789]\d /);
+}, 120_000);
+
+test.each([
+  ["7", 7],
+  ["Score: ８/10", 8],
+  ['{"score": 6.5}', 6.5],
+  ["On a 0-10 scale, 3", 3],
+  ["no", 0],
+  ["2027", 0],
+])("reads %j as %d", (answer, score) => expect(readScore(answer)).toBe(score));
