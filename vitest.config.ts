@@ -6,11 +6,13 @@ export default defineConfig({
   test: {
     globalSetup: "test/support/build.ts",
     setupFiles: "test/support/setup.ts",
+    // Most tests wait on a bot, and loading its modules anew for each file would take as long as they do.
+    isolate: false,
+    maxWorkers: 3,
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
     projects: [
-      {
-        extends: true,
-        test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/services/**"], testTimeout: 30_000 },
-      },
+      { extends: true, test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/services/**"] } },
       {
         extends: true,
         test: {
@@ -18,7 +20,18 @@ export default defineConfig({
           include: ["test/services/**/*.test.ts"],
           testTimeout: 300_000,
           hookTimeout: 1_200_000,
-          fileParallelism: false,
+          maxWorkers: 1,
+          sequence: { groupOrder: 1 },
+        },
+      },
+      {
+        // The features that keep data, once more, on a real PostgreSQL.
+        extends: true,
+        test: {
+          name: "postgres",
+          include: ["test/groups/*.test.ts", "test/plugins/{scheduler,memory}/*.test.ts"],
+          globalSetup: "test/support/postgres.ts",
+          sequence: { groupOrder: 2 },
         },
       },
     ],

@@ -47,6 +47,7 @@ export { clip, clipMiddle, oneLine, sliceWhole, storable } from "./text/clip.ts"
 export { decodeUtf8 } from "./text/decode.ts";
 export * from "./text/documents.ts";
 export { defineTexts, inEachLocale, type Label, type Locale } from "./text/locale.ts";
+export { pageOf } from "./text/pages.ts";
 export { Unavailable } from "./turn/unavailable.ts";
 export { describeError, SetupError } from "./util/errors.ts";
 export { imageType, isPicture } from "./util/image-type.ts";

@@ -68,7 +68,7 @@ const readFile = defineTool({
   harmless: true,
   async run({ name, page = 1, encoding }, turn) {
     const file = await chooseFile(turn, name);
-    return pageOf(file.name, await textOf(file, encoding, turn), page);
+    return pageOf(file.name, await textOf(file, encoding, turn), page, turn.maxResultChars);
   },
 });
 

@@ -1,9 +1,9 @@
 import {
   type Chat,
+  checkService,
   definePlugin,
   defineTool,
-  describeError,
-  type Finding,
+  examineService,
   type Host,
   type Plugin,
   type PluginParts,
@@ -14,7 +14,7 @@ import {
   withDeadline,
 } from "skald-bot/plugin";
 import * as z from "zod";
-import { checkAccess, draw } from "./client.ts";
+import { draw } from "./client.ts";
 import { References } from "./references.ts";
 
 const config = {
@@ -42,7 +42,7 @@ function setup(host: Host<typeof config>): PluginParts {
     label: { en: "Images", "zh-CN": "图片" },
     dailyLimit: host.config.GROUP_DAILY_IMAGES,
     operator: baseUrl && model ? { baseUrl, apiKey, model } : undefined,
-    ownKey: { asks: "endpoint", check: async (access, signal) => void (await checkAccess(access, signal)) },
+    ownKey: { asks: "endpoint", check: async (access, signal) => void (await checkService(access, signal)) },
   };
 
   const generateImage = defineTool({
@@ -73,23 +73,7 @@ function setup(host: Host<typeof config>): PluginParts {
     },
   });
 
-  async function doctor(signal: AbortSignal): Promise<Finding[]> {
-    const { name, operator } = service;
-    if (!baseUrl && !apiKey && !model) return [{ name, status: "skip", detail: "IMAGE_GEN_API_BASE is not set" }];
-    if (!operator) {
-      const fix = "Set both IMAGE_GEN_API_BASE and IMAGE_GEN_MODEL.";
-      return [{ name, status: "warn", detail: "generate_image is off, being only partly set up", fix }];
-    }
-    const fix = "Check IMAGE_GEN_API_BASE, which usually ends in /v1, and IMAGE_GEN_API_KEY.";
-    try {
-      return (await checkAccess({ ...operator, fetch: host.fetch }, signal))
-        ? [{ name, status: "ok", detail: "the key is accepted; no picture was drawn" }]
-        : [{ name, status: "warn", detail: "the server lists no models, so the key is unchecked", fix }];
-    } catch (error) {
-      return [{ name, status: "fail", detail: describeError(error), fix }];
-    }
-  }
-
+  const doctor = async (signal: AbortSignal) => [await examineService(service, "IMAGE_GEN", host, signal)];
   return { tools: [generateImage], services: [service], onErase: (_, chat) => references.forget(chat.id), doctor };
 }
 

@@ -1,6 +1,5 @@
 // From the config to a backend.
 import { join, resolve } from "node:path";
-import { parseArgs } from "node:util";
 import type { Finding, Host } from "skald-bot/plugin";
 import type { Backend } from "./backend.ts";
 import { bubblewrap } from "./backends/bubblewrap.ts";
@@ -25,14 +24,7 @@ type Absence = Omit<Finding, "name">;
 
 const SPARE_SECONDS = 180;
 
-/** Wherever the bot may have read its keys from. */
-function configPaths(): string[] {
-  const { config: named } = parseArgs({ options: { config: { type: "string", short: "c" } }, strict: false }).values;
-  const paths = [".env", "config", named, process.env.CONFIG_FILE?.trim()];
-  return paths.flatMap((path) => (path && typeof path === "string" ? [resolve(path)] : []));
-}
-
-function local({ config, dataDir }: SandboxHost): Provider {
+function local({ config, dataDir, privatePaths }: SandboxHost): Provider {
   const root = resolve(config.LOCAL_SANDBOX_WORKDIR ?? join(dataDir, "local_sandbox"));
   const isIsolated = config.LOCAL_SANDBOX_ISOLATION === "bubblewrap";
   const launcher = isIsolated
@@ -41,7 +33,7 @@ function local({ config, dataDir }: SandboxHost): Provider {
         processes: config.LOCAL_SANDBOX_PROCESSES,
         fileMb: config.LOCAL_SANDBOX_FILE_MB,
         diskMb: config.LOCAL_SANDBOX_DISK_MB,
-        hidden: [root, dataDir, ...configPaths()],
+        hidden: [root, resolve("config"), ...privatePaths],
       })
     : direct;
   return { backend: localBackend(root, launcher), seconds: config.LOCAL_SANDBOX_TIMEOUT, isRemote: false, isIsolated };
@@ -60,8 +52,15 @@ function missing(key: string): Absence {
 function e2b(host: SandboxHost): Provider | Absence {
   const { E2B_API_KEY: apiKey, E2B_API_URL: apiUrl, E2B_SANDBOX_URL: sandboxUrl, E2B_TIMEOUT: seconds } = host.config;
   if (!apiKey) return missing("E2B_API_KEY");
-  const { installationId } = host;
-  const backend = e2bBackend({ apiKey, apiUrl, sandboxUrl, installationId, lifeSeconds: lifeSeconds(host, seconds) });
+  const { installationId, proxyUrl: proxy } = host;
+  const backend = e2bBackend({
+    apiKey,
+    apiUrl,
+    sandboxUrl,
+    proxy,
+    installationId,
+    lifeSeconds: lifeSeconds(host, seconds),
+  });
   return { backend, seconds, isRemote: true, isIsolated: true };
 }
 

@@ -56,7 +56,8 @@ function setup(host: Host<typeof config>): PluginParts {
     buttons: marketButtons(catalog),
     pages: [{ label: label((words) => words.title), action: MARKET_ACTION }],
     provides: api,
-    instructions: async ({ chat }) => promptLines(await catalog.active(chat)),
+    instructions: async ({ chat, hasTool }) =>
+      hasTool("use_skill") ? promptLines(await catalog.active(chat)) : undefined,
     secrets: async (chat) =>
       (await catalog.secretNames(chat)).map((name) => ({ name, warning: label((words) => words.warning) })),
     doctor: () => examine(library),

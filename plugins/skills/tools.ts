@@ -61,6 +61,9 @@ async function fileText(folder: string | undefined, path: string, signal: AbortS
   return documentText(file.bytes, { name: path }, signal);
 }
 
+/** The rest of a result is for the list of files. */
+const INSTRUCTIONS_SHARE = 0.8;
+
 export function skillTools(catalog: Catalog, sandbox: () => SandboxApi | undefined): Tool[] {
   const listSkills = defineTool({
     name: "list_skills",
@@ -80,8 +83,9 @@ export function skillTools(catalog: Catalog, sandbox: () => SandboxApi | undefin
     async run({ name, file, page = 1 }, turn) {
       const skill = await catalog.open(turn.chat, name);
       if (!skill) throw new Error(`this chat has no skill ${name}. See list_skills.`);
-      if (file && file !== "SKILL.md") return pageOf(file, await fileText(skill.folder, file, turn.signal), page);
-      const text = pageOf(skill.name, skill.instructions, page);
+      if (file && file !== "SKILL.md")
+        return pageOf(file, await fileText(skill.folder, file, turn.signal), page, turn.maxResultChars);
+      const text = pageOf(skill.name, skill.instructions, page, Math.floor(turn.maxResultChars * INSTRUCTIONS_SHARE));
       if (page > 1) return text;
       const files = skill.folder && (await copyFiles(skill.name, skill.folder, sandbox(), turn));
       return [text, files, missingSecrets(skill, turn)].filter(Boolean).join("\n\n");

@@ -56,10 +56,19 @@ export interface MenuEntry {
 /** Stores a batch for good. A channel acknowledges events only after this resolves. */
 export type Accept = (batch: Inbound[]) => Promise<void>;
 
+export interface Webhook {
+  path: string;
+  handle(request: Request): Promise<Response>;
+}
+
 /** A place where people talk to the bot. */
 export interface Channel {
   /** Whether messages arrive at once and are not edited: no pacing and no previews. */
   readonly instant: boolean;
+  /** Set where events arrive over HTTP, at any process. */
+  readonly webhook?: Webhook;
+  /** Whether the last attempt to take in events succeeded. */
+  isReceiving(): boolean;
   /** Whether the chat is on this channel. Work stored for any other is left alone. */
   serves(chatId: number): boolean;
   connect(signal: AbortSignal): Promise<BotIdentity>;

@@ -12,6 +12,7 @@ export function runInTerminal(
   // Whoever has this terminal has the config file too, and so is an operator.
   const config = {
     ...setup.config,
+    HTTP_PORT: undefined,
     ADMIN_IDS: [...ADMIN_IDS, TERMINAL_USER.id],
     ALLOWED_CHAT_IDS: [...ALLOWED_CHAT_IDS, TERMINAL_CHAT_ID],
   };

@@ -38,7 +38,20 @@ program
 program
   .command("rotate-key")
   .description("encrypt all stored keys under a new master key; stop the bot first")
-  .action(async () => (await import("./rotate-key.ts")).rotateKey(globals()));
+  .option("--discard", "for a lost master key: delete groups' keys and unread private messages, and keep the rest")
+  .action(async (own: object) => (await import("./rotate-key.ts")).rotateKey({ ...globals(), ...own }));
+
+program
+  .command("backup <file>")
+  .description("write a portable copy of the database; the bot may be running")
+  .option("--force", "replace the file if it exists")
+  .action(async (file: string, own: object) => (await import("./backup.ts")).backup(file, { ...globals(), ...own }));
+
+program
+  .command("restore <file>")
+  .description("load a backup into SQLite or PostgreSQL; stop the bot first")
+  .option("--force", "replace the data that is there")
+  .action(async (file: string, own: object) => (await import("./restore.ts")).restore(file, { ...globals(), ...own }));
 
 try {
   const { operands } = program.parseOptions(process.argv.slice(2));

@@ -1,13 +1,13 @@
 import { renameSync } from "node:fs";
 import { coreShape } from "../config/schema.ts";
-import { createKeyFile, keyFilePath, loadMasterKey, nextKeyFilePath } from "../secrets/key-file.ts";
+import { createKeyFile, FINGERPRINT, keyFilePath, loadMasterKey, nextKeyFilePath } from "../secrets/key-file.ts";
 import { MasterKey } from "../secrets/master-key.ts";
 import { reseal } from "../secrets/rotation.ts";
 import { withStore } from "../store/open.ts";
 import { SetupError } from "../util/errors.ts";
 import { type GlobalOptions, loadSetup, sourcesFor } from "./setup.ts";
 
-export async function rotateKey(options: GlobalOptions): Promise<void> {
+export async function rotateKey(options: GlobalOptions & { discard?: boolean }): Promise<void> {
   const sources = sourcesFor(options);
   const { config, log } = await loadSetup(sources, { output: process.stderr, quiet: true });
   const given = coreShape.SECRET_KEY.safeParse(sources.env.NEW_SECRET_KEY);
@@ -16,14 +16,20 @@ export async function rotateKey(options: GlobalOptions): Promise<void> {
     throw new SetupError("SECRET_KEY is set, so put the new key in the environment variable NEW_SECRET_KEY.");
 
   const count = await withStore(config, { log, claim: "alone" }, async (store) => {
-    const current = await loadMasterKey(config, store.meta);
+    const current = options.discard ? undefined : await loadMasterKey(config, store.meta);
     // The new key is on the disk before anything needs it. If this process dies, the next start finishes the swap.
     const secret = given.data ?? createKeyFile(nextKeyFilePath(config.DATA_DIR));
-    const resealed = await reseal(store, current, new MasterKey(secret));
+    const next = new MasterKey(secret);
+    const resealed = await store.durably(async (inside) => {
+      await inside.meta.set(FINGERPRINT, next.fingerprint);
+      return reseal(inside, current && ((sealed, binding) => next.seal(current.open(sealed, binding), binding)));
+    });
     if (!given.data) renameSync(nextKeyFilePath(config.DATA_DIR), keyFilePath(config.DATA_DIR));
     await store.scrub();
     return resealed;
   });
   const next = given.data ? "Now set SECRET_KEY to the new key." : `The new key is in ${keyFilePath(config.DATA_DIR)}.`;
-  console.log(`Encrypted ${count} stored keys anew. ${next} Earlier backups still need the earlier key.`);
+  console.log(
+    `${options.discard ? "Discarded" : "Encrypted anew:"} ${count} stored keys. ${next} Earlier backups still need the earlier key.`,
+  );
 }

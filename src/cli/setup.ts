@@ -43,7 +43,17 @@ export async function loadSetup(sources: ConfigSources, logging: Logging, extraP
   const files = sources.layers.flatMap(({ kind, origin }) => (kind === "environment" ? [] : origin));
   const privatePaths = [resolve(config.DATA_DIR), ...files];
   const plugins = all.filter(({ name }) => !config.PLUGINS_DISABLED.includes(name));
-  return { config, plugins, log, redactor, fetch: operatorFetch(proxy), guard, privatePaths };
+  return {
+    config,
+    plugins,
+    log,
+    redactor,
+    fetch: operatorFetch(proxy),
+    guard,
+    privatePaths,
+    installed: all,
+    proxyUrl: proxy?.httpsProxy,
+  };
 }
 
 /** Aborts at the first SIGINT or SIGTERM. The second SIGINT ends the process at once, which loses nothing. */

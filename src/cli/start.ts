@@ -1,5 +1,6 @@
 import { runApp, type Setup } from "../app.ts";
 import { TelegramChannel } from "../channels/telegram/index.ts";
+import { SetupError } from "../util/errors.ts";
 import { chat } from "./chat.ts";
 import { type GlobalOptions, loadSetup, shutdownSignal, sourcesFor } from "./setup.ts";
 
@@ -12,7 +13,10 @@ export function runOnTelegram(setup: Setup, token: string, signal: AbortSignal):
     log,
     locale: config.LOCALE,
     operatorIds: config.ADMIN_IDS,
+    webhookUrl: config.WEBHOOK_URL,
   };
+  if (config.WEBHOOK_URL && !config.HTTP_PORT)
+    throw new SetupError("WEBHOOK_URL needs HTTP_PORT, for your proxy to pass updates to.");
   if (!config.ADMIN_IDS.length)
     log.warn("ADMIN_IDS is empty, so nobody can allow groups. Send the bot /start to learn your id.");
   return runApp(setup, () => new TelegramChannel(options), signal);

@@ -121,6 +121,24 @@ const limits = {
     .describe("Days after which messages are erased. A group may choose fewer."),
 };
 
+const operations = {
+  HTTP_PORT: setting
+    .integer({ min: 1, max: 65_535 })
+    .optional()
+    .describe("Serves `/healthz`, `/metrics` and the webhook."),
+  HTTP_HOST: setting.text().default("127.0.0.1").describe("The address that it listens on."),
+  WEBHOOK_URL: setting
+    .text()
+    .refine((url) => url.startsWith("https://") && URL.canParse(url), "must be a URL that starts with https://")
+    .optional()
+    .describe("A public URL at which Telegram delivers updates, in place of polling. Its path is the route."),
+  DATABASE_URL: setting
+    .text()
+    .refine((url) => /^postgres(ql)?:\/\//.test(url), "must start with postgres://")
+    .optional()
+    .describe("A PostgreSQL database, which several processes may share. Unset: SQLite in `DATA_DIR`."),
+};
+
 /** The runtime's own keys, under the headings of the reference page. Plugins add theirs. */
 export const CORE_SECTIONS: Record<string, ConfigShape> = {
   Basics: basics,
@@ -129,9 +147,10 @@ export const CORE_SECTIONS: Record<string, ConfigShape> = {
   Model: model,
   "Agent loop": loop,
   Limits: limits,
+  Operations: operations,
 };
 
-export const coreShape = { ...basics, ...telegram, ...access, ...model, ...loop, ...limits };
+export const coreShape = { ...basics, ...telegram, ...access, ...model, ...loop, ...limits, ...operations };
 
 /** The runtime's keys, typed, beside those of the plugins. */
 export type Config = ConfigOf<typeof coreShape>;
@@ -151,7 +170,7 @@ export function secretsIn(config: object): string[] {
   return Object.entries(config).flatMap(([name, value]) => {
     if (typeof value !== "string") return [];
     if (isSecretKey(name)) return [value];
-    const password = /^\w+:\/\/[^/:@]*:([^/]+)@/.exec(value)?.[1];
+    const password = (/^\w+:\/\/[^/:@]*:([^/]+)@/.exec(value) ?? /^\w+:\/\/.*[?&]password=([^&]+)/.exec(value))?.[1];
     return password ? [password, querystring.unescape(password)] : [];
   });
 }

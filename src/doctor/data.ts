@@ -18,13 +18,13 @@ async function checkPlugins({ registry }: Runtime): Promise<Finding[]> {
 
 /** The data, and then the plugins' own checks, which may need it. */
 export async function checkDataAndPlugins(setup: Setup): Promise<Finding[]> {
-  const name = "data folder";
+  const { DATA_DIR, DATABASE_URL } = setup.config;
+  const name = DATABASE_URL ? "database" : "data folder";
   try {
-    const detail = `${resolve(setup.config.DATA_DIR)} is writable, and the master key fits`;
+    const detail = `${DATABASE_URL ? "PostgreSQL answers" : `${resolve(DATA_DIR)} is writable`}, and the master key fits`;
     return [{ name, status: "ok", detail }, ...(await withRuntime(setup, checkPlugins))];
   } catch (error) {
-    const fix =
-      "DATA_DIR must be a folder that this user can write to, and go with the master key that it was started with.";
+    const fix = `${DATABASE_URL ? "DATABASE_URL must name a database" : "DATA_DIR must be a folder"} that this user can write to, and go with the master key that it was started with.`;
     return [{ name, status: "fail", detail: describeError(error), fix }];
   }
 }

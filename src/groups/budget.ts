@@ -1,4 +1,5 @@
 import type { Place } from "../host/place.ts";
+import type { Usage } from "../models/model.ts";
 import { ALL, type Meter, type Totals } from "../store/usage.ts";
 import { defineTexts, type Label, labelIn } from "../text/locale.ts";
 import { Unavailable } from "../turn/unavailable.ts";
@@ -88,6 +89,11 @@ export class Budget {
     return this.place.runtime.store.transaction(async ({ usage }) =>
       this.#refuseAt(await usage.add(this.#meter, 1), 1),
     );
+  }
+
+  addTokens(usage: Usage): Promise<void> {
+    this.place.runtime.observers.emit("tokens", usage);
+    return this.add(usage.input + usage.output, usage.cached);
   }
 
   async add(amount: number, cached = 0): Promise<void> {

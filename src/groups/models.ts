@@ -4,7 +4,7 @@ import type { ChatModel } from "../host/scope.ts";
 import { ModelError } from "../models/errors.ts";
 import { Fallback, fallbackModel } from "../models/fallback.ts";
 import { missingModelKeys, modelAt, operatorModel } from "../models/index.ts";
-import type { Model, Usage } from "../models/model.ts";
+import type { Model } from "../models/model.ts";
 import { withRetries } from "../models/retry.ts";
 import { estimateUsage } from "../models/tokens.ts";
 import type { Fetch } from "../net/fetch.ts";
@@ -19,10 +19,6 @@ import type { ChatSecret } from "./secrets.ts";
 export const MODEL_KEY = "model";
 const OWN_MODELS_KEPT = 200;
 
-function charge(budget: Budget, { input, output, cached }: Usage): Promise<void> {
-  return budget.add(input + output, cached);
-}
-
 /** Checks the budget before every attempt, and counts those that fail or are stopped too. */
 function metered(model: Model, budget: Budget): Model {
   return {
@@ -31,10 +27,10 @@ function metered(model: Model, budget: Budget): Model {
       await budget.check();
       const completion = await model.complete(request).catch(async (error: unknown) => {
         const usage = error instanceof ModelError ? error.usage : estimateUsage(request);
-        if (usage) await charge(budget, usage);
+        if (usage) await budget.addTokens(usage);
         throw error;
       });
-      await charge(budget, completion.usage);
+      await budget.addTokens(completion.usage);
       return completion;
     },
   };
@@ -110,6 +106,6 @@ export function chatModel(place: Place): ChatModel {
         () => place.sponsored,
         (error: unknown) => (error instanceof Unavailable ? false : Promise.reject(error)),
       ),
-    charge: (usage) => charge(operators, usage),
+    charge: (usage) => operators.addTokens(usage),
   };
 }

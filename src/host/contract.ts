@@ -184,6 +184,8 @@ export interface Host<Shape extends ConfigShape = ConfigShape> {
   readonly log: Logger;
   /** For addresses that the operator chose. It follows the proxy variables. */
   readonly fetch: Fetch;
+  /** The proxy for https, for an SDK that takes no `fetch`. */
+  readonly proxyUrl: string | undefined;
   /** For addresses that anyone else chose. */
   readonly guard: AddressGuard;
   /** For the tables of the plugin's `migrations`. Inside a transaction, await nothing but that transaction. */

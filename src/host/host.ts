@@ -17,6 +17,7 @@ export function hostFor(runtime: Runtime, { name, config: keys = {} }: Plugin): 
     installationId: runtime.installationId,
     log: runtime.log.child({ plugin: name }),
     fetch: runtime.fetch,
+    proxyUrl: runtime.proxyUrl,
     guard: runtime.guard,
     database: <Tables>() => store.db as Kysely<unknown> as Kysely<Tables>,
     chat: async (id, threadId = 0) => new Place(runtime, await store.chats.at(id), threadId).chat(name),

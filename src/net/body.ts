@@ -5,7 +5,10 @@ export class TooLargeError extends Error {
 }
 
 /** Reads up to `maxBytes` of a body and drops the connection if there is more. */
-export async function readStart(response: Response, maxBytes: number): Promise<{ bytes: Buffer; whole: boolean }> {
+export async function readStart(
+  response: Pick<Response, "body">,
+  maxBytes: number,
+): Promise<{ bytes: Buffer; whole: boolean }> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of response.body ?? []) {
@@ -17,7 +20,7 @@ export async function readStart(response: Response, maxBytes: number): Promise<{
 }
 
 /** Reads a whole body, or throws as soon as it passes `maxBytes`. */
-export async function readBody(response: Response, maxBytes: number): Promise<Buffer> {
+export async function readBody(response: Pick<Response, "body">, maxBytes: number): Promise<Buffer> {
   const { bytes, whole } = await readStart(response, maxBytes);
   if (!whole) throw new TooLargeError(maxBytes);
   return bytes;

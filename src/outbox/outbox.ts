@@ -1,13 +1,15 @@
+import { setMaxListeners } from "node:events";
 import { type Channel, type Delivery, DeliveryError } from "../channels/channel.ts";
 import type { Logger } from "../log.ts";
 import type { Store } from "../store/index.ts";
 import type { Conversation, Parcel } from "../store/outbox.ts";
 import type { Lanes, LanesFactory } from "../util/lanes.ts";
-import { backoff, DAY, SECOND } from "../util/time.ts";
+import { backoff, DAY, pause, SECOND } from "../util/time.ts";
 import type { Pacing } from "./pacing.ts";
 
 /** A message that fails this long, and this often, would otherwise block its chat for ever. */
 const GIVE_UP = { afterMs: 2 * DAY, afterAttempts: 1000 };
+const RECORD_AGAIN_AFTER = 200;
 
 export interface OutboxParts {
   store: Store;
@@ -20,10 +22,10 @@ export interface OutboxParts {
 /** The one way out. Each chat's messages are stored, then sent in order, however long that takes. */
 export class Outbox {
   readonly #lanes: Lanes;
-  /** Sends whose success could not be recorded yet, so that a failing database does not repeat them. */
-  readonly #unrecorded = new Map<number, number | undefined>();
+  readonly #closed = new AbortController();
 
   constructor(private readonly parts: OutboxParts) {
+    setMaxListeners(0, this.#closed.signal);
     this.#lanes = parts.lanes("outbox", (lane, closing) => this.#drain(Number(lane), closing));
   }
 
@@ -37,6 +39,10 @@ export class Outbox {
       await store.outbox.add(to, deliveries, options.turnId);
       store.afterCommit(() => this.#lanes.wake(String(to.chatId)));
     });
+  }
+
+  start(): void {
+    this.#lanes.start();
   }
 
   /** Takes up what was left unsent. */
@@ -68,6 +74,7 @@ export class Outbox {
   }
 
   close(): Promise<void> {
+    this.#closed.abort();
     return this.#lanes.close();
   }
 
@@ -76,20 +83,26 @@ export class Outbox {
     for (;;) {
       const parcel = await store.outbox.next(chatId);
       if (!parcel) return undefined;
-      if (!this.#unrecorded.has(parcel.id)) {
-        const pausedFor = await pacing.pausedFor(chatId);
-        if (pausedFor) return pausedFor;
-        if (!channel.instant) await pacing.waitToSend(chatId, closing);
-        if (closing.aborted) return undefined;
-        try {
-          this.#unrecorded.set(parcel.id, await channel.deliver(parcel, parcel.delivery));
-        } catch (error) {
-          await this.#recover(chatId, parcel, error);
-          continue;
-        }
+      const pausedFor = await pacing.pausedFor(chatId);
+      if (pausedFor) return pausedFor;
+      if (!channel.instant) await pacing.waitToSend(chatId, closing);
+      if (closing.aborted) return undefined;
+      await channel.deliver(parcel, parcel.delivery).then(
+        (messageId) => this.#recordSent(parcel, messageId),
+        (error: unknown) => this.#recover(chatId, parcel, error),
+      );
+    }
+  }
+
+  /** Keeps trying while the database is down, since a send that is not recorded would be repeated. */
+  async #recordSent({ id }: Parcel, messageId: number | undefined): Promise<void> {
+    for (;;) {
+      try {
+        return await this.parts.store.outbox.finish(id, messageId);
+      } catch (error) {
+        if (this.#closed.signal.aborted) throw error;
+        await pause(RECORD_AGAIN_AFTER, this.#closed.signal);
       }
-      await store.outbox.finish(parcel.id, this.#unrecorded.get(parcel.id));
-      this.#unrecorded.delete(parcel.id);
     }
   }
 

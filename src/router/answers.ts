@@ -24,14 +24,20 @@ export interface Asking extends NonNullable<Screen["ask"]> {
 
 const CLOSED = { action: "", messageId: undefined, closed: true };
 
+export function askingBinding(chatId: number): string {
+  return `asking:${chatId}`;
+}
+
 /** It may hold the first steps of a key entry, so it is sealed. */
 async function load(place: Place, store: Store): Promise<Asking | undefined> {
   const sealed = await store.storage(place.chatId, ASKING_OWNER).get<string>(KEY);
-  return sealed === undefined ? undefined : JSON.parse(place.runtime.masterKey.open(sealed, `asking:${place.chatId}`));
+  return sealed === undefined
+    ? undefined
+    : JSON.parse(place.runtime.masterKey.open(sealed, askingBinding(place.chatId)));
 }
 
 function save(place: Place, store: Store, asking: Asking): Promise<void> {
-  const sealed = place.runtime.masterKey.seal(JSON.stringify(asking), `asking:${place.chatId}`);
+  const sealed = place.runtime.masterKey.seal(JSON.stringify(asking), askingBinding(place.chatId));
   return store.storage(place.chatId, ASKING_OWNER).set(KEY, sealed);
 }
 

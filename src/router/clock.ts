@@ -14,6 +14,7 @@ export class Clock {
   #tick: (() => Promise<void>) | undefined;
   #ticking: Promise<void> = Promise.resolve();
   #timeout: NodeJS.Timeout | undefined;
+  /** By the monotonic clock, which the system's can jump away from. */
   #wakesAt = Infinity;
 
   start(runtime: Runtime, wake: (lane: string) => void): void {
@@ -34,14 +35,15 @@ export class Clock {
   }
 
   wakeBy(time: number): void {
-    if (!this.#tick || time >= this.#wakesAt) return;
+    const wait = Math.min(Math.max(0, time - Date.now()), LOOK_EVERY);
+    if (!this.#tick || performance.now() + wait >= this.#wakesAt) return;
     clearTimeout(this.#timeout);
-    this.#wakesAt = time;
+    this.#wakesAt = performance.now() + wait;
     const ring = (): void => {
       this.#wakesAt = Infinity;
       this.#ticking = this.#ticking.then(this.#tick);
     };
-    this.#timeout = setTimeout(ring, Math.min(Math.max(0, time - Date.now()), LOOK_EVERY));
+    this.#timeout = setTimeout(ring, wait);
   }
 
   stop(): Promise<void> {

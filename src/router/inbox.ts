@@ -1,16 +1,18 @@
 import { setMaxListeners } from "node:events";
 import { Place } from "../host/place.ts";
 import type { Runtime } from "../runtime.ts";
+import { isDatabaseFault } from "../store/faults.ts";
 import type { InboxRow, Lane } from "../store/inbox.ts";
 import type { Lanes, LanesFactory } from "../util/lanes.ts";
 import { backoff, pause, SECOND } from "../util/time.ts";
-import { Job, Stopped } from "./job.ts";
+import { Job, Stopped, Superseded } from "./job.ts";
 import { alertOperators } from "./operators.ts";
 import { texts } from "./texts.ts";
 
 const MAX_FAILURES = 3;
 /** Being cut off is usually no fault of the event's, so it is counted apart and more kindly. */
 const MAX_RESUMES = 15;
+const STOP_CHECK_EVERY = 400;
 
 export function laneName({ chatId, threadId, urgent }: Lane): string {
   return `${chatId} ${threadId}${urgent ? " urgent" : ""}`;
@@ -25,6 +27,7 @@ function parseLane(name: string): Lane {
 export class Inbox {
   readonly #lanes: Lanes;
   readonly #running = new Map<number, AbortController>();
+  #watching: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly runtime: Runtime,
@@ -32,6 +35,19 @@ export class Inbox {
     private readonly handle: (job: Job) => Promise<void>,
   ) {
     this.#lanes = lanes("inbox", (name, closing) => this.#drain(parseLane(name), closing));
+  }
+
+  start(): void {
+    const { store, background } = this.runtime;
+    this.#lanes.start();
+    if (!store.cluster) return;
+    // A /stop may have been handled by another process.
+    const look = async (): Promise<void> =>
+      this.stop(await store.inbox.stoppedAmong([...this.#running.keys()]).catch(() => []));
+    this.#watching = setInterval(
+      () => this.#running.size && background.run("looking for /stop", look),
+      STOP_CHECK_EVERY,
+    );
   }
 
   wake(lane: string): void {
@@ -58,7 +74,7 @@ export class Inbox {
     patience.addEventListener("abort", () => {
       for (const job of this.#running.values()) job.abort(new Error("the bot is shutting down"));
     });
-    return this.#lanes.close();
+    return this.#lanes.close().finally(() => clearInterval(this.#watching));
   }
 
   async #drain(lane: Lane, closing: AbortSignal): Promise<undefined> {
@@ -89,10 +105,12 @@ export class Inbox {
       if (!job.finished) await job.finish();
     } catch (err) {
       const stopped = signal.reason instanceof Stopped;
-      if (signal.aborted && !stopped) return;
+      if ((signal.aborted && !stopped) || err instanceof Superseded) return;
       if (stopped && job?.event.type !== "timer") return store.inbox.finish(row.id);
       log.error({ chat: place.chatId, err }, "could not handle an update");
       if (job?.finished) return;
+      // The lane tries again by itself. A failing database is no fault of the event's, and must not use up its attempts.
+      if (isDatabaseFault(err)) throw err;
       if (row.failures + 1 >= MAX_FAILURES) return this.#giveUp(row, place, err);
       await store.inbox.update(row.id, { failures: row.failures + 1 });
       await pause(backoff(row.failures, 300, SECOND));

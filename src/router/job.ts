@@ -12,6 +12,9 @@ export class Stopped extends Error {
   }
 }
 
+/** Another process has taken the job over, having taken this one for dead. */
+export class Superseded extends Error {}
+
 /** One inbox event that is being handled. Until it is finished, a crash or an error makes it run again. */
 export class Job {
   readonly id: number;
@@ -21,7 +24,7 @@ export class Job {
   #progress: string | null;
 
   constructor(
-    row: InboxRow,
+    private readonly row: InboxRow,
     readonly place: Place,
     readonly signal: AbortSignal,
   ) {
@@ -39,12 +42,19 @@ export class Job {
 
   async saveProgress(value: object, store: Store = this.place.runtime.store): Promise<void> {
     this.#progress = encodePayload(this.place, value);
-    await store.inbox.update(this.id, { progress: this.#progress });
+    await this.#write(store, ({ inbox }) => inbox.update(this.id, { progress: this.#progress }));
+  }
+
+  #write(outer: Store, changes: (store: Store) => Promise<void>): Promise<void> {
+    return outer.transaction(async (store) => {
+      if (store.cluster && !(await store.inbox.isStillMine(this.row))) throw new Superseded();
+      await changes(store);
+    });
   }
 
   /** Commits the job's last changes together with the mark that it is done. */
   async finish(lastChanges?: (store: Store) => Promise<unknown>): Promise<void> {
-    await this.place.runtime.store.transaction(async (store) => {
+    await this.#write(this.place.runtime.store, async (store) => {
       await lastChanges?.(store);
       await store.inbox.finish(this.id);
     });

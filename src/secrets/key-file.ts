@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { MetaStore } from "../store/meta.ts";
 import { SetupError } from "../util/errors.ts";
 import { MasterKey } from "./master-key.ts";
@@ -19,6 +19,7 @@ export function nextKeyFilePath(dataDir: string): string {
 /** Writes a new random key that only its owner can read, whole or not at all. */
 export function createKeyFile(path: string): string {
   const secret = randomBytes(32).toString("base64url");
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   writeFileSync(`${path}.tmp`, `${secret}\n`, { mode: 0o600, flush: true });
   renameSync(`${path}.tmp`, path);
   return secret;
@@ -39,7 +40,9 @@ export async function loadMasterKey(
     renameSync(nextKeyFilePath(config.DATA_DIR), path);
   const secret = config.SECRET_KEY ?? readKeyFile(path);
   if (secret === undefined && (await meta.get(FINGERPRINT))) {
-    throw new SetupError(`The master key is missing: restore ${path} or set SECRET_KEY. No data was changed.`);
+    throw new SetupError(
+      `The master key is missing: restore ${path} or set SECRET_KEY. If it is lost, see \`skald rotate-key --help\`. No data was changed.`,
+    );
   }
   const key = new MasterKey(secret ?? createKeyFile(path));
   if ((await meta.setOnce(FINGERPRINT, key.fingerprint)) !== key.fingerprint) {

@@ -76,6 +76,21 @@ export class InboxStore {
     await this.db.updateTable("inbox").set(change).where("id", "=", id).where("payload", "is not", null).execute();
   }
 
+  /** Holds the row for the transaction. False if another worker has started it since, or finished it. */
+  async isStillMine({ id, starts }: Pick<InboxRow, "id" | "starts">): Promise<boolean> {
+    const mine = this.db
+      .updateTable("inbox")
+      .set({ starts })
+      .where((where) => where.and({ id, starts }));
+    return (await mine.where("payload", "is not", null).executeTakeFirst()).numUpdatedRows > 0;
+  }
+
+  /** Those of the jobs that /stop has marked. */
+  async stoppedAmong(ids: number[]): Promise<number[]> {
+    const marked = this.db.selectFrom("inbox").select("id").where("stopped", "=", 1);
+    return (await marked.where("id", "in", ids).execute()).map(({ id }) => id);
+  }
+
   async finish(id: number): Promise<void> {
     await this.db.updateTable("inbox").set({ payload: null, progress: null }).where("id", "=", id).execute();
   }

@@ -1,7 +1,7 @@
 import { DAY } from "../util/time.ts";
 import { AuditStore } from "./audit.ts";
 import { ChatStore } from "./chats.ts";
-import type { Database } from "./database.ts";
+import type { Cluster, Database } from "./database.ts";
 import { HistoryStore } from "./history.ts";
 import { InboxStore } from "./inbox.ts";
 import { LimitStore } from "./limits.ts";
@@ -55,13 +55,13 @@ export class Store {
 
   static async open(database: Database): Promise<Store> {
     const store = new Store(database, new Locks(database), database.db);
-    try {
-      await store.migrate("skald", CORE_MIGRATIONS);
-    } catch (error) {
-      await store.close();
-      throw error;
-    }
+    await store.migrate("skald", CORE_MIGRATIONS);
     return store;
+  }
+
+  /** Undefined on SQLite, which has one bot. */
+  get cluster(): Cluster | undefined {
+    return this.database.cluster;
   }
 
   migrate(owner: string, steps: readonly Migration[]): Promise<void> {

@@ -16,6 +16,10 @@ export class MetaStore {
       .execute();
   }
 
+  async delete(key: string): Promise<void> {
+    await this.db.deleteFrom("meta").where("key", "=", key).execute();
+  }
+
   /** Stores the value unless there is one, and returns whichever now holds. */
   async setOnce(key: string, value: string): Promise<string> {
     await this.db

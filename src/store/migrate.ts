@@ -1,4 +1,4 @@
-import type { CreateTableBuilder, Kysely } from "kysely";
+import { type CreateTableBuilder, type Kysely, sql } from "kysely";
 import { SetupError } from "../util/errors.ts";
 import { createTextIndex } from "./search.ts";
 import { atomically, type Db } from "./tables.ts";
@@ -26,9 +26,19 @@ function schemaTools(db: Kysely<unknown>, dialect: Dialect): SchemaTools {
   return { db, dialect, numberedTable, textIndex: (name) => createTextIndex(db, dialect, name) };
 }
 
+export function newerDataError(owner: string, version: number, known: number): SetupError {
+  return new SetupError(
+    `This data was written by a newer version of ${owner} (format ${version}; this one reads up to ${known}). ` +
+      "Upgrade, or restore a backup made with this version. No data was changed.",
+  );
+}
+
 /** Brings the tables of one owner, the runtime or a plugin, up to date: all the way or not at all. */
 export function migrate(db: Db, dialect: Dialect, owner: string, steps: readonly Migration[]): Promise<void> {
   return atomically(db, async (tx) => {
+    // Processes that start together take turns.
+    if (dialect === "postgres")
+      await sql`select pg_advisory_xact_lock(hashtextextended('skald migrations', 0))`.execute(tx);
     await tx.schema
       .createTable("migrations")
       .ifNotExists()
@@ -37,12 +47,7 @@ export function migrate(db: Db, dialect: Dialect, owner: string, steps: readonly
       .execute();
     const stored = await tx.selectFrom("migrations").select("version").where("owner", "=", owner).executeTakeFirst();
     const version = stored?.version ?? 0;
-    if (version > steps.length) {
-      throw new SetupError(
-        `This data was written by a newer version of ${owner} (format ${version}; this one reads up to ${steps.length}). ` +
-          "Upgrade, or restore a backup made with this version. No data was changed.",
-      );
-    }
+    if (version > steps.length) throw newerDataError(owner, version, steps.length);
     if (version === steps.length) return;
     for (const step of steps.slice(version)) await step(schemaTools(tx as Kysely<unknown>, dialect));
     await tx

@@ -1,25 +1,32 @@
 import type { Config } from "../config/schema.ts";
-import type { Logger } from "../log.ts";
+import type { Database, Opening } from "./database.ts";
 import { Store } from "./index.ts";
 import { lockDataDir, openSqlite } from "./sqlite.ts";
 
-export interface Opening {
-  log: Logger;
-  /** "bot" runs the bot. "alone" needs every bot stopped. "beside" may run next to one. */
-  claim: "bot" | "alone" | "beside";
-}
+type Location = Pick<Config, "DATA_DIR" | "DATABASE_URL">;
 
-/** Opens the configured database, brings it up to date, and closes it after `work`. */
-export async function withStore<Result>(
-  config: Pick<Config, "DATA_DIR">,
-  { claim }: Opening,
-  work: (store: Store) => Promise<Result>,
+/** Opens the configured database as it is, and closes it after `work`. */
+export async function withDatabase<Result>(
+  { DATA_DIR, DATABASE_URL }: Location,
+  opening: Opening,
+  work: (database: Database) => Promise<Result>,
 ): Promise<Result> {
-  const lock = claim === "beside" ? undefined : lockDataDir(config.DATA_DIR);
+  const lock = DATABASE_URL || opening.claim === "beside" ? undefined : lockDataDir(DATA_DIR);
   try {
-    const store = await Store.open(openSqlite(config.DATA_DIR));
-    return await work(store).finally(() => store.close());
+    const database = DATABASE_URL
+      ? await (await import("./postgres.ts")).openPostgres(DATABASE_URL, opening)
+      : openSqlite(DATA_DIR);
+    return await work(database).finally(() => database.close());
   } finally {
     lock?.release();
   }
+}
+
+/** The same, with the runtime's tables brought up to date. */
+export function withStore<Result>(
+  location: Location,
+  opening: Opening,
+  work: (store: Store) => Promise<Result>,
+): Promise<Result> {
+  return withDatabase(location, opening, async (database) => work(await Store.open(database)));
 }

@@ -3,9 +3,11 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { Kysely, SqliteDialect, sql } from "kysely";
 import { describeError, SetupError } from "../util/errors.ts";
-import type { Database } from "./database.ts";
+import type { Database, Row } from "./database.ts";
 import type { Tables } from "./tables.ts";
 
+export const SQLITE_FILE = "skald.db";
+const BUSY_TIMEOUT = 10_000;
 const CACHED_STATEMENTS = 400;
 
 /** Opens a file in the data folder that only its owner can read. SQLite gives its side files the same mode. */
@@ -31,6 +33,8 @@ function cachingPrepare(sqlite: Sqlite.Database): (source: string) => Sqlite.Sta
     // A pragma acts when it is prepared, not when it is run.
     if (source.startsWith("pragma")) return sqlite.prepare(source);
     if (statements.size >= CACHED_STATEMENTS) statements.clear();
+    // A full disk ends the transaction by itself, and a failed rollback would then hide that cause.
+    if (source === "rollback" && !sqlite.inTransaction) return sqlite.prepare("select 1");
     // A deferred transaction fails, instead of waiting, if another process wrote after its first read.
     const statement = statements.get(source) ?? sqlite.prepare(source === "begin" ? "begin immediate" : source);
     statements.set(source, statement);
@@ -38,10 +42,30 @@ function cachingPrepare(sqlite: Sqlite.Database): (source: string) => Sqlite.Sta
   };
 }
 
+const tables: Database["tables"] = {
+  async names(db) {
+    // A search index's shadow tables go with it.
+    const { rows } = await sql<{ name: string }>`
+      select name from sqlite_schema where name not like 'sqlite%'
+      and name in (select name from pragma_table_list where type in ('table', 'virtual')) order by rowid`.execute(db);
+    return rows.map(({ name }) => name);
+  },
+  async *rows(db, table) {
+    for await (const row of db.withTables<Record<string, Row>>().selectFrom(table).selectAll().stream()) yield [row];
+  },
+  drop: (db, table) => db.schema.dropTable(table).execute(),
+  lastId: async (db, table) =>
+    (await sql<{ seq: number }>`select seq from sqlite_sequence where name = ${table}`.execute(db)).rows[0]?.seq,
+  async setLastId(db, table, id) {
+    await sql`delete from sqlite_sequence where name = ${table}`.execute(db);
+    await sql`insert into sqlite_sequence values (${table}, ${id})`.execute(db);
+  },
+};
+
 export function openSqlite(dataDir: string): Database {
   let sqlite: Sqlite.Database;
   try {
-    sqlite = openPrivately(dataDir, "skald.db", 10_000);
+    sqlite = openPrivately(dataDir, SQLITE_FILE, BUSY_TIMEOUT);
     sqlite.pragma("journal_mode = WAL");
   } catch (error) {
     if (error instanceof SetupError) throw error;
@@ -56,6 +80,12 @@ export function openSqlite(dataDir: string): Database {
   return {
     db,
     dialect: "sqlite",
+    tables,
+    snapshot: (work) =>
+      db.connection().execute(async (connection) => {
+        await sql`begin deferred`.execute(connection);
+        return work(connection).finally(() => sql`rollback`.execute(connection));
+      }),
     durably: (work) =>
       db.connection().execute(async (connection) => {
         await sql`pragma synchronous = FULL`.execute(connection);
@@ -67,7 +97,12 @@ export function openSqlite(dataDir: string): Database {
       }),
     // `lockDataDir` has made this the only bot.
     tryLock: async () => ({ lost: new AbortController().signal, release: async () => {} }),
-    scrub: async () => void (await sql`pragma wal_checkpoint(TRUNCATE)`.execute(db)),
+    scrub: () =>
+      db.connection().execute(async () => {
+        // Waiting for a backup's reader would stall the whole bot.
+        for (const pragma of ["busy_timeout = 0", "wal_checkpoint(TRUNCATE)", `busy_timeout = ${BUSY_TIMEOUT}`])
+          sqlite.pragma(pragma);
+      }),
     close: () => db.destroy(),
   };
 }

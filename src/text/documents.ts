@@ -23,8 +23,6 @@ export interface ParsedDocument {
 
 const MAX_CHARS = 1_000_000;
 const CUT_NOTICE = "\n[The rest is left out: the text is longer than a million characters.]";
-/** With its heading, a page fits in the default `TOOL_RESULT_MAX_CHARS`. */
-const PAGE_CHARS = 5000;
 const MAX_SECONDS = 20;
 const MAX_MEGABYTES = 384;
 
@@ -167,20 +165,4 @@ export async function parseDocument(
  */
 export async function documentText(bytes: Uint8Array, source: DocumentSource, signal: AbortSignal): Promise<string> {
   return (await parseDocument(bytes, source, signal)).text;
-}
-
-function firstPage(text: string): string {
-  if (text.length <= PAGE_CHARS) return text;
-  const longest = sliceWhole(text, 0, PAGE_CHARS);
-  const lastLine = longest.lastIndexOf("\n") + 1;
-  return lastLine > PAGE_CHARS / 2 ? longest.slice(0, lastLine) : longest;
-}
-
-/** One page of a long text, counted from 1, under a heading that tells the model how many there are. */
-export function pageOf(name: string, text: string, page: number): string {
-  const pages: string[] = [];
-  for (let rest = text.toWellFormed(); rest; rest = rest.slice(pages.at(-1)?.length)) pages.push(firstPage(rest));
-  if (!pages.length) return `${name} is empty.`;
-  if (page > pages.length) throw new Error(`${name} ends at page ${pages.length}.`);
-  return `${name}, page ${page} of ${pages.length}:\n${pages[page - 1]}`;
 }

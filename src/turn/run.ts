@@ -80,6 +80,7 @@ export class TurnRun {
       });
     }
 
+    place.runtime.observers.emit("turn", trace);
     const { notes: _, ...facts } = trace;
     const line = { chat: place.chatId, user: this.question.sender.id, ...facts };
     if (ending.cause) place.runtime.log.warn({ ...line, err: ending.cause }, "turn");

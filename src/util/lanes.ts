@@ -7,6 +7,8 @@ export type Drain = (lane: string, closing: AbortSignal) => Promise<number | und
 
 /** Runs each lane's work one at a time, and different lanes side by side. The work itself is in the database. */
 export interface Lanes {
+  /** Begins to take on what other processes wake. */
+  start(): void;
   wake(lane: string): void;
   /** Resolves when that lane, or any, is not being worked on. One that waits for a later time counts as idle. */
   idle(lane?: string): Promise<void>;
@@ -17,7 +19,7 @@ export interface Lanes {
 export type LanesFactory = (name: "inbox" | "outbox", drain: Drain) => Lanes;
 
 /** For a command that leaves what it stores to the running bot. */
-export const NO_LANES: Lanes = { wake() {}, idle: async () => {}, close: async () => {} };
+export const NO_LANES: Lanes = { start() {}, wake() {}, idle: async () => {}, close: async () => {} };
 
 const RETRY_AFTER = 2 * SECOND;
 
@@ -32,6 +34,8 @@ export class LocalLanes implements Lanes {
   ) {
     setMaxListeners(0, this.#closing.signal);
   }
+
+  start(): void {}
 
   wake(lane: string): void {
     const running = this.#running.get(lane);

@@ -46,3 +46,16 @@ export async function withDeadline<T>(
     parent?.removeEventListener("abort", follow);
   }
 }
+
+/** Runs `work` with a signal that aborts with any of the parents. Unlike `withDeadline`, it waits for the work to end. */
+export async function anyOf<T>(parents: AbortSignal[], work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  const follow = (): void => controller.abort(parents.find(({ aborted }) => aborted)?.reason);
+  for (const parent of parents) parent.addEventListener("abort", follow);
+  if (parents.some(({ aborted }) => aborted)) follow();
+  try {
+    return await work(controller.signal);
+  } finally {
+    for (const parent of parents) parent.removeEventListener("abort", follow);
+  }
+}

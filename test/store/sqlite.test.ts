@@ -5,6 +5,7 @@ import { Store } from "../../src/store/index.ts";
 import { openSqlite } from "../../src/store/sqlite.ts";
 import { scratchDir } from "../support/helpers.ts";
 import { storeContract } from "./contract.ts";
+import { featureContract } from "./features.ts";
 
 async function open(dir = scratchDir()) {
   const store = await Store.open(openSqlite(dir));
@@ -13,6 +14,7 @@ async function open(dir = scratchDir()) {
 }
 
 storeContract(open);
+featureContract(open);
 
 test("only the owner can read the database", async () => {
   const dir = scratchDir();

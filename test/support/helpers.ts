@@ -36,6 +36,14 @@ export async function serve(handler: Handler) {
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
+export async function freePort() {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), "close");
+  return port;
+}
+
 export function sendJson(response: ServerResponse, status: number, body: unknown, headers = {}) {
   response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
 }

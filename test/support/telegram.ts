@@ -86,6 +86,13 @@ export class FakeTelegram {
     });
   }
 
+  /** For data that comes from another world: ids go on from where they were there. */
+  continueFrom({ updates }: { updates: { length: number } }, lastId = 10_000) {
+    this.updates.length = updates.length;
+    this.#acknowledged = updates.length;
+    this.#lastId = lastId;
+  }
+
   forgetAcknowledgements() {
     this.#acknowledged = 0;
   }

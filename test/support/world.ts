@@ -2,12 +2,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { resolve } from "node:path";
-import { expect, onTestFinished } from "vitest";
+import { expect, inject, onTestFinished } from "vitest";
 import { loadSetup } from "../../src/cli/setup.ts";
 import { runOnTelegram } from "../../src/cli/start.ts";
 import { readSources } from "../../src/config/load.ts";
 import { scratchDir, serve, until } from "./helpers.ts";
 import { FakeModel } from "./model.ts";
+import { createDatabase } from "./postgres.ts";
 import { FakeTelegram, group, MEMBER, OPERATOR, TOKEN } from "./telegram.ts";
 
 export const MODEL_KEY = "sk-operator-model-key-0001";
@@ -46,11 +47,13 @@ export class World {
     public plugins = [],
   ) {}
 
-  /** The stand-ins, with no bot running yet. */
+  /** The stand-ins, with no bot running yet. In the project "postgres", its data is on a real PostgreSQL. */
   static async create(config = {}, plugins = []) {
     const world = new World(config, plugins);
     world.telegramUrl = await serve(world.telegram.handler);
     world.modelUrl = await serve(world.model.handler);
+    const server = inject("postgres");
+    if (server) world.config = { DATABASE_URL: await createDatabase(server), ...config };
     onTestFinished(async () => {
       await world.stop();
       expect(world.model.faults).toEqual([]);
@@ -110,15 +113,21 @@ export class World {
   }
 
   /** Starts the built bot as a process of its own, for tests that kill it. */
+  launch(more = {}) {
+    const run = runSkald(["start"], this.env(more), this.dataDir);
+    const kill = (signal: NodeJS.Signals = "SIGKILL") => run.child.kill(signal) && run.exit;
+    return Object.assign(run, { kill });
+  }
+
+  /** The same, and waits until it polls. */
   async spawn(more = {}) {
     const isPolling = this.#polling();
-    const run = runSkald(["start"], this.env(more), this.dataDir);
+    const run = this.launch(more);
     await until("the first poll", () => {
       if (run.child.exitCode !== null) throw new Error(`the bot exited: ${run.stderr}`);
       return isPolling();
     });
-    const kill = (signal: NodeJS.Signals = "SIGKILL") => run.child.kill(signal) && run.exit;
-    return Object.assign(run, { kill });
+    return run;
   }
 
   stop() {
@@ -137,7 +146,7 @@ export class World {
     return until(`"${text}" in chat ${chat.id}`, () => this.telegram.in(chat).find(shows), seconds);
   }
 
-  /** Says something, such as a command, and returns the bot's reply to it. */
+  /** Says something, such as a command, and returns the bot's first reply to it, which may be a preview. */
   send(chat, from, text: string, extra = {}) {
     const { message_id } = this.telegram.say(chat, from, text, extra);
     return until(`a reply to "${text}"`, () => this.telegram.sent.find((message) => message.replyTo === message_id));
@@ -152,7 +161,7 @@ export class World {
     return (await until("the press to be answered", answer)).text;
   }
 
-  /** One turn in which the model makes the calls, if any, and then answers. Returns its last request. */
+  /** One turn in which the model makes the calls, if any, and then answers. Replaces the script; returns the last request. */
   async turn(chat, { text = "go on", calls = undefined, from = MEMBER, extra = {}, seconds = undefined } = {}) {
     const mark = `Answer ${++this.#turns}.`;
     let last = this.model.requests[0];

@@ -9,6 +9,7 @@ export interface E2bOptions {
   apiKey: string;
   apiUrl?: string;
   sandboxUrl?: string;
+  proxy?: string;
   /** E2B ends a sandbox by itself this long after it was last opened. */
   lifeSeconds: number;
   /** Shown on E2B's dashboard. */

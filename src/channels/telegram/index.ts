@@ -12,6 +12,7 @@ import { addressed, answerGuest, deliver, deliveryError } from "./delivery.ts";
 import type { Me } from "./messages.ts";
 import { poll } from "./polling.ts";
 import { readUpdate } from "./updates.ts";
+import { TelegramWebhook } from "./webhook.ts";
 
 const MAX_DOWNLOAD_BYTES = 20 * 2 ** 20;
 
@@ -23,15 +24,19 @@ export interface TelegramOptions extends TelegramAccess {
   log: Logger;
   locale: Locale;
   operatorIds: number[];
+  webhookUrl?: string;
 }
 
 export class TelegramChannel implements Channel {
   readonly instant = false;
+  readonly webhook: TelegramWebhook | undefined;
   readonly #client: TelegramClient;
   #me: Me = { id: 0, username: "" };
+  #lastPollSucceeded = false;
 
   constructor(private readonly options: TelegramOptions) {
     this.#client = new TelegramClient(options);
+    this.webhook = options.webhookUrl ? new TelegramWebhook(this.#client, options.webhookUrl, options.log) : undefined;
   }
 
   serves(chatId: number): boolean {
@@ -43,7 +48,7 @@ export class TelegramChannel implements Channel {
     for (let attempt = 0; ; attempt++) {
       try {
         const me = await this.#client.call((api, bounded) => api.getMe(bounded), { signal });
-        await this.#client.call((api, bounded) => api.deleteWebhook({}, bounded), { signal });
+        if (!this.webhook) await this.#client.call((api, bounded) => api.deleteWebhook({}, bounded), { signal });
         if (!me.can_read_all_group_messages) this.options.log.warn(PRIVACY_MODE_ADVICE);
         this.#me = me;
         return { name: me.first_name, username: me.username };
@@ -61,7 +66,17 @@ export class TelegramChannel implements Channel {
 
   listen(accept: Accept, signal: AbortSignal): Promise<void> {
     const store = (updates: unknown[]): Promise<void> => accept(updates.flatMap((update) => this.#read(update)));
-    return poll(this.#client, store, { log: this.options.log, signal });
+    if (this.webhook) return this.webhook.receive(store, signal);
+    const onPoll = (succeeded: boolean): void => {
+      this.#lastPollSucceeded = succeeded;
+    };
+    // Telegram has just answered `connect`, and the first poll may take its full time.
+    onPoll(true);
+    return poll(this.#client, store, { log: this.options.log, signal, onPoll }).finally(() => onPoll(false));
+  }
+
+  isReceiving(): boolean {
+    return this.webhook?.isReceiving ?? this.#lastPollSucceeded;
   }
 
   #read(update: unknown): Inbound | [] {

@@ -8,16 +8,19 @@ import { ALLOWED_UPDATES } from "./update-schema.ts";
 const POLL_SECONDS = 20;
 const POLL_DEADLINE = (POLL_SECONDS + 10) * SECOND;
 
+export type StoreUpdates = (updates: unknown[]) => Promise<void>;
+
 /** Long polling. The offset moves only after `store` has resolved, so a failure there loses nothing. */
 export async function poll(
   client: TelegramClient,
-  store: (updates: unknown[]) => Promise<void>,
-  { log, signal }: { log: Logger; signal: AbortSignal },
+  store: StoreUpdates,
+  { log, signal, onPoll }: { log: Logger; signal: AbortSignal; onPoll(succeeded: boolean): void },
 ): Promise<void> {
   let offset: number | undefined;
   for (let failures = 0; !signal.aborted; ) {
     try {
-      const request = { offset, timeout: POLL_SECONDS, allowed_updates: ALLOWED_UPDATES };
+      // After a failure, a poll that returns at once shows the recovery at once.
+      const request = { offset, timeout: failures ? 0 : POLL_SECONDS, allowed_updates: ALLOWED_UPDATES };
       const updates = await client.call((api, bounded) => api.getUpdates(request, bounded), {
         deadline: POLL_DEADLINE,
         signal,
@@ -27,8 +30,10 @@ export async function poll(
       offset = updates.length ? Math.max(...updates.map((update) => update.update_id)) + 1 : undefined;
       if (failures) log.info("receiving updates again");
       failures = 0;
+      onPoll(true);
     } catch (error) {
       if (signal.aborted) return;
+      onPoll(false);
       if (errorCode(error) === 401) throw new SetupError(BAD_TOKEN);
       const conflict = errorCode(error) === 409 || isRefusal(error, /webhook/i);
       const advice = conflict

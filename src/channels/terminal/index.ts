@@ -44,6 +44,10 @@ export class TerminalChannel implements Channel {
     return chatId === TERMINAL_CHAT_ID;
   }
 
+  isReceiving(): boolean {
+    return this.#lines !== undefined;
+  }
+
   async connect(): Promise<BotIdentity> {
     return IDENTITY;
   }

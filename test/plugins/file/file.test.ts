@@ -1,7 +1,8 @@
 import { constants, deflateRawSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { documentText, pageOf } from "../../../src/text/documents.ts";
+import { documentText } from "../../../src/text/documents.ts";
+import { pageOf } from "../../../src/text/pages.ts";
 import { PNG } from "../../support/helpers.ts";
 import { inTopic, MEMBER } from "../../support/telegram.ts";
 import { A, B, World } from "../../support/world.ts";
@@ -67,8 +68,10 @@ test("pages are bounded, whole and lose nothing", () => {
   fc.assert(
     fc.property(fc.array(run, { minLength: 1 }), (runs) => {
       const text = runs.map(([character, count]) => character.repeat(count)).join("");
-      const count = Number(/of (\d+)/.exec(pageOf("f", text, 1))[1]);
-      const pages = Array.from({ length: count }, (_, index) => pageOf("f", text, index + 1).replace(/^.*\n/, ""));
+      const count = Number(/of (\d+)/.exec(pageOf("f", text, 1, 5000))[1]);
+      const pages = Array.from({ length: count }, (_, index) =>
+        pageOf("f", text, index + 1, 5000).replace(/^.*\n/, ""),
+      );
       expect(pages.join("")).toBe(text);
       expect(pages.every((page) => page.length <= 5000 && page.isWellFormed())).toBe(true);
     }),

@@ -1,0 +1,56 @@
+import { createReadStream } from "node:fs";
+import { createInterface } from "node:readline";
+import { pipeline } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { FINGERPRINT, loadMasterKey } from "../secrets/key-file.ts";
+import { holdsSecrets, reseal } from "../secrets/rotation.ts";
+import { load } from "../store/backup.ts";
+import type { Database } from "../store/database.ts";
+import { Store } from "../store/index.ts";
+import { CORE_MIGRATIONS } from "../store/migrations.ts";
+import { withDatabase } from "../store/open.ts";
+import { describeError, SetupError } from "../util/errors.ts";
+import { type GlobalOptions, loadSetup, sourcesFor } from "./setup.ts";
+
+async function* linesOf(file: string): AsyncGenerator<string> {
+  // A failure of either stream reaches the reader through the last one.
+  yield* createInterface({ input: pipeline(createReadStream(file), createGunzip(), () => {}) });
+}
+
+async function holdsChats({ db, tables }: Database): Promise<boolean> {
+  if (!(await tables.names(db)).includes("chats")) return false;
+  return (await db.selectFrom("chats").select("id").limit(1).execute()).length > 0;
+}
+
+export async function restore(file: string, options: GlobalOptions & { force?: boolean }): Promise<void> {
+  const { config, log, installed } = await loadSetup(sourcesFor(options), { output: process.stderr, quiet: true });
+  const known = new Map([
+    ["skald", CORE_MIGRATIONS],
+    ...installed.map(({ name, migrations = [] }) => [name, migrations] as const),
+  ]);
+  await withDatabase(config, { log, claim: "alone" }, async (database) => {
+    if (!options.force && (await holdsChats(database))) {
+      const place = config.DATABASE_URL ? "The database at DATABASE_URL" : config.DATA_DIR;
+      throw new SetupError(`${place} already holds data. Back that up first, then add --force to replace it.`);
+    }
+    const count = await load(database, linesOf(file), known).catch((error: unknown) => {
+      if (error instanceof SetupError) throw error;
+      const cause = describeError(error).replace("incorrect header check", "it is not a Skald backup");
+      throw new SetupError(`Cannot restore ${file}: ${cause}. No data was changed.`);
+    });
+    console.log(`Restored ${count} rows from ${file}.`);
+
+    const store = await Store.open(database);
+    const opens = await loadMasterKey(config, store.meta).then(
+      () => true,
+      () => false,
+    );
+    if (opens) return;
+    if (await holdsSecrets(store)) {
+      return console.log("It holds encrypted data. Before the first start, bring its secret.key or SECRET_KEY here.");
+    }
+    // Nothing needs the earlier key, so whichever the next start finds or makes will do.
+    await reseal(store, undefined);
+    await store.meta.delete(FINGERPRINT);
+  });
+}

@@ -1,0 +1,125 @@
+// A backup is gzipped JSON lines that fit either database: a header, rows in batches, and an end mark.
+import * as z from "zod";
+import { SetupError } from "../util/errors.ts";
+import type { Database, Row } from "./database.ts";
+import { type Migration, migrate, newerDataError } from "./migrate.ts";
+import { INDEX_PREFIX } from "./search.ts";
+import type { Db } from "./tables.ts";
+
+const FORMAT = 1;
+const CHARS_PER_LINE = 1_000_000;
+const VALUES_PER_STATEMENT = 10_000;
+
+const headerSchema = z.object({ skaldBackup: z.int(), versions: z.record(z.string(), z.int()) });
+const value = z.union([z.string(), z.number(), z.boolean(), z.null(), z.object({ base64: z.string() })]);
+const lineSchema = z.union([
+  z.object({ table: z.string(), rows: z.array(z.record(z.string(), value)) }),
+  z.object({ table: z.string(), lastId: z.int() }),
+  z.object({ end: z.int() }),
+]);
+
+function encode(row: Row): string {
+  const fields = Object.entries(row).map(([name, field]) => [
+    name,
+    field instanceof Uint8Array ? { base64: Buffer.from(field).toString("base64") } : field,
+  ]);
+  return JSON.stringify(Object.fromEntries(fields));
+}
+
+function decode(row: Record<string, z.output<typeof value>>): Row {
+  const fields = Object.entries(row).map(([name, field]) => [
+    name,
+    field && typeof field === "object" ? Buffer.from(field.base64, "base64") : field,
+  ]);
+  return Object.fromEntries(fields);
+}
+
+/** Hands `write` the lines of a backup, all from one moment. Returns the number of rows. */
+export function dump(database: Database, write: (line: string) => Promise<void>): Promise<number> {
+  const { tables } = database;
+  return database.snapshot(async (db) => {
+    const names = await tables.names(db);
+    if (!names.includes("migrations"))
+      throw new SetupError("There is no data to back up. Check DATA_DIR and DATABASE_URL.");
+    const owners = await db.selectFrom("migrations").selectAll().execute();
+    const versions = Object.fromEntries(owners.map(({ owner, version }) => [owner, version]));
+    await write(JSON.stringify({ skaldBackup: FORMAT, versions }));
+    let count = 0;
+    for (const table of names.filter((name) => name !== "migrations" && !name.startsWith(INDEX_PREFIX))) {
+      let [batch, chars]: [string[], number] = [[], 0];
+      const flush = async (): Promise<void> => {
+        if (batch.length) await write(`{"table":${JSON.stringify(table)},"rows":[${batch.join()}]}`);
+        [batch, chars] = [[], 0];
+      };
+      for await (const rows of tables.rows(db, table)) {
+        for (const row of rows.map(encode)) {
+          batch.push(row);
+          chars += row.length;
+          count++;
+          if (chars >= CHARS_PER_LINE) await flush();
+        }
+      }
+      await flush();
+      // Other rows may still name ids whose own rows are gone, so those must never be given out again.
+      const lastId = await tables.lastId(db, table);
+      if (lastId) await write(JSON.stringify({ table, lastId }));
+    }
+    await write(JSON.stringify({ end: count }));
+    return count;
+  });
+}
+
+/** Builds empty tables as they were when the backup was made. The next start brings them up to date. */
+async function rebuild(
+  database: Database,
+  db: Db,
+  header: string,
+  known: Map<string, readonly Migration[]>,
+): Promise<void> {
+  const parsed = headerSchema.safeParse(header.startsWith('{"skaldBackup"') && JSON.parse(header));
+  if (!parsed.success) throw new Error("it is not a Skald backup");
+  const { skaldBackup, versions } = parsed.data;
+  if (skaldBackup > FORMAT) throw newerDataError("skald", skaldBackup, FORMAT);
+  for (const table of (await database.tables.names(db)).reverse()) await database.tables.drop(db, table);
+  for (const [owner, version] of Object.entries(versions)) {
+    const steps = known.get(owner);
+    if (!steps) throw new Error(`it holds tables of the plugin ${owner}. Add that to PLUGINS`);
+    if (version > steps.length) throw newerDataError(owner, version, steps.length);
+    await migrate(db, database.dialect, owner, steps.slice(0, version));
+  }
+}
+
+async function insert(db: Db, table: string, rows: Row[]): Promise<void> {
+  const step = Math.floor(VALUES_PER_STATEMENT / Object.keys(rows[0] ?? { none: 0 }).length);
+  const untyped = db.withTables<Record<string, Row>>();
+  for (let start = 0; start < rows.length; start += step) {
+    await untyped
+      .insertInto(table)
+      .values(rows.slice(start, start + step))
+      .execute();
+  }
+}
+
+/** Replaces all data with a backup's, or if anything is wrong with that, changes nothing. Returns the number of rows. */
+export function load(
+  database: Database,
+  lines: AsyncIterable<string>,
+  known: Map<string, readonly Migration[]>,
+): Promise<number> {
+  return database.durably(async (db) => {
+    let [count, expected, begun]: [number, number | undefined, boolean] = [0, undefined, false];
+    for await (const text of lines) {
+      const line = begun ? lineSchema.parse(JSON.parse(text)) : await rebuild(database, db, text, known);
+      begun = true;
+      if (!line) continue;
+      if ("end" in line) expected = line.end;
+      else if ("lastId" in line) await database.tables.setLastId(db, line.table, line.lastId);
+      else {
+        await insert(db, line.table, line.rows.map(decode));
+        count += line.rows.length;
+      }
+    }
+    if (count !== expected) throw new Error("it is incomplete");
+    return count;
+  });
+}
