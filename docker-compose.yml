@@ -1,13 +1,90 @@
+# Copy .env.example to .env and fill it in. docs/deploy.md explains the profiles.
+x-service: &service
+  restart: unless-stopped
+  logging: { driver: local }
+
+x-bot: &bot
+  <<: *service
+  build:
+    context: .
+    args: { EXTRA_PACKAGES: "${EXTRA_PACKAGES:-}" }
+  init: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  # The bot gives running turns 20 seconds, and its plugins 10 more.
+  stop_grace_period: 40s
+  env_file: [{ path: .env, required: false }]
+  volumes:
+    - data:/app/data
+    - ./config:/app/config:ro
+  networks: [backend, bay]
+  depends_on:
+    postgres: { condition: service_healthy, required: false }
+
 services:
-  bot:
-    build: .
-    restart: unless-stopped
-    init: true
-    stop_grace_period: 40s
-    env_file: [{ path: .env, required: false }]
+  bot: *bot
+
+  replica:
+    <<: *bot
+    profiles: [postgres]
+    environment:
+      # Never empty: on SQLite, a replica could only fight the bot for the data folder.
+      DATABASE_URL: ${DATABASE_URL:-set DATABASE_URL in .env}
+    deploy:
+      replicas: ${EXTRA_REPLICAS:-2}
+
+  postgres:
+    <<: *service
+    profiles: [postgres]
+    image: postgres:17.6-bookworm
+    environment:
+      POSTGRES_USER: skald
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-}
+    volumes: [postgres:/var/lib/postgresql/data]
+    networks: [backend]
+    healthcheck:
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, skald]
+      interval: 5s
+      retries: 12
+
+  openviking:
+    <<: *service
+    profiles: [openviking]
+    image: ghcr.io/volcengine/openviking:v0.5.2
+    environment:
+      OPENVIKING_WITH_BOT: "0"
+      OPENVIKING_API_KEY: ${OPENVIKING_API_KEY:-}
     volumes:
-      - data:/app/data
-      - ./config:/app/config:ro
+      - openviking:/app/.openviking
+      - ./config/openviking.conf:/app/.openviking/ov.conf:ro
+    networks: [backend]
+
+  # Bay controls Docker, and starts each sandbox as a container on the network "ships".
+  shipyard:
+    <<: *service
+    profiles: [shipyard]
+    image: soulter/shipyard-bay@${SHIPYARD_BAY_DIGEST:-set-SHIPYARD_BAY_DIGEST}
+    environment:
+      PORT: "8156"
+      DATABASE_URL: sqlite+aiosqlite:///./data/bay.db
+      ACCESS_TOKEN: ${SHIPYARD_ACCESS_TOKEN:-}
+      MAX_SHIP_NUM: ${SANDBOX_MAX_LIVE:-10}
+      BEHAVIOR_AFTER_MAX_SHIP: reject
+      DOCKER_IMAGE: soulter/shipyard-ship@${SHIPYARD_SHIP_DIGEST:-set-SHIPYARD_SHIP_DIGEST}
+      DOCKER_NETWORK: ${COMPOSE_PROJECT_NAME}_ships
+      SHIP_DATA_DIR: ${SHIP_DATA_DIR:-/var/lib/skald-ships}
+    volumes:
+      - shipyard:/app/data
+      - /var/run/docker.sock:/var/run/docker.sock
+    networks: [bay, ships]
+
+networks:
+  backend:
+  bay:
+  ships:
 
 volumes:
   data:
+  postgres:
+  openviking:
+  shipyard:

@@ -1,0 +1,97 @@
+// What can be checked without a Docker engine.
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { expect, onTestFinished, test } from "vitest";
+import { freePort, scratchDir, until } from "../support/helpers.ts";
+import { A, World } from "../support/world.ts";
+
+const run = promisify(execFile);
+const installed = async (name) => (await run("scripts/services/conda.sh", [name])).stdout.trim();
+
+async function composed(profiles: string) {
+  const dir = scratchDir();
+  cpSync("docker-compose.yml", join(dir, "docker-compose.yml"));
+  const filledIn = readFileSync(".env.example", "utf8").replace(/^# ([A-Z_]+=)/gm, "$1");
+  writeFileSync(join(dir, ".env"), filledIn.replace("COMPOSE_PROFILES=", `COMPOSE_PROFILES=${profiles}`));
+  const program = join(await installed("docker-compose"), "bin/docker-compose");
+  const { stdout, stderr } = await run(program, ["-p", "skald", "config", "--format", "json"], { cwd: dir, env: {} });
+  expect(stderr).toBe("");
+  return JSON.parse(stdout);
+}
+
+test.each([
+  ["", ["bot"]],
+  ["openviking", ["bot", "openviking"]],
+  ["shipyard", ["bot", "shipyard"]],
+  ["postgres", ["bot", "postgres", "replica"]],
+])("the compose profile %j is valid, pinned and publishes no port", async (profile, names) => {
+  const { services } = await composed(profile);
+  expect(Object.keys(services)).toEqual(names);
+  for (const { image, build, ports } of Object.values(services)) {
+    expect(ports).toBeUndefined();
+    if (!build) expect(image).toMatch(/:v?\d+\.\d+|@sha256:/);
+  }
+});
+
+test("Shipyard's sandboxes share a network with nothing but Shipyard", async () => {
+  const { services, networks } = await composed("postgres,openviking,shipyard");
+  const on = (network) => Object.keys(services).filter((name) => network in services[name].networks);
+  expect(services.shipyard.environment.DOCKER_NETWORK).toBe(networks.ships.name);
+  expect([on("ships"), on("bay")]).toEqual([["shipyard"], ["bot", "replica", "shipyard"]]);
+});
+
+/** Follows the Dockerfile in folders, leaving out the steps that change the system. Returns the last stage. */
+async function replay(env) {
+  const context = scratchDir();
+  const tracked = (await run("git", ["ls-files", "-co", "--exclude-standard"])).stdout.trim().split("\n");
+  const wanted = readFileSync(".dockerignore", "utf8").match(/(?<=^!).+/gm);
+  const patterns = wanted.map((pattern) => new RegExp(`^${pattern.replaceAll("*", "[^/]*")}(/|$)`));
+  for (const file of tracked.filter((path) => patterns.some((pattern) => pattern.test(path))))
+    cpSync(file, join(context, file));
+  const stages = [];
+  for (const [, step, rest] of readFileSync("Dockerfile", "utf8").matchAll(/^([A-Z]+) (.*)/gm)) {
+    if (step === "FROM") stages.push({ dir: scratchDir() });
+    const stage = Object.assign(stages.at(-1), { [step]: rest });
+    const [, earlier, from, to] = /^(--from=build \/app\/)?(\S+) (\S+)$/.exec(rest) ?? [];
+    if (step === "COPY")
+      cpSync(join(earlier ? stages[0].dir : context, from), join(stage.dir, to), {
+        recursive: true,
+        verbatimSymlinks: true,
+      });
+    if (step === "RUN" && rest.startsWith("npm"))
+      await run("sh", ["-c", rest], { cwd: stage.dir, env, maxBuffer: 2 ** 26 });
+  }
+  return stages.at(-1);
+}
+
+test("the Dockerfile's steps, on Node 24, give a bot that answers and is healthy with production packages alone", async () => {
+  const node = await installed("nodejs=24");
+  const PATH = `${join(node, "bin")}:${process.env.PATH}`;
+  const image = await replay({ ...process.env, PATH, npm_config_nodedir: node });
+  expect(image.USER).toBe("node");
+  expect(existsSync(join(image.dir, "node_modules/vitest"))).toBe(false);
+
+  const world = await World.create({ HTTP_PORT: await freePort() });
+  const options = { cwd: image.dir, env: { PATH, ...world.env() } };
+  const [program, ...args] = [...JSON.parse(image.ENTRYPOINT), ...JSON.parse(image.CMD)];
+  const [checker, ...check] = JSON.parse(image.HEALTHCHECK.slice(image.HEALTHCHECK.indexOf("[")));
+  await expect(run(checker, check, options)).rejects.toThrow();
+  const bot = spawn(program, args, options);
+  onTestFinished(() => void bot.kill("SIGKILL"));
+  await until("the first poll", () => world.telegram.callsTo("getUpdates").length);
+  const document = world.telegram.file(Buffer.from("<p>Read by a child process</p>"), { file_name: "a.html" });
+  expect(await world.call(A, "read_file", {}, { extra: { document } })).toContain("Read by a child process");
+  await run(checker, check, options);
+  // Packages that load at first use would otherwise fail only then.
+  const names = Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies);
+  await run(
+    "node",
+    ["--input-type=module", "-e", `for (const name of ${JSON.stringify(names)}) await import(name)`],
+    options,
+  );
+  bot.kill("SIGTERM");
+  expect((await once(bot, "exit"))[0]).toBe(0);
+}, 1_200_000);
