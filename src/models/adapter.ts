@@ -1,7 +1,8 @@
 // What every protocol needs around its own wire format: deadlines, typed errors, and a checked, tidy answer.
-import { createHash, randomBytes } from "node:crypto";
+import { createHash } from "node:crypto";
 import { readStart } from "../net/body.ts";
 import type { Fetch } from "../net/fetch.ts";
+import { AddressRefused } from "../net/guard.ts";
 import { Redactor } from "../secrets/redactor.ts";
 import { storable } from "../text/clip.ts";
 import { describeError } from "../util/errors.ts";
@@ -53,21 +54,9 @@ export function ownState<State>(message: AssistantMessage, origin: string): Stat
   return message.state?.origin === origin ? (message.state.data as State) : undefined;
 }
 
-/** Nine letters and digits, the one form of id that every provider accepts. */
-export function portableId(id: string): string {
-  return createHash("sha256").update(id).digest("hex").slice(0, 9);
-}
-
-/** Local servers leave ids empty, or number them from zero in every answer. */
-export function withUniqueIds(calls: ToolCall[], { messages }: ModelRequest): ToolCall[] {
-  const taken = new Set(
-    messages.flatMap((message) => ("calls" in message ? message.calls.map((call) => call.id) : [])),
-  );
-  return calls.map((call) => {
-    const id = call.id && !taken.has(call.id) ? call.id : portableId(randomBytes(9).toString("hex"));
-    taken.add(id);
-    return { ...call, id };
-  });
+/** Servers refuse half a surrogate pair, which is the only kind of surrogate that `JSON.stringify` escapes. */
+function wellFormed(json: string): string {
+  return json.replace(/\\(\\|ud[89a-f]..)/g, (escaped) => (escaped === "\\\\" ? escaped : "\ufffd"));
 }
 
 /**
@@ -76,7 +65,11 @@ export function withUniqueIds(calls: ToolCall[], { messages }: ModelRequest): To
  */
 export function sdkFetch(fetch: Fetch, headers: Record<string, string>): typeof globalThis.fetch {
   return async (url, init) => {
-    const response = await fetch(String(url), { ...init, headers: { "content-type": "application/json", ...headers } });
+    const response = await fetch(String(url), {
+      ...init,
+      headers: { "content-type": "application/json", ...headers },
+      body: typeof init?.body === "string" ? wellFormed(init.body) : init?.body,
+    });
     if (response.ok) return response;
     const body = (await readStart(response, 64_000)).bytes.toString();
     return Response.json({ error: { skaldRawBody: body } }, { status: response.status, headers: response.headers });
@@ -90,11 +83,19 @@ function rawFailure(error: unknown): { status: number; headers: Headers; body: s
   return body === undefined ? undefined : { status, headers, body };
 }
 
+/** SDKs and `fetch` each wrap what is thrown below them. */
+function addressRefusal(error: unknown): AddressRefused | undefined {
+  if (error instanceof AddressRefused) return error;
+  return error instanceof Error ? addressRefusal(error.cause) : undefined;
+}
+
 /** Any failure of an exchange as a `ModelError` that does not hold the key. */
 export function asModelError(error: unknown, { apiKey = "" }: Endpoint): ModelError {
   const redactor = new Redactor([apiKey]);
   const raw = rawFailure(error);
   if (raw) return errorFromResponse(raw.status, redactor.redact(raw.body), raw.headers);
+  const refusal = addressRefusal(error);
+  if (refusal) return new ModelError("refused", `the server's address is refused: ${redactor.redact(refusal.message)}`);
   const known =
     error instanceof ModelError
       ? error
@@ -103,11 +104,17 @@ export function asModelError(error: unknown, { apiKey = "" }: Endpoint): ModelEr
   return known;
 }
 
+/** A call that the token limit cut off before its arguments must not pass for one that needs none. */
+function markingCutCall({ calls, truncated }: RawAnswer): ToolCall[] {
+  const last = calls.at(-1);
+  return truncated && last?.arguments === "" ? calls.with(-1, { ...last, arguments: "{" }) : calls;
+}
+
 function tidy(raw: RawAnswer, request: ModelRequest, origin: string): Completion {
   const message: AssistantMessage = {
     role: "assistant",
     text: storable(withoutThinking(raw.text)).trim(),
-    calls: raw.calls,
+    calls: markingCutCall(raw),
     ...(raw.state !== undefined && { state: { origin, data: raw.state } }),
   };
   const usage = raw.usage?.input || raw.usage?.output ? raw.usage : estimateUsage(request, message);

@@ -1,12 +1,38 @@
-import { _iterSSEMessages } from "openai/core/streaming";
-import { readBody } from "../net/body.ts";
+import * as z from "zod";
 import { clip, oneLine } from "../text/clip.ts";
 import { errorFromResponse, ModelError } from "./errors.ts";
 
-const MAX_BODY_BYTES = 16 * 2 ** 20;
+/** The most that one event, or an answer that is not streamed, may hold. */
+const MAX_EVENT_CHARS = 16 * 2 ** 20;
 
 /** Marks a `[DONE]` line, or the end of an answer that was not streamed. */
 export const DONE: unique symbol = Symbol("done");
+
+export interface WireEvent {
+  event: object;
+  chars: number;
+  /** This is the whole body, not a piece of a stream. */
+  whole: boolean;
+}
+
+/** A count of tokens. A nonsensical one reads as missing. */
+export const tokenCount: z.ZodType<number | null | undefined> = z
+  .number()
+  .nonnegative()
+  .max(1e9)
+  .transform(Math.round)
+  .nullish()
+  .catch(undefined);
+
+export function checked<Shape>(schema: z.ZodType<Shape>, event: unknown): Shape {
+  const { success, data, error } = schema.safeParse(event);
+  if (success) return data;
+  throw new ModelError("refused", `the answer is not in the chosen protocol: ${oneLine(z.prettifyError(error))}`);
+}
+
+export function cutShort(): ModelError {
+  return new ModelError("transient", "the stream ended before the answer did");
+}
 
 function parse(text: string): object {
   let parsed: unknown;
@@ -24,21 +50,43 @@ function parse(text: string): object {
   return first;
 }
 
+function bounded(text: string): string {
+  if (text.length > MAX_EVENT_CHARS) throw new ModelError("refused", "the answer is too long");
+  return text;
+}
+
+/** Ends with a blank line, which finishes an event that the server left open. */
+async function* linesOf(response: Response): AsyncGenerator<string> {
+  let unfinished = "";
+  for await (const chunk of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
+    const [first, ...others] = chunk.split("\n");
+    const lines = [bounded(unfinished + first), ...others];
+    unfinished = lines.pop() ?? "";
+    yield* lines;
+  }
+  yield* [unfinished, ""];
+}
+
 /**
- * The JSON events of a successful response, streamed or not, whatever was asked for. The SDKs' own iterators hide
- * `[DONE]` and end in silence on an error body, so a cut stream would pass for a whole one.
+ * The JSON events of a successful response, streamed or not, whatever was asked for and whatever its type claims.
+ * The SDKs' own iterators buffer without a bound, hide `[DONE]` and end in silence on an error body, so a cut stream
+ * would pass for a whole one.
  */
-export async function* eventsOf(response: Response): AsyncGenerator<{ event: object; chars: number } | typeof DONE> {
-  if (!response.headers.get("content-type")?.includes("event-stream")) {
-    const text = new TextDecoder().decode(await readBody(response, MAX_BODY_BYTES));
-    // Some gateways stream without saying so.
-    if (/^\s*(data|event)?:/.test(text))
-      return yield* eventsOf(new Response(text, { headers: { "content-type": "text/event-stream" } }));
-    yield { event: parse(text), chars: text.length };
-    return yield DONE;
+export async function* eventsOf(response: Response): AsyncGenerator<WireEvent | typeof DONE> {
+  let [data, body] = ["", ""];
+  let streamed = false;
+  for await (const line of linesOf(response)) {
+    if (line.startsWith("data:")) {
+      data = bounded(data + line.slice("data:".length).trim());
+      streamed = true;
+    } else if (line.trim()) {
+      if (!/^(event|id|retry)?:/.test(line)) body = bounded(`${body}${line}\n`);
+    } else if (data) {
+      yield data === "[DONE]" ? DONE : { event: parse(data), chars: data.length, whole: false };
+      data = "";
+    }
   }
-  for await (const { data } of _iterSSEMessages(response, new AbortController())) {
-    if (data.startsWith("[DONE]")) yield DONE;
-    else if (data.trim()) yield { event: parse(data), chars: data.length };
-  }
+  if (streamed || !body) return;
+  yield { event: parse(body), chars: body.length, whole: true };
+  yield DONE;
 }

@@ -1,7 +1,16 @@
 import type { Config, Provider } from "../config/schema.ts";
 import type { Fetch } from "../net/fetch.ts";
+import type { ModelOptions } from "./adapter.ts";
+import { anthropicModel } from "./anthropic/index.ts";
 import type { Endpoint, Model } from "./model.ts";
 import { openAiChatModel } from "./openai-chat/index.ts";
+import { openAiResponsesModel } from "./openai-responses/index.ts";
+
+const ADAPTERS: Record<Provider, (options: ModelOptions) => Model> = {
+  openai_compatible: openAiChatModel,
+  openai_responses: openAiResponsesModel,
+  anthropic: anthropicModel,
+};
 
 /** The keys that the operator still has to set before there is a model. */
 export function missingModelKeys(config: Config): string[] {
@@ -9,8 +18,8 @@ export function missingModelKeys(config: Config): string[] {
 }
 
 /** A model without retries. */
-export function modelAt(_provider: Provider, endpoint: Endpoint, config: Config, fetch: Fetch): Model {
-  return openAiChatModel({
+export function modelAt(provider: Provider, endpoint: Endpoint, config: Config, fetch: Fetch): Model {
+  return ADAPTERS[provider]({
     endpoint,
     fetch,
     stream: config.STREAM_ENABLED,

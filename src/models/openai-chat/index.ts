@@ -1,7 +1,8 @@
-import { asModelError, type ModelOptions, modelOver, originOf, type Protocol } from "../adapter.ts";
+import { type ModelOptions, modelOver, originOf, type Protocol } from "../adapter.ts";
 import type { Model } from "../model.ts";
 import { openAiClient } from "../openai-client.ts";
-import { diagnose, type Quirk } from "./quirks.ts";
+import { Quirks } from "../quirks.ts";
+import { SYMPTOMS } from "./quirks.ts";
 import { chatRequest } from "./request.ts";
 import { type ChatState, readChatResponse } from "./response.ts";
 
@@ -9,26 +10,16 @@ import { type ChatState, readChatResponse } from "./response.ts";
 export function openAiChatModel(options: ModelOptions): Model {
   const client = openAiClient(options.endpoint, options.fetch);
   const origin = originOf("openai_compatible", options.endpoint);
-  const learnt = new Set<Quirk>();
+  // One chat's tool with an odd schema reads like a model without tools.
+  const known = new Quirks(options.endpoint, SYMPTOMS, ["staleReasoning", "refusesTools"]);
 
-  const protocol: Protocol = async (request, exchange) => {
-    const quirks = new Set(learnt);
-    for (;;) {
-      try {
-        const body = chatRequest(request, options, origin, quirks);
-        const response = await client.chat.completions.create(body, { signal: exchange.signal }).asResponse();
-        const answer = await readChatResponse(response, request, exchange);
-        // Only a guess that worked is kept, so one chat's odd request cannot degrade the model for all.
-        for (const quirk of quirks) learnt.add(quirk);
-        if ((answer.state as ChatState | undefined)?.reasoning?.reasoning_content) learnt.add("wantsReasoningField");
-        return answer;
-      } catch (error) {
-        const failure = asModelError(error, options.endpoint);
-        const quirk = failure.failure === "refused" && diagnose(failure.message, quirks);
-        if (!quirk) throw failure;
-        quirks.add(quirk);
-      }
-    }
-  };
+  const protocol: Protocol = (request, exchange) =>
+    known.workAround(async (quirks) => {
+      const body = chatRequest(request, options, origin, quirks);
+      const response = await client.chat.completions.create(body, { signal: exchange.signal }).asResponse();
+      const answer = await readChatResponse(response, request, exchange);
+      if ((answer.state as ChatState | undefined)?.reasoning?.reasoning_content) known.learn("wantsReasoningField");
+      return answer;
+    });
   return modelOver(protocol, origin, options);
 }

@@ -1,9 +1,11 @@
-/** Ways in which a server departs from the usual request. Each is learnt from its refusal and then remembered. */
-const SYMPTOMS = {
-  wantsReasoningField:
-    /reasoning_content.*(passed back|missing|required|must)|(missing|must|requires?).{0,40}reasoning_content/i,
+import { STALE_REASONING } from "../quirks.ts";
+
+const symptoms = {
   refusesReasoning:
     /reasoning(_content|_text|_details)?\W.{0,60}(unsupported|not (allowed|permitted|supported))|(unsupported|unknown|unrecognized|unexpected|extra).{0,80}reasoning/i,
+  wantsReasoningField:
+    /reasoning_content.*(passed back|missing|required|must)|(missing|must|requires?).{0,40}reasoning_content/i,
+  staleReasoning: STALE_REASONING,
   wantsSignatures: /thought_signature/i,
   wantsCompletionTokens:
     /max_tokens.*(not supported|unsupported|max_completion_tokens)|(unsupported|unknown).{0,30}max_tokens/i,
@@ -17,10 +19,6 @@ const SYMPTOMS = {
     /(not|n't) support.{0,20}(tools?|function)|(tools?|function).{0,30}(not (supported|enabled)|unsupported|requires)|no endpoints.*tool use/i,
 };
 
-export type Quirk = keyof typeof SYMPTOMS;
+export type Quirk = keyof typeof symptoms;
 
-/** The first quirk that explains a refusal and is not known yet. */
-export function diagnose(refusal: string, known: ReadonlySet<Quirk>): Quirk | undefined {
-  const quirk = (Object.keys(SYMPTOMS) as Quirk[]).find((name) => SYMPTOMS[name].test(refusal));
-  return quirk && !known.has(quirk) ? quirk : undefined;
-}
+export const SYMPTOMS: Record<Quirk, RegExp> = symptoms;

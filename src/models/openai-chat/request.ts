@@ -1,6 +1,7 @@
 import type { ChatCompletionCreateParams } from "openai/resources/chat/completions";
-import { type ModelOptions, ownState, portableId } from "../adapter.ts";
-import { type AssistantMessage, type ModelRequest, parseArguments, resultOf, type UserMessage } from "../model.ts";
+import { type ModelOptions, ownState } from "../adapter.ts";
+import { callReplay, type Replay } from "../calls.ts";
+import { type AssistantMessage, type ModelMessage, type ModelRequest, resultOf, type UserMessage } from "../model.ts";
 import type { Quirk } from "./quirks.ts";
 import type { ChatState } from "./response.ts";
 
@@ -17,21 +18,20 @@ function userMessage({ text, pictures }: UserMessage): WireMessage {
   return { role: "user", content: [{ type: "text", text }, ...images] };
 }
 
-function assistantMessages(message: AssistantMessage, origin: string, quirks: ReadonlySet<Quirk>): WireMessage[] {
-  const calls = quirks.has("refusesTools") ? [] : message.calls;
-  if (!message.text && !calls.length) return [];
-  const state = ownState<ChatState>(message, origin);
-  const idOf = (id: string): string =>
-    quirks.has("wantsShortIds") || !/^[\w.:-]{1,40}$/.test(id) ? portableId(id) : id;
-  const toolCalls = calls.map((call) => ({
-    id: idOf(call.id),
+function assistantMessages(
+  message: AssistantMessage,
+  state: ChatState | undefined,
+  replay: Replay,
+  quirks: ReadonlySet<Quirk>,
+): WireMessage[] {
+  if (!message.text && !message.calls.length) return [];
+  const unsigned = quirks.has("wantsSignatures") && !state?.extras ? UNSIGNED : undefined;
+  const calls = message.calls.map((call) => ({ ...replay(call), extra: state?.extras?.[call.id] ?? unsigned }));
+  const toolCalls = calls.map(({ id, name, arguments: args, extra }) => ({
+    id,
     type: "function",
-    // Some servers parse the history and refuse broken JSON in it.
-    function: {
-      name: call.name,
-      arguments: call.arguments.trim().startsWith("{") && parseArguments(call.arguments) ? call.arguments : "{}",
-    },
-    extra_content: state?.extras?.[call.id] ?? (quirks.has("wantsSignatures") && !state?.extras ? UNSIGNED : undefined),
+    function: { name, arguments: args },
+    extra_content: extra,
   }));
   const reasoning = { ...(quirks.has("wantsReasoningField") && { reasoning_content: "" }), ...state?.reasoning };
   return [
@@ -41,26 +41,49 @@ function assistantMessages(message: AssistantMessage, origin: string, quirks: Re
       ...(toolCalls.length && { tool_calls: toolCalls }),
       ...(!quirks.has("refusesReasoning") && reasoning),
     },
-    ...calls.map((call) => ({
+    ...calls.map(({ id, result }) => ({
       role: "tool",
-      tool_call_id: idOf(call.id),
-      content: quirks.has("wantsJsonResults") ? JSON.stringify({ result: resultOf(call) }) : resultOf(call),
+      tool_call_id: id,
+      content: quirks.has("wantsJsonResults") ? JSON.stringify({ result }) : result,
     })),
   ];
 }
 
+/** A model without tools may take over from one that has called some, and needs their results. */
+function withCallsAsText(message: ModelMessage): ModelMessage[] {
+  if (message.role === "user" || !message.calls.length) return [message];
+  const results = message.calls.map((call) => `Tool result of ${call.name}: ${resultOf(call)}`);
+  const plan: ModelMessage[] = message.text ? [{ ...message, calls: [] }] : [];
+  return [...plan, { role: "user", text: results.join("\n") }];
+}
+
+function joined(first: ModelMessage, second: ModelMessage): ModelMessage {
+  const text = `${first.text}\n${second.text}`.trim();
+  if (first.role !== "user" || second.role !== "user") return { ...second, text };
+  return { role: "user", text, pictures: [...(first.pictures ?? []), ...(second.pictures ?? [])] };
+}
+
 /** Strict chat templates want user and assistant in turn, starting with the user. */
-function alternating(messages: WireMessage[]): WireMessage[] {
-  const merged: WireMessage[] = [];
-  const parts = (content: unknown): unknown[] => (Array.isArray(content) ? content : [{ type: "text", text: content }]);
+function alternating(messages: ModelMessage[]): ModelMessage[] {
+  const merged: ModelMessage[] = [];
   for (const message of messages.slice(messages.findIndex(({ role }) => role === "user"))) {
     const last = merged.at(-1);
-    if (last?.role !== message.role || message.role === "tool" || message.tool_calls) merged.push({ ...message });
-    else if (typeof last.content === "string" && typeof message.content === "string")
-      last.content += `\n${message.content}`;
-    else last.content = [...parts(last.content), ...parts(message.content)];
+    // A message with calls is followed by their results.
+    const joins = last?.role === message.role && (last.role === "user" || !last.calls.length);
+    if (joins) merged.pop();
+    merged.push(joins ? joined(last, message) : message);
   }
   return merged;
+}
+
+function wireMessages({ messages }: ModelRequest, origin: string, quirks: ReadonlySet<Quirk>): WireMessage[] {
+  const replay = callReplay(quirks.has("wantsShortIds") ? /^[a-z\d]{9}$/i : /^[\w.:-]{1,40}$/);
+  const usable = quirks.has("refusesTools") ? messages.flatMap(withCallsAsText) : messages;
+  return (quirks.has("wantsAlternatingRoles") ? alternating(usable) : usable).flatMap((message) => {
+    if (message.role === "user") return [userMessage(message)];
+    const state = quirks.has("staleReasoning") ? undefined : ownState<ChatState>(message, origin);
+    return assistantMessages(message, state, replay, quirks);
+  });
 }
 
 export function chatRequest(
@@ -69,9 +92,6 @@ export function chatRequest(
   origin: string,
   quirks: ReadonlySet<Quirk>,
 ): ChatCompletionCreateParams {
-  const messages = request.messages.flatMap((message) =>
-    message.role === "user" ? [userMessage(message)] : assistantMessages(message, origin, quirks),
-  );
   const withdrawn = quirks.has("refusesTools") || (request.forbidTools && quirks.has("refusesToolChoice"));
   const tools = withdrawn ? [] : request.tools.map((tool) => ({ type: "function", function: tool }));
   const system = quirks.has("refusesTools")
@@ -79,10 +99,7 @@ export function chatRequest(
     : request.system;
   const body: Record<string, unknown> = {
     model: options.endpoint.model,
-    messages: [
-      { role: "system", content: system },
-      ...(quirks.has("wantsAlternatingRoles") ? alternating(messages) : messages),
-    ],
+    messages: [{ role: "system", content: system }, ...wireMessages(request, origin, quirks)],
     ...(tools.length && { tools, tool_choice: request.forbidTools ? "none" : undefined }),
     [quirks.has("wantsCompletionTokens") ? "max_completion_tokens" : "max_tokens"]: options.maxTokens,
     temperature: quirks.has("refusesTemperature") ? undefined : options.temperature,

@@ -1,8 +1,9 @@
 import * as z from "zod";
-import { type Exchange, type RawAnswer, withUniqueIds } from "../adapter.ts";
-import { ModelError } from "../errors.ts";
-import { DONE, eventsOf } from "../events.ts";
-import type { ModelRequest, ToolCall, Usage } from "../model.ts";
+import type { Exchange, RawAnswer } from "../adapter.ts";
+import { withUniqueIds } from "../calls.ts";
+import { errorFromResponse, ModelError } from "../errors.ts";
+import { checked, tokenCount as count, cutShort, DONE, eventsOf } from "../events.ts";
+import { type ModelRequest, parseArguments, type ToolCall, type Usage } from "../model.ts";
 
 /** What a server wants back with an assistant message. */
 export interface ChatState {
@@ -16,7 +17,6 @@ const REASONING_FIELDS = ["reasoning_content", "reasoning", "reasoning_text"] as
 
 const text = z.string().nullish();
 const looseText = text.catch(undefined);
-const count = z.number().nonnegative().max(1e9).transform(Math.round).nullish().catch(undefined);
 
 const usageSchema = z.object({
   prompt_tokens: count,
@@ -34,13 +34,15 @@ const callSchema = z.object({
   extra_content: z.unknown().optional(),
 });
 
+const detailSchema = z.looseObject({ type: looseText, text: looseText, signature: looseText });
+
 const partSchema = z.object({
   content: z.union([z.string(), z.array(z.object({ type: text, text: looseText }))]).nullish(),
   refusal: looseText,
   reasoning_content: looseText,
   reasoning: looseText,
   reasoning_text: looseText,
-  reasoning_details: z.array(z.unknown()).nullish(),
+  reasoning_details: z.array(detailSchema).nullish(),
   tool_calls: z.array(callSchema).nullish(),
 });
 
@@ -53,6 +55,7 @@ const chunkSchema = z.object({
         delta: partSchema.nullish(),
         message: partSchema.nullish(),
         finish_reason: text,
+        error: z.unknown().optional(),
         usage: usageSchema.nullish(),
       }),
     )
@@ -72,7 +75,7 @@ function usageOf(usage: z.output<typeof usageSchema>): Usage {
 class Accumulator {
   text = "";
   readonly reasoning: Record<string, string> = {};
-  readonly details: unknown[] = [];
+  readonly details: z.output<typeof detailSchema>[] = [];
   readonly calls: (ToolCall & { index?: number | null; extra?: unknown })[] = [];
 
   add(part: z.output<typeof partSchema>, whole: boolean): void {
@@ -83,15 +86,26 @@ class Accumulator {
     this.text += pieces.map((piece) => piece.text ?? "").join("") + (part.refusal ?? "");
     const field = REASONING_FIELDS.find((name) => part[name]);
     if (field) this.reasoning[field] = (this.reasoning[field] ?? "") + part[field];
-    this.details.push(...(part.reasoning_details ?? []));
+    for (const detail of part.reasoning_details ?? []) this.#addDetail(detail);
     for (const piece of part.tool_calls ?? []) this.#addToCall(piece, whole);
+  }
+
+  /** OpenRouter streams a text in fragments, and signs the whole of it in the last. */
+  #addDetail(detail: z.output<typeof detailSchema>): void {
+    const last = this.details.at(-1);
+    const continues = detail.type === "reasoning.text" && last?.type === detail.type && last.index === detail.index;
+    if (continues && !last.signature) Object.assign(last, detail, { text: (last.text ?? "") + (detail.text ?? "") });
+    else this.details.push(detail);
   }
 
   #addToCall({ index, id, function: fn, extra_content }: z.output<typeof callSchema>, whole: boolean): void {
     const indexed = typeof index === "number";
     let call = indexed ? this.calls.findLast((known) => known.index === index) : this.calls.at(-1);
-    // Without ids or indexes, only a second name after finished arguments shows that a new call has begun.
-    const namedAgain = Boolean(fn?.name && call?.name && !indexed && call.arguments.endsWith("}"));
+    const given = fn?.arguments ?? "";
+    const args = typeof given === "string" ? given : JSON.stringify(given);
+    // Where neither id nor index tells calls apart, a second name after finished arguments begins a new one.
+    const mayBegin = fn?.name && (!indexed || (!id && args.startsWith("{")));
+    const namedAgain = mayBegin && call?.arguments.endsWith("}") && parseArguments(call.arguments);
     if (!call || whole || namedAgain || (id && call.id && id !== call.id)) {
       call = { id: "", name: "", arguments: "", index };
       this.calls.push(call);
@@ -99,8 +113,7 @@ class Accumulator {
     call.id ||= id ?? "";
     call.name ||= fn?.name ?? "";
     call.extra ??= extra_content ?? undefined;
-    const args = fn?.arguments ?? "";
-    call.arguments += typeof args === "string" ? args : JSON.stringify(args);
+    call.arguments += args;
   }
 
   finish(request: ModelRequest): Pick<RawAnswer, "text" | "calls" | "state"> {
@@ -129,19 +142,21 @@ export async function readChatResponse(
       finish ??= "stop";
       break;
     }
-    const { event, chars } = next;
-    const parsed = chunkSchema.safeParse("data" in event && !("choices" in event) ? event.data : event);
-    if (!parsed.success)
-      throw new ModelError("refused", `the answer is not a chat completion: ${z.prettifyError(parsed.error)}`);
-    const choice = parsed.data.choices?.[0];
-    const reported = parsed.data.usage ?? choice?.usage;
+    const { event, chars, whole } = next;
+    const chunk = checked(chunkSchema, "choices" in event ? event : (Object(event).data ?? event));
+    const choice = chunk.choices?.[0];
+    // Gateways have error bodies of their own, such as {"code": 401, "msg": …}.
+    if (choice?.error || (whole && !chunk.choices))
+      throw errorFromResponse(undefined, JSON.stringify(choice?.error ?? event));
+    const reported = chunk.usage ?? choice?.usage;
     if (reported) usage = usageOf(reported);
-    const part = choice?.delta ?? choice?.message;
-    if (part) answer.add(part, !choice?.delta);
+    const part = (whole ? choice?.message : undefined) ?? choice?.delta ?? choice?.message;
+    if (part) answer.add(part, part === choice?.message);
     finish = choice?.finish_reason || finish;
     exchange.progress(answer.text, chars);
   }
-  if (!finish || finish === "error") throw new ModelError("transient", "the stream ended before the answer did");
-  if (finish === "model_context_window_exceeded" && !answer.text) throw new ModelError("overflow", finish);
-  return { ...answer.finish(request), usage, truncated: finish === "length" };
+  if (!finish || finish === "error") throw cutShort();
+  const windowIsFull = finish === "model_context_window_exceeded";
+  if (windowIsFull && !answer.text) throw new ModelError("overflow", finish);
+  return { ...answer.finish(request), usage, truncated: windowIsFull || finish === "length" };
 }

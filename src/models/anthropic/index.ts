@@ -1,0 +1,40 @@
+import type Anthropic from "@anthropic-ai/sdk";
+import { once } from "../../net/fetch.ts";
+import { DAY } from "../../util/time.ts";
+import { type ModelOptions, modelOver, originOf, type Protocol, sdkFetch } from "../adapter.ts";
+import type { Model } from "../model.ts";
+import { Quirks } from "../quirks.ts";
+import { messagesRequest, SYMPTOMS } from "./request.ts";
+import { readMessage } from "./response.ts";
+
+/** The SDK with nothing left to its defaults: they retry, and look for credentials in the environment and on disk. */
+async function anthropicClient({ endpoint: { baseUrl, apiKey }, fetch }: ModelOptions): Promise<Anthropic> {
+  const { default: Client } = await import("@anthropic-ai/sdk");
+  return new Client({
+    // The SDK adds /v1 itself.
+    baseURL: baseUrl.replace(/\/v1\/*$/, ""),
+    apiKey: "sent by sdkFetch",
+    webhookKey: null,
+    fetch: sdkFetch(fetch, { "anthropic-version": "2023-06-01", ...(apiKey && { "x-api-key": apiKey }) }),
+    maxRetries: 0,
+    timeout: DAY,
+    streamIdleTimeout: null,
+    logLevel: "off",
+    openTelemetry: false,
+  });
+}
+
+/** Anthropic's Messages API. */
+export function anthropicModel(options: ModelOptions): Model {
+  const client = once(() => anthropicClient(options));
+  const origin = originOf("anthropic", options.endpoint);
+  const known = new Quirks(options.endpoint, SYMPTOMS, ["staleReasoning"]);
+
+  const protocol: Protocol = (request, exchange) =>
+    known.workAround(async (quirks) => {
+      const body = messagesRequest(request, options, origin, quirks);
+      const response = await (await client()).messages.create(body, { signal: exchange.signal }).asResponse();
+      return readMessage(response, request, exchange);
+    });
+  return modelOver(protocol, origin, options);
+}

@@ -1,0 +1,21 @@
+import { type ModelOptions, modelOver, originOf, type Protocol } from "../adapter.ts";
+import type { Model } from "../model.ts";
+import { openAiClient } from "../openai-client.ts";
+import { Quirks } from "../quirks.ts";
+import { responsesRequest, SYMPTOMS } from "./request.ts";
+import { readResponse } from "./response.ts";
+
+/** OpenAI's Responses API, with nothing stored at the server. */
+export function openAiResponsesModel(options: ModelOptions): Model {
+  const client = openAiClient(options.endpoint, options.fetch);
+  const origin = originOf("openai_responses", options.endpoint);
+  const known = new Quirks(options.endpoint, SYMPTOMS, ["staleReasoning"]);
+
+  const protocol: Protocol = (request, exchange) =>
+    known.workAround(async (quirks) => {
+      const body = responsesRequest(request, options, origin, quirks);
+      const response = await client.responses.create(body, { signal: exchange.signal }).asResponse();
+      return readResponse(response, request, exchange);
+    });
+  return modelOver(protocol, origin, options);
+}
