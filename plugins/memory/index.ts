@@ -1,3 +1,64 @@
-import { definePlugin, type Plugin } from "skald-bot/plugin";
+import { definePlugin, HOUR, type Plugin, type PluginParts } from "skald-bot/plugin";
+import { Archivist, compactCommand, summaryLines } from "./archive.ts";
+import { BROWSE, browseAction, memoryCommand } from "./browse.ts";
+import { config, type MemoryHost, memorySwitch } from "./config.ts";
+import { eraseDerived } from "./erasure.ts";
+import { idOf } from "./ids.ts";
+import { importCommand } from "./import/command.ts";
+import { isOn, Memory } from "./memory.ts";
+import { PANEL, panelAction } from "./panel.ts";
+import { recall } from "./recall.ts";
+import { addResourceCommand } from "./resources.ts";
+import { purgeResults } from "./store/results.ts";
+import { migrations } from "./store/schema.ts";
+import { label } from "./texts.ts";
+import { factTools } from "./tools/facts.ts";
+import { historyTools } from "./tools/history.ts";
+import { resourceTools } from "./tools/resources.ts";
+import { resultTool } from "./tools/results.ts";
 
-export const memory: Plugin = definePlugin({ name: "memory", setup: () => ({}) });
+function setup(host: MemoryHost): PluginParts {
+  const stopping = new AbortController();
+  const memory = new Memory(host, stopping.signal);
+  const archivist = new Archivist(memory);
+  const tools = [...factTools(memory), ...historyTools(memory), resultTool(memory), ...resourceTools(memory)];
+  let purging: NodeJS.Timeout | undefined;
+
+  return {
+    tools: tools.map((tool) => ({ ...tool, offered: isOn })),
+    commands: [memoryCommand(memory), compactCommand(memory, archivist), addResourceCommand(memory)],
+    buttons: { [BROWSE]: browseAction(memory), [PANEL]: panelAction(memory) },
+    settings: [memorySwitch],
+    pages: [{ label: label((words) => words.title), action: PANEL }],
+    instructions: ({ chat }) => (isOn(chat) ? summaryLines(chat) : undefined),
+    context: (turn) => (host.config.MEMORY_AUTO_RECALL && isOn(turn.chat) ? recall(memory, turn) : undefined),
+    async keepResult({ tool, text }, { chat }) {
+      if (!isOn(chat) || tool === "read_tool_result") return undefined;
+      return idOf("result", await memory.results(chat).add(tool, text));
+    },
+    async afterTurn({ outcome }, turn) {
+      if (outcome === "answered" && turn.kind !== "unasked" && isOn(turn.chat)) await archivist.catchUp(turn);
+    },
+    async onMessage(_message, { chat }) {
+      if (memory.messages.noteMessage(chat.id) && isOn(chat)) await memory.messages.fill(chat);
+    },
+    async onEdit(entry, chat) {
+      await memory.messages.reindex(chat, entry);
+    },
+    async onErase(erasure, chat) {
+      await eraseDerived(memory, chat, erasure);
+    },
+    async start() {
+      await purgeResults(memory.db);
+      const failed = (err: unknown): void => host.log.warn({ err }, "could not purge old tool results");
+      purging = setInterval(() => purgeResults(memory.db).catch(failed), HOUR);
+    },
+    async stop() {
+      clearInterval(purging);
+      stopping.abort();
+      await memory.messages.idle();
+    },
+  };
+}
+
+export const memory: Plugin = definePlugin({ name: "memory", config, migrations, cli: [importCommand], setup });

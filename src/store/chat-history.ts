@@ -9,6 +9,8 @@ export interface History {
   get(ids: number[]): Promise<HistoryEntry[]>;
   /** An entry with up to `radius` of its topic's on each side, oldest first. */
   around(entry: HistoryEntry, radius: number): Promise<HistoryEntry[]>;
+  /** For each of the ids, those of the `radius` entries before it in its topic, its own, and those after. 0 for none. */
+  neighbours(ids: number[], radius: number): Promise<number[][]>;
   /** By the time of a turn's `context` hook, these are what that turn sees. */
   bounds(): Promise<WindowBounds>;
   /** Takes the entries up to an id out of the model's window. */
@@ -27,6 +29,7 @@ export function historyOf(store: HistoryStore, conversation: Conversation, redac
       const before = await store.list(chatId, { ...near, before: entry.id, newest: true });
       return [...before, entry, ...(await store.list(chatId, { ...near, after: entry.id }))];
     },
+    neighbours: (ids, radius) => store.neighbours(chatId, ids, radius),
     bounds: () => store.bounds(conversation),
     moveWindow: (after) => store.moveWindow(conversation, after),
     import: (entries) =>

@@ -1,4 +1,4 @@
-import type { Insertable, Selectable } from "kysely";
+import { type Insertable, type Selectable, sql } from "kysely";
 import type { Attachment, Sender } from "../channels/events.ts";
 import type { Erasure } from "../host/contract.ts";
 import type { AssistantMessage } from "../models/model.ts";
@@ -168,6 +168,20 @@ export class HistoryStore {
     if (!ids.length) return [];
     const own = this.db.selectFrom("messages").selectAll().where("chat_id", "=", chatId);
     return (await own.where("id", "in", ids).orderBy("id").execute()).map(toEntry);
+  }
+
+  async neighbours(chatId: number, ids: number[], radius: number): Promise<number[][]> {
+    if (!ids.length) return [];
+    const columns = Array.from({ length: 2 * radius + 1 }, (_, at) => {
+      const distance = Math.abs(at - radius);
+      const side = at < radius ? "< m.id order by id desc" : "> m.id order by id";
+      const near = `select id from messages where chat_id = m.chat_id and thread_id = m.thread_id
+        and imported = m.imported and id ${side} limit 1 offset ${distance - 1}`;
+      return distance ? `coalesce((${near}), 0) as n${at}` : "m.id";
+    });
+    const { rows } = await sql<Record<string, number>>`select ${sql.raw(columns.join())} from messages as m
+      where m.chat_id = ${chatId} and m.id in (${sql.join(ids)})`.execute(this.db);
+    return rows.map((row) => Object.values(row));
   }
 
   /** The newest entries of a conversation after an id, oldest first. */

@@ -11,9 +11,15 @@ export interface TextIndex {
   remove(ids?: number[]): Promise<void>;
   /** The highest `limit` ids of the documents that hold a term, highest first. Rarely, one holds it not. */
   find(term: string, limit: number): Promise<number[]>;
+  /** `find` for up to 200 terms, in one query. */
+  findEach(terms: string[], limit: number): Promise<number[][]>;
   count(): Promise<number>;
   /** The highest id, or 0. */
   newest(): Promise<number>;
+  /** The highest `limit` ids, highest first. */
+  latest(limit: number): Promise<number[]>;
+  /** For an index of history entries: removes the documents whose entries have been erased. */
+  removeErased(): Promise<void>;
 }
 
 export const INDEX_PREFIX = "search_";
@@ -47,7 +53,7 @@ export class ChatIndex implements TextIndex {
     private readonly db: Db,
     private readonly dialect: Dialect,
     name: string,
-    chatId: number,
+    private readonly chatId: number,
   ) {
     this.#table = sql.table(INDEX_PREFIX + name);
     this.#chat = String(chatId).replace("-", "n");
@@ -61,7 +67,7 @@ export class ChatIndex implements TextIndex {
   #holding(term: string): RawBuilder<unknown> {
     const token = this.#token(term);
     return this.dialect === "sqlite"
-      ? sql`from ${this.#table} where terms match ${token}`
+      ? sql`from ${this.#table} where ${this.#table} match ${token}`
       : sql`from ${this.#table} where terms @@ ${token}::tsquery`;
   }
 
@@ -90,15 +96,25 @@ export class ChatIndex implements TextIndex {
     }
   }
 
+  async removeErased(): Promise<void> {
+    const kept = sql`select 1 from messages where messages.id = ${this.#table}.rowid and chat_id = ${this.chatId}`;
+    await sql`delete ${this.#holding(ANY)} and not exists (${kept})`.execute(this.db);
+  }
+
   async find(term: string, limit: number): Promise<number[]> {
+    return (await this.findEach([term], limit))[0] ?? [];
+  }
+
+  async findEach(terms: string[], limit: number): Promise<number[][]> {
+    if (!terms.length) return [];
     // One string costs a fraction of as many rows. "+ 0" keeps PostgreSQL from walking all chats' rows in id order.
     const order = this.dialect === "sqlite" ? sql`rowid` : sql`rowid + 0`;
-    const found = sql`select rowid as id ${this.#holding(term)} order by ${order} desc limit ${limit}`;
-    const joined = sql<{
-      ids: string | null;
-    }>`select string_agg(cast(id as text), ',') as ids from (${found}) as found`;
-    const { rows } = await joined.execute(this.db);
-    return rows[0]?.ids?.split(",").map(Number) ?? [];
+    const columns = terms.map((term, at) => {
+      const found = sql`select rowid as id ${this.#holding(term)} order by ${order} desc limit ${sql.lit(limit)}`;
+      return sql`(select string_agg(cast(id as text), ',') from (${found}) as found) as ${sql.id(`t${at}`)}`;
+    });
+    const { rows } = await sql<Record<string, string | null>>`select ${sql.join(columns)}`.execute(this.db);
+    return terms.map((_, at) => rows[0]?.[`t${at}`]?.split(",").map(Number) ?? []);
   }
 
   async count(): Promise<number> {
@@ -107,6 +123,10 @@ export class ChatIndex implements TextIndex {
   }
 
   async newest(): Promise<number> {
-    return (await this.find(ANY, 1))[0] ?? 0;
+    return (await this.latest(1))[0] ?? 0;
+  }
+
+  latest(limit: number): Promise<number[]> {
+    return this.find(ANY, limit);
   }
 }

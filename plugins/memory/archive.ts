@@ -1,0 +1,110 @@
+// The running summary of what has left a topic's window.
+import { asData, type Chat, type Command, clip, MINUTE, type Scope, Unavailable } from "skald-bot/plugin";
+import { type Digest, digestRequest, entriesToDigest, MAX_SUMMARY_CHARS, readDigest } from "./digest.ts";
+import { captureFact } from "./facts.ts";
+import { isOn, type Memory } from "./memory.ts";
+import type { NewFact } from "./store/facts.ts";
+import { saveSummary, summaryOf } from "./store/summaries.ts";
+import { label, texts } from "./texts.ts";
+
+const KNOWN_FACTS_SHOWN = 30;
+/** So that a model that keeps failing at it is not paid for at every turn. */
+const REST_AFTER_FAILURE = 10 * MINUTE;
+const RETRY_KEY = "summarise after";
+
+export async function summaryLines(chat: Chat): Promise<string | undefined> {
+  const summary = await summaryOf(chat);
+  return summary && `<context>Summary of the earlier talk:\n${asData(summary.text)}</context>`;
+}
+
+export class Archivist {
+  readonly #running = new Map<string, Promise<unknown>>();
+
+  constructor(private readonly memory: Memory) {}
+
+  /** Summarises what has left the window, if anything has. */
+  async catchUp(scope: Scope): Promise<void> {
+    const { chat } = scope;
+    const { windowAfter, resetAfter } = await chat.history.bounds();
+    if (windowAfter <= resetAfter || this.#running.has(this.#name(chat))) return;
+    if (windowAfter <= ((await summaryOf(chat))?.upTo ?? 0)) return;
+    if (((await chat.storage.get<number>(RETRY_KEY)) ?? 0) > Date.now()) return;
+    await this.#inTurn(scope, windowAfter).catch(async (error: unknown) => {
+      await chat.storage.set(RETRY_KEY, Date.now() + REST_AFTER_FAILURE);
+      if (!(error instanceof Unavailable)) throw error;
+    });
+  }
+
+  /** Summarises the window too, and empties it only once that has worked. False if there was nothing to do. */
+  async compact(scope: Scope): Promise<boolean> {
+    const { history, threadId } = scope.chat;
+    const [last] = await history.list({ threadId, imported: false, newest: true, limit: 1 });
+    if (!last || !(await this.#inTurn(scope, last.id))) return false;
+    await history.moveWindow(last.id);
+    return true;
+  }
+
+  #name({ id, threadId }: Chat): string {
+    return `${id} ${threadId}`;
+  }
+
+  #inTurn(scope: Scope, upTo: number): Promise<boolean> {
+    const name = this.#name(scope.chat);
+    const run = (): Promise<boolean> => this.#summarise(scope, upTo);
+    const running = (this.#running.get(name)?.then(run, run) ?? run()).finally(() => {
+      if (this.#running.get(name) === running) this.#running.delete(name);
+    });
+    this.#running.set(name, running);
+    return running;
+  }
+
+  async #write(scope: Scope, digest: Digest): Promise<{ text: string; facts: NewFact[] }> {
+    const { memory } = this;
+    const { chat, signal } = scope;
+    const theirs = await memory.backend(chat)?.summarise(scope, digest);
+    if (theirs) return { text: theirs, facts: [] };
+    const known = memory.host.config.MEMORY_AUTO_CAPTURE ? await memory.facts(chat).list(KNOWN_FACTS_SHOWN) : undefined;
+    const answer = await chat.model.complete({ ...digestRequest(digest, known, chat.timezone), signal });
+    const { text, facts } = readDigest(answer, digest.entries);
+    if (!text) throw new Error("the model wrote no summary");
+    return { text, facts: known ? facts : [] };
+  }
+
+  async #summarise(scope: Scope, upTo: number): Promise<boolean> {
+    const { chat, signal } = scope;
+    const [{ resetAfter }, previous] = await Promise.all([chat.history.bounds(), summaryOf(chat)]);
+    const entries = await entriesToDigest(chat, previous?.upTo ?? resetAfter, upTo);
+    if (!entries.length) return false;
+    const { text, facts } = await this.#write(scope, { previous, entries });
+
+    // Erasing holds this lock too, so nothing is kept of what was erased during the call.
+    return chat.exclusively(signal, async () => {
+      const remaining = await chat.history.get(entries.map(({ id }) => id));
+      if (remaining.length < entries.length || (await summaryOf(chat))?.upTo !== previous?.upTo) return false;
+      for (const fact of facts) await captureFact(this.memory, chat, fact);
+      const since = Math.min(previous?.since ?? Infinity, ...entries.map(({ date }) => date));
+      await saveSummary(chat, { text: clip(text, MAX_SUMMARY_CHARS), upTo, since, resetAfter });
+      return true;
+    });
+  }
+}
+
+export function compactCommand(memory: Memory, archivist: Archivist): Command {
+  return {
+    name: "compact",
+    description: label((words) => words.compactCommand),
+    access: "admin",
+    async run(scope) {
+      const words = texts[scope.chat.locale];
+      if (!isOn(scope.chat)) return words.off;
+      try {
+        return (await archivist.compact(scope)) ? words.compacted : words.nothingToCompact;
+      } catch (err) {
+        scope.signal.throwIfAborted();
+        if (err instanceof Unavailable) return err.message;
+        memory.host.log.warn({ chat: scope.chat.id, err }, "/compact failed");
+        return words.notCompacted;
+      }
+    },
+  };
+}

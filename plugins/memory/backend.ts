@@ -1,0 +1,29 @@
+import type { Chat, HistoryEntry, Scope } from "skald-bot/plugin";
+import type { Digest } from "./digest.ts";
+import type { Scored } from "./search/matches.ts";
+import type { Fact } from "./store/facts.ts";
+import type { Resource } from "./store/resources.ts";
+
+export interface Excerpt {
+  resource: Resource;
+  /** Where it is: a passage of a document, or a file of a bundle. */
+  at: { position: number } | { path: string };
+  text: string;
+}
+
+/** A server that adds to the embedded store. What it finds has been checked against our record. */
+export interface Backend {
+  /** Some memory or resource of the chat's has changed. */
+  changed(chat: Chat): void;
+  /** Never slow, and empty when the server is down. `missed` then says why. */
+  recall(
+    scope: Scope,
+    text: string,
+  ): Promise<{ facts: Scored<Fact>[]; messages: Scored<HistoryEntry>[]; missed?: string }>;
+  /** Likewise. */
+  excerpts(scope: Scope, text: string): Promise<Excerpt[]>;
+  /** A file of a bundle, or without a path, the list of its files. */
+  readBundle(scope: Scope, resource: Resource, path?: string): Promise<string>;
+  /** Summarises in our model's place. Undefined if it cannot. */
+  summarise(scope: Scope, digest: Digest): Promise<string | undefined>;
+}

@@ -1,0 +1,37 @@
+import { type GroupSetting, type Host, setting } from "skald-bot/plugin";
+import { label } from "./texts.ts";
+
+export const config = {
+  MEMORY_AUTO_RECALL: setting.flag().default(true).describe("Adds relevant memories and older messages to each turn."),
+  MEMORY_AUTO_CAPTURE: setting
+    .flag()
+    .default(true)
+    .describe("Keeps lasting facts as memories when talk is summarised."),
+  MEMORY_RECALL_MAX_CHARS: setting
+    .integer({ max: 100_000 })
+    .default(4000)
+    .describe("The most that is recalled for a turn."),
+  ADD_RESOURCE_TOOL_ENABLED: setting
+    .flag()
+    .default(false)
+    .describe("Offers admins the `add_resource` and `add_skill` tools."),
+  OPENVIKING_URL: setting.url().optional().describe("An OpenViking server, for recall by meaning."),
+  OPENVIKING_API_KEY: setting.secret().optional().describe("That server's root key."),
+  OPENVIKING_RECALL_LIMIT: setting
+    .integer({ min: 1, max: 50 })
+    .default(6)
+    .describe("The most hits taken from it for a turn."),
+  OPENVIKING_RECALL_SCORE_THRESHOLD: setting
+    .number({ max: 1 })
+    .default(0.15)
+    .describe("The least score of such a hit."),
+};
+
+export type MemoryHost = Host<typeof config>;
+
+export const memorySwitch: GroupSetting<boolean> = {
+  key: "memory",
+  label: label((words) => words.switch),
+  schema: setting.flag(),
+  default: true,
+};

@@ -1,0 +1,20 @@
+import type { Chat, Erasure } from "skald-bot/plugin";
+import type { Memory } from "./memory.ts";
+import { eraseSummaries } from "./store/summaries.ts";
+
+/** Removes what was derived from history that has just been erased. */
+export async function eraseDerived(memory: Memory, chat: Chat, erasure: Erasure): Promise<void> {
+  const { memberId, before } = erasure;
+  await chat.exclusively(memory.stopping, async () => {
+    await eraseSummaries(chat, erasure);
+    await memory.facts(chat).erase(erasure);
+  });
+  await memory.messages.removeErased(chat);
+  // Results expire within a day, and resources do not age.
+  if (before !== undefined) return;
+  await memory.results(chat).clear();
+  const resources = memory.resources(chat);
+  for (const { id, addedBy } of await resources.list()) {
+    if (memberId === undefined || addedBy === memberId) await resources.remove(id);
+  }
+}

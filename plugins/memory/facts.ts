@@ -1,0 +1,83 @@
+// The rules for memories, the same for tools and buttons.
+import { type Chat, type Scope, storable } from "skald-bot/plugin";
+import type { Memory } from "./memory.ts";
+import { searchIn } from "./search/collection.ts";
+import { topicOf } from "./search/query.ts";
+import { topicalTermsOf } from "./search/terms.ts";
+import type { Fact, Member, NewFact } from "./store/facts.ts";
+import { Refusal } from "./texts.ts";
+
+export const MAX_FACTS = 2000;
+export const MAX_FACT_CHARS = 1000;
+
+function checked(written: string): string {
+  const content = storable(written).trim();
+  if (!content || content.length > MAX_FACT_CHARS) throw new Refusal((words) => words.badLength(MAX_FACT_CHARS));
+  return content;
+}
+
+async function memberWith({ chat, speaker }: Scope, id: number): Promise<Member> {
+  if (id === speaker.id) return speaker;
+  const [entry] = await chat.history.list({ senderId: id, newest: true, limit: 1 });
+  if (entry?.role !== "user") throw new Refusal((words) => words.unknownMember);
+  return entry.sender;
+}
+
+export async function addFact(
+  memory: Memory,
+  scope: Scope,
+  told: { content: string; aboutId?: number; sourceId?: number },
+): Promise<{ fact: Fact; isNew: boolean }> {
+  const facts = memory.facts(scope.chat);
+  const content = checked(told.content);
+  const about = told.aboutId ? await memberWith(scope, told.aboutId) : undefined;
+  const wanted = { content, about, author: scope.speaker, captured: false, sourceId: told.sourceId, date: Date.now() };
+  const twin = await facts.twinOf(wanted);
+  // Now that someone has asked for it, retention must spare it.
+  if (twin?.captured) await facts.update({ ...twin, captured: false, author: twin.author ?? scope.speaker });
+  if (twin) return { fact: twin, isNew: false };
+  if ((await facts.size()).count >= MAX_FACTS) throw new Refusal((words) => words.tooManyMemories(MAX_FACTS));
+  const fact = await facts.add(wanted);
+  memory.backend(scope.chat)?.changed(scope.chat);
+  return { fact, isNew: true };
+}
+
+/** Keeps a fact that a model picked up, unless a memory already holds all its words. */
+export async function captureFact(memory: Memory, chat: Chat, fact: NewFact): Promise<void> {
+  const facts = memory.facts(chat);
+  if (fact.content.length > MAX_FACT_CHARS || (await facts.size()).count >= MAX_FACTS) return;
+  const terms = topicalTermsOf(fact.content);
+  const isKnown = (await searchIn(facts, topicOf(fact.content), 5)).some(({ item }) => {
+    const [held, isOfAnother] = [facts.termsOf(item), item.about && fact.about && item.about.id !== fact.about.id];
+    return !isOfAnother && terms.every((term) => held.includes(term));
+  });
+  if (!isKnown) await facts.add(fact);
+}
+
+/** A memory belongs to the member it is about, or else to whoever asked for it. */
+export async function changeableFact(memory: Memory, { chat, speaker }: Scope, id: number): Promise<Fact> {
+  const [fact] = await memory.facts(chat).get([id]);
+  if (!fact) throw new Refusal((words) => words.unknownMemory);
+  const owner = fact.about ?? (fact.captured ? undefined : fact.author);
+  if (owner && owner.id !== speaker.id && !(await speaker.isAdmin())) throw new Refusal((words) => words.notYours);
+  return fact;
+}
+
+export async function correctFact(memory: Memory, scope: Scope, id: number, written: string): Promise<Fact> {
+  const facts = memory.facts(scope.chat);
+  const fact = await changeableFact(memory, scope, id);
+  const content = checked(written);
+  const corrected = { ...fact, content, author: fact.author ?? scope.speaker, captured: false, date: Date.now() };
+  // The two become one, which must be the speaker's to do.
+  const twin = await facts.twinOf(corrected);
+  if (twin) await changeableFact(memory, scope, twin.id);
+  await facts.update(corrected);
+  memory.backend(scope.chat)?.changed(scope.chat);
+  return corrected;
+}
+
+export async function deleteFact(memory: Memory, scope: Scope, id: number): Promise<void> {
+  await changeableFact(memory, scope, id);
+  await memory.facts(scope.chat).remove([id]);
+  memory.backend(scope.chat)?.changed(scope.chat);
+}

@@ -1,0 +1,122 @@
+// Adding and removing a chat's resources.
+import {
+  type Attachment,
+  type Chat,
+  type Command,
+  clip,
+  oneLine,
+  parseDocument,
+  type Scope,
+  sliceWhole,
+  storable,
+} from "skald-bot/plugin";
+import type { WebApi } from "../web/api.ts";
+import { isOn, type Memory } from "./memory.ts";
+import { fill } from "./search/filling.ts";
+import type { Bundle, Resource } from "./store/resources.ts";
+import { label, Refusal, reasonOf, texts } from "./texts.ts";
+
+const MAX_RESOURCES = 30;
+const PASSAGE_CHARS = 1000;
+const TITLE_CHARS = 80;
+const GIT_URL = /^https?:\/\/\S+\.git\/?$/i;
+/** Without OpenViking, this is just the repository's front page. */
+const REPOSITORY_PAGE = /^https:\/\/(github|gitlab)\.com\/[\w.-]+\/[\w.-]+\/?$/i;
+
+interface Content {
+  title: string;
+  text: string;
+  bundle?: Bundle;
+}
+
+/** Pieces that add up to the text, cut at the largest break in the second half of each. */
+export function passagesIn(text: string): string[] {
+  const passages: string[] = [];
+  for (let rest = text; rest; rest = rest.slice(passages.at(-1)?.length)) {
+    const longest = sliceWhole(rest, 0, PASSAGE_CHARS);
+    const breaks = rest.length > PASSAGE_CHARS ? ["\n\n", "\n", "。", ". ", " "] : [];
+    const cuts = breaks.map((mark) => longest.lastIndexOf(mark) + mark.length);
+    passages.push(
+      longest.slice(
+        0,
+        cuts.find((cut) => cut > PASSAGE_CHARS / 2),
+      ),
+    );
+  }
+  return passages;
+}
+
+function bundled(memory: Memory, chat: Chat, title: string, bundle: Bundle): Content {
+  if (!memory.backend(chat)) throw new Refusal((words) => words.needsViking);
+  return { title, text: "", bundle };
+}
+
+async function fromUrl(memory: Memory, { chat, signal }: Scope, url: string): Promise<Content> {
+  if (GIT_URL.test(url) || (REPOSITORY_PAGE.test(url) && memory.backend(chat))) {
+    const content = bundled(memory, chat, url, { git: url });
+    await memory.host.guard.check(url).catch(Refusal.from);
+    return content;
+  }
+  const web = memory.host.plugin<WebApi>("web");
+  if (!web) throw new Refusal((words) => words.needsWeb);
+  return web.read(url, signal).catch(Refusal.from);
+}
+
+async function fromFile(memory: Memory, { chat, signal }: Scope, file: Attachment): Promise<Content> {
+  const zipped = /\.zip$/i.test(file.name) && bundled(memory, chat, file.name, { zip: file });
+  // A bundle is fetched too, so that one that is too large is refused now.
+  const bytes = await chat.download(file, signal).catch(Refusal.from);
+  return zipped || parseDocument(bytes, file, signal).catch(Refusal.from);
+}
+
+export async function addResource(memory: Memory, scope: Scope, given: string | Attachment): Promise<Resource> {
+  const { chat, signal, speaker } = scope;
+  const store = memory.resources(chat);
+  const source = typeof given === "string" ? given.trim() : given.name;
+  const existing = await store.list();
+  const older = existing.find((resource) => resource.source === source);
+  if (!older && existing.length >= MAX_RESOURCES) throw new Refusal((words) => words.tooManyResources(MAX_RESOURCES));
+  const { title, text, bundle } = await (typeof given === "string"
+    ? fromUrl(memory, scope, source)
+    : fromFile(memory, scope, given));
+  if (!bundle && !text.trim()) throw new Refusal((words) => words.noText);
+
+  const resource = {
+    title: clip(oneLine(storable(title)), TITLE_CHARS),
+    source,
+    bundle,
+    addedBy: speaker.id,
+    date: Date.now(),
+  };
+  const id = await store.add(resource, passagesIn(storable(text)));
+  if (older) await store.remove(older.id);
+  await fill(store.index, store, signal);
+  await scope.audit(label((words) => words.addedResource));
+  memory.backend(chat)?.changed(chat);
+  return { ...resource, id };
+}
+
+export function addResourceCommand(memory: Memory): Command {
+  return {
+    name: "add_resource",
+    description: label((words) => words.resourceCommand),
+    access: "admin",
+    async run(scope) {
+      const { chat, args, message } = scope;
+      const words = texts[chat.locale];
+      if (!isOn(chat)) return words.off;
+      const documentIn = (all: Attachment[] = []) => all.find(({ kind }) => kind === "document");
+      const given =
+        documentIn(message.attachments) ??
+        (args || documentIn(message.replyTo?.attachments) || /https?:\/\/\S+/.exec(message.replyTo?.text ?? "")?.[0]);
+      if (!given) return words.resourceUsage;
+      return addResource(memory, scope, given).then(
+        ({ title, bundle }) => (bundle ? words.resourceQueued(title) : words.resourceAdded(title)),
+        (error: unknown) => {
+          scope.signal.throwIfAborted();
+          return words.notAdded(reasonOf(error, chat.locale));
+        },
+      );
+    },
+  };
+}

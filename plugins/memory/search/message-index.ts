@@ -1,0 +1,90 @@
+// Keeps each chat's messages indexed, lazily: talk costs a counter, and the work is done in batches.
+import { type Chat, type HistoryEntry, SECOND, type TextIndex } from "skald-bot/plugin";
+import { INDEXES } from "../store/schema.ts";
+import { dateTermsOf } from "./dates.ts";
+import { fill } from "./filling.ts";
+import { speakerTerm, termsOf, topicalTermsOf } from "./terms.ts";
+
+const MESSAGES_PER_FILL = 500;
+/** A search waits this long for a backlog, and then makes do with what is indexed. */
+const PATIENCE = 2 * SECOND;
+
+export function messageTerms(entry: HistoryEntry, timezone: string): string[] {
+  const files = entry.attachments?.filter(({ kind }) => kind === "document").map(({ name }) => name) ?? [];
+  return [
+    ...termsOf([entry.text, ...files].join(" ")),
+    ...(entry.role === "user" ? topicalTermsOf(entry.sender.name).map(speakerTerm) : []),
+    ...dateTermsOf(entry.date, timezone),
+  ];
+}
+
+export interface ReadyIndex {
+  index: TextIndex;
+  total: number;
+}
+
+export class MessageIndex {
+  readonly #unindexed = new Map<number, number>();
+  readonly #filling = new Map<number, Promise<void>>();
+  /** Counting reads a posting for every message, so it is done once for each state of an index. */
+  readonly #totals = new Map<number, { newest: number; total: number }>();
+
+  constructor(private readonly stopping: AbortSignal) {}
+
+  /** Counts a message. True when enough have piled up to be worth a `fill`. */
+  noteMessage(chatId: number): boolean {
+    const count = ((this.#unindexed.get(chatId) ?? 0) + 1) % MESSAGES_PER_FILL;
+    this.#unindexed.set(chatId, count);
+    return count === 0;
+  }
+
+  /** Follows any fill in progress, which may have read its last batch already. */
+  fill(chat: Chat): Promise<void> {
+    const source = {
+      after: (after: number, limit: number) => chat.history.list({ after, limit }),
+      termsOf: (entry: HistoryEntry) => messageTerms(entry, chat.timezone),
+    };
+    const run = (): Promise<void> => fill(chat.index(INDEXES.messages), source, this.stopping);
+    const filling = (this.#filling.get(chat.id)?.then(run, run) ?? run()).finally(() => {
+      if (this.#filling.get(chat.id) === filling) this.#filling.delete(chat.id);
+    });
+    this.#filling.set(chat.id, filling);
+    return filling;
+  }
+
+  /** The chat's index, filled at least up to an entry if that can be done soon. */
+  async upTo(chat: Chat, entryId: number): Promise<ReadyIndex> {
+    const index = chat.index(INDEXES.messages);
+    let newest = await index.newest();
+    if (newest < entryId) {
+      const filling = this.fill(chat);
+      await new Promise((resolve, reject) => {
+        const timer = setTimeout(resolve, PATIENCE);
+        filling.then(resolve, reject).finally(() => clearTimeout(timer));
+      });
+      newest = await index.newest();
+    }
+    const known = this.#totals.get(chat.id);
+    const total = known?.newest === newest ? known.total : await index.count();
+    this.#totals.set(chat.id, { newest, total });
+    return { index, total };
+  }
+
+  async reindex(chat: Chat, entry: HistoryEntry): Promise<void> {
+    const index = chat.index(INDEXES.messages);
+    await this.#filling.get(chat.id);
+    // Putting a later entry would make the index look complete up to it.
+    if (entry.id <= (await index.newest()))
+      await index.put([{ id: entry.id, terms: messageTerms(entry, chat.timezone) }]);
+  }
+
+  async removeErased(chat: Chat): Promise<void> {
+    await this.#filling.get(chat.id);
+    await chat.index(INDEXES.messages).removeErased();
+    this.#totals.delete(chat.id);
+  }
+
+  async idle(): Promise<void> {
+    await Promise.allSettled(this.#filling.values());
+  }
+}

@@ -1,0 +1,54 @@
+// Text to index terms. Changing what is indexed needs a migration that empties the indexes, which then refill.
+import { stemmer } from "stemmer";
+import { BASE_FORMS, STOP_WORDS } from "./lexicon.ts";
+
+/** Scripts that are written without spaces, and Hangul, whose particles join their words. */
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}`;
+const RUN = new RegExp(String.raw`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}])+`, "gu");
+/** Calls to a bot, English contractions' tails, and accents. */
+const NOISE = /@\w+bot\b|(?<=[a-z])(?:n['’]t|['’](?:s|d|m|ll|re|ve))\b|[\u0300-\u036f]/g;
+const MAX_CACHED_STEMS = 20_000;
+
+export interface Run {
+  text: string;
+  /** It may be many words. */
+  unspaced: boolean;
+}
+
+/** The runs of letters and digits, without case, accents or full-width forms. */
+export function runsOf(text: string): Run[] {
+  const plain = text.normalize("NFKD").toLowerCase().replace(NOISE, "").normalize("NFC");
+  return Array.from(plain.matchAll(RUN), ([run, unspaced]) => ({ text: run, unspaced: unspaced !== undefined }));
+}
+
+const stems = new Map<string, string>();
+
+export function stemOf(word: string): string {
+  if (stems.size >= MAX_CACHED_STEMS) stems.clear();
+  const stem = stems.get(word) ?? stemmer(BASE_FORMS.get(word) ?? word);
+  stems.set(word, stem);
+  return stem;
+}
+
+export function pairsOf(run: string): string[] {
+  const characters = [...run];
+  return characters.slice(1).map((character, at) => characters[at] + character);
+}
+
+/** Unspaced text is indexed by characters and their pairs, so finding a word needs no dictionary to have known it. */
+export function termsOf(text: string): string[] {
+  return runsOf(text).flatMap(({ text: run, unspaced }) => (unspaced ? [...run, ...pairsOf(run)] : stemOf(run)));
+}
+
+/** The terms that say what a text is about. */
+export function topicalTermsOf(text: string): string[] {
+  return runsOf(text).flatMap(({ text: run, unspaced }) => {
+    if (unspaced) return run.length > 1 ? pairsOf(run) : run;
+    return STOP_WORDS.has(run) ? [] : stemOf(run);
+  });
+}
+
+/** What a message holds when that word is part of its sender's name. */
+export function speakerTerm(term: string): string {
+  return `@${term}`;
+}

@@ -1,0 +1,98 @@
+import type { ColumnDefinitionBuilder, Generated, Kysely } from "kysely";
+import type { Migration } from "skald-bot/plugin";
+
+export const INDEXES = { messages: "memory_messages", facts: "memory_facts", passages: "memory_passages" } as const;
+
+interface OfChat {
+  id: Generated<number>;
+  chat_id: number;
+}
+
+export interface Tables {
+  memory_facts: OfChat & {
+    /** 0 for the group, as in `author_id` for nobody. */
+    about_id: number;
+    about_name: string;
+    author_id: number;
+    author_name: string;
+    content: string;
+    fingerprint: string;
+    captured: number;
+    source_id: number | null;
+    uri: string | null;
+    date: number;
+  };
+  memory_results: OfChat & { tool: string; text: string; chars: number; date: number };
+  memory_resources: OfChat & { title: string; source: string; bundle: string | null; added_by: number; date: number };
+  memory_passages: OfChat & { resource_id: number; position: number; text: string };
+  memory_copies: { chat_id: number; uri: string; version: string };
+  memory_chunks: OfChat & { entry_ids: string; first_id: number; last_id: number; version: string };
+}
+
+export type Db = Kysely<Tables>;
+
+const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
+
+const first: Migration = async ({ db: { schema }, numberedTable, textIndex }) => {
+  const ofChat = (name: string) => numberedTable(name).addColumn("chat_id", "bigint", required);
+  const indexed = (table: string, ...columns: string[]) =>
+    schema
+      .createIndex(`${table}_by_${columns[0]}`)
+      .on(table)
+      .columns(["chat_id", ...columns]);
+  const statements = [
+    ofChat("memory_facts")
+      .addColumn("about_id", "bigint", required)
+      .addColumn("about_name", "text", required)
+      .addColumn("author_id", "bigint", required)
+      .addColumn("author_name", "text", required)
+      .addColumn("content", "text", required)
+      .addColumn("fingerprint", "text", required)
+      .addColumn("captured", "integer", required)
+      .addColumn("source_id", "bigint")
+      .addColumn("uri", "text")
+      .addColumn("date", "bigint", required),
+    indexed("memory_facts", "id"),
+    indexed("memory_facts", "fingerprint", "about_id").unique(),
+
+    ofChat("memory_results")
+      .addColumn("tool", "text", required)
+      .addColumn("chars", "integer", required)
+      .addColumn("date", "bigint", required)
+      .addColumn("text", "text", required),
+    indexed("memory_results", "id"),
+
+    ofChat("memory_resources")
+      .addColumn("title", "text", required)
+      .addColumn("source", "text", required)
+      .addColumn("bundle", "text")
+      .addColumn("added_by", "bigint", required)
+      .addColumn("date", "bigint", required),
+    indexed("memory_resources", "id"),
+
+    ofChat("memory_passages")
+      .addColumn("resource_id", "bigint", required)
+      .addColumn("position", "integer", required)
+      .addColumn("text", "text", required),
+    indexed("memory_passages", "id"),
+    indexed("memory_passages", "resource_id", "position"),
+
+    schema
+      .createTable("memory_copies")
+      .addColumn("chat_id", "bigint", required)
+      .addColumn("uri", "text", required)
+      .addColumn("version", "text", required)
+      .addPrimaryKeyConstraint("memory_copies_key", ["chat_id", "uri"]),
+
+    ofChat("memory_chunks")
+      .addColumn("entry_ids", "text", required)
+      .addColumn("first_id", "bigint", required)
+      .addColumn("last_id", "bigint", required)
+      .addColumn("version", "text", required),
+    indexed("memory_chunks", "last_id"),
+  ];
+  for (const statement of statements) await statement.execute();
+  for (const name of Object.values(INDEXES)) await textIndex(name);
+};
+
+export const migrations: readonly Migration[] = [first];

@@ -1,0 +1,85 @@
+import { defineTool, pageOf, type Tool, type Turn, z } from "skald-bot/plugin";
+import type { Excerpt } from "../backend.ts";
+import { idOf, numberIn } from "../ids.ts";
+import { fitting } from "../lines.ts";
+import type { Memory } from "../memory.ts";
+import { addResource } from "../resources.ts";
+import { searchIn } from "../search/collection.ts";
+import { queryOf } from "../search/query.ts";
+import type { Resource } from "../store/resources.ts";
+import { count, id, roomIn } from "./shared.ts";
+
+const MAX_FOUND = 4;
+const PASSAGES_PER_PAGE = 5;
+
+const headingOf = (resource: Resource): string => `id=${idOf("resource", resource.id)} ${resource.title}`;
+
+function excerptText({ resource, at, text }: Excerpt): string {
+  const place = "path" in at ? `path ${at.path}` : `page ${Math.floor(at.position / PASSAGES_PER_PAGE) + 1}`;
+  return `${headingOf(resource)}, ${place}:\n${text.trim()}\n`;
+}
+
+async function search(memory: Memory, turn: Turn, query: string): Promise<string> {
+  const store = memory.resources(turn.chat);
+  const resources = await store.list();
+  if (!resources.length) return "This chat has no resources.";
+  const [passages, byMeaning = []] = await Promise.all([
+    searchIn(store, queryOf(query), MAX_FOUND),
+    memory.backend(turn.chat)?.excerpts(turn, query),
+  ]);
+  const byWords = passages.flatMap(({ item: { resourceId, position, text } }) =>
+    resources.filter((one) => one.id === resourceId).map((resource) => ({ resource, at: { position }, text })),
+  );
+  const inTurn = Array.from({ length: MAX_FOUND }, (_, rank) => [byWords[rank] ?? [], byMeaning[rank] ?? []]).flat(2);
+  const found = fitting([...new Set(inTurn.map(excerptText))], roomIn(turn));
+  return (found.length ? found : ["No passage matches. The resources:", ...resources.map(headingOf)]).join("\n");
+}
+
+async function read(memory: Memory, turn: Turn, resource: Resource, page: number, path?: string): Promise<string> {
+  if (resource.bundle) {
+    const backend = memory.backend(turn.chat);
+    if (!backend) throw new Error("only OpenViking holds this resource, and it is not in use.");
+    return pageOf(path ?? resource.title, await backend.readBundle(turn, resource, path), page);
+  }
+  const passages = await memory.resources(turn.chat).passagesOf(resource.id);
+  const pages = Math.ceil(passages.length / PASSAGES_PER_PAGE);
+  if (page > pages) throw new Error(`${resource.title} ends at page ${pages}.`);
+  const shown = passages.slice((page - 1) * PASSAGES_PER_PAGE, page * PASSAGES_PER_PAGE);
+  return `${resource.title}, page ${page} of ${pages}:\n${shown.map(({ text }) => text).join("")}`;
+}
+
+export function resourceTools(memory: Memory): Tool[] {
+  const add = defineTool({
+    name: "add_resource",
+    description: "Keep a document for this chat. source: a URL, or an attached file's name.",
+    parameters: z.object({ source: z.string() }),
+    adminsOnly: true,
+    async run({ source }, turn) {
+      const file = turn.attachments.find(({ name }) => name === source.trim());
+      const resource = await addResource(memory, turn, file ?? source);
+      return `${resource.bundle ? "Queued for import" : "Added"}: ${headingOf(resource)}`;
+    },
+  });
+  return [
+    defineTool({
+      name: "search_resources",
+      description: "Search the documents added to this chat.",
+      parameters: z.object({ query: z.string() }),
+      harmless: true,
+      run: ({ query }, turn) => search(memory, turn, query),
+    }),
+    defineTool({
+      name: "read_resource",
+      description: "Read such a document.",
+      parameters: z.object({ id, page: count, path: z.string().optional() }),
+      harmless: true,
+      async run(args, turn) {
+        const resources = await memory.resources(turn.chat).list();
+        const resource = resources.find((one) => one.id === numberIn("resource", args.id));
+        if (!resource) throw new Error("there is no such resource here.");
+        return read(memory, turn, resource, args.page || 1, args.path || undefined);
+      },
+    }),
+    ...(memory.host.config.ADD_RESOURCE_TOOL_ENABLED ? [add] : []),
+  ];
+}
