@@ -15,7 +15,10 @@ export function openAiResponsesModel(options: ModelOptions): Model {
     known.workAround(async (quirks) => {
       const body = responsesRequest(request, options, origin, quirks);
       const response = await client.responses.create(body, { signal: exchange.signal }).asResponse();
-      return readResponse(response, request, exchange);
+      const answer = await readResponse(response, request, exchange);
+      // llama.cpp calls an answer complete even when the limit cut it.
+      const reachedLimit = answer.usage?.output === body.max_output_tokens;
+      return { ...answer, truncated: answer.truncated || reachedLimit };
     });
   return modelOver(protocol, origin, options);
 }
