@@ -1,9 +1,9 @@
 // The running summary of what has left a topic's window.
 import { asData, type Chat, type Command, clip, MINUTE, type Scope, Unavailable } from "skald-bot/plugin";
-import { type Digest, digestRequest, entriesToDigest, MAX_SUMMARY_CHARS, readDigest } from "./digest.ts";
-import { captureFact } from "./facts.ts";
+import { type Digest, type Digested, digestRequest, entriesToDigest, MAX_SUMMARY_CHARS, readDigest } from "./digest.ts";
+import { captureFact, dropExtracted } from "./facts.ts";
 import { isOn, type Memory } from "./memory.ts";
-import type { NewFact } from "./store/facts.ts";
+
 import { saveSummary, summaryOf } from "./store/summaries.ts";
 import { label, texts } from "./texts.ts";
 
@@ -58,11 +58,11 @@ export class Archivist {
     return running;
   }
 
-  async #write(scope: Scope, digest: Digest): Promise<{ text: string; facts: NewFact[] }> {
+  async #write(scope: Scope, digest: Digest): Promise<Digested> {
     const { memory } = this;
     const { chat, signal } = scope;
     const theirs = await memory.backend(chat)?.summarise(scope, digest);
-    if (theirs) return { text: theirs, facts: [] };
+    if (theirs) return theirs;
     const known = memory.host.config.MEMORY_AUTO_CAPTURE ? await memory.facts(chat).list(KNOWN_FACTS_SHOWN) : undefined;
     const answer = await chat.model.complete({ ...digestRequest(digest, known, chat.timezone), signal });
     const { text, facts } = readDigest(answer, digest.entries);
@@ -75,17 +75,20 @@ export class Archivist {
     const [{ resetAfter }, previous] = await Promise.all([chat.history.bounds(), summaryOf(chat)]);
     const entries = await entriesToDigest(chat, previous?.upTo ?? resetAfter, upTo);
     if (!entries.length) return false;
-    const { text, facts } = await this.#write(scope, { previous, entries });
+    const { text, facts, droppedUris = [] } = await this.#write(scope, { previous, entries });
 
     // Erasing holds this lock too, so nothing is kept of what was erased during the call.
-    return chat.exclusively(signal, async () => {
+    const saved = await chat.exclusively(signal, async () => {
       const remaining = await chat.history.get(entries.map(({ id }) => id));
       if (remaining.length < entries.length || (await summaryOf(chat))?.upTo !== previous?.upTo) return false;
+      for (const uri of droppedUris) await dropExtracted(this.memory, chat, uri);
       for (const fact of facts) await captureFact(this.memory, chat, fact);
       const since = Math.min(previous?.since ?? Infinity, ...entries.map(({ date }) => date));
       await saveSummary(chat, { text: clip(text, MAX_SUMMARY_CHARS), upTo, since, resetAfter });
       return true;
     });
+    this.memory.backend(chat)?.changed(chat);
+    return saved;
   }
 }
 

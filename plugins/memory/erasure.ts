@@ -1,17 +1,23 @@
 import type { Chat, Erasure } from "skald-bot/plugin";
 import type { Memory } from "./memory.ts";
+import { Ledger } from "./store/ledger.ts";
 import { eraseSummaries } from "./store/summaries.ts";
+import { queueErasure } from "./viking/erasure.ts";
 
 /** Removes what was derived from history that has just been erased. */
 export async function eraseDerived(memory: Memory, chat: Chat, erasure: Erasure): Promise<void> {
   const { memberId, before } = erasure;
   await chat.exclusively(memory.stopping, async () => {
+    // Results expire within a day, and resources do not age.
+    if (before === undefined) await eraseStored(memory, chat, memberId);
     await eraseSummaries(chat, erasure);
     await memory.facts(chat).erase(erasure);
+    await queueErasure(chat, new Ledger(memory.db, chat.id), erasure);
   });
   await memory.messages.removeErased(chat);
-  // Results expire within a day, and resources do not age.
-  if (before !== undefined) return;
+}
+
+async function eraseStored(memory: Memory, chat: Chat, memberId: number | undefined): Promise<void> {
   await memory.results(chat).clear();
   const resources = memory.resources(chat);
   for (const { id, addedBy } of await resources.list()) {

@@ -10,6 +10,9 @@ import { Refusal } from "./texts.ts";
 export const MAX_FACTS = 2000;
 export const MAX_FACT_CHARS = 1000;
 
+/** What a member has vouched for is out of the hands of retention and of OpenViking's extraction. */
+const TOLD = { captured: false, uri: undefined };
+
 function checked(written: string): string {
   const content = storable(written).trim();
   if (!content || content.length > MAX_FACT_CHARS) throw new Refusal((words) => words.badLength(MAX_FACT_CHARS));
@@ -33,8 +36,8 @@ export async function addFact(
   const about = told.aboutId ? await memberWith(scope, told.aboutId) : undefined;
   const wanted = { content, about, author: scope.speaker, captured: false, sourceId: told.sourceId, date: Date.now() };
   const twin = await facts.twinOf(wanted);
-  // Now that someone has asked for it, retention must spare it.
-  if (twin?.captured) await facts.update({ ...twin, captured: false, author: twin.author ?? scope.speaker });
+
+  if (twin?.captured) await facts.update({ ...twin, ...TOLD, author: twin.author ?? scope.speaker });
   if (twin) return { fact: twin, isNew: false };
   if ((await facts.size()).count >= MAX_FACTS) throw new Refusal((words) => words.tooManyMemories(MAX_FACTS));
   const fact = await facts.add(wanted);
@@ -45,6 +48,8 @@ export async function addFact(
 /** Keeps a fact that a model picked up, unless a memory already holds all its words. */
 export async function captureFact(memory: Memory, chat: Chat, fact: NewFact): Promise<void> {
   const facts = memory.facts(chat);
+  const earlier = fact.uri && (await facts.at(fact.uri));
+  if (earlier) return facts.update({ ...fact, id: earlier.id, about: earlier.about });
   if (fact.content.length > MAX_FACT_CHARS || (await facts.size()).count >= MAX_FACTS) return;
   const terms = topicalTermsOf(fact.content);
   const isKnown = (await searchIn(facts, topicOf(fact.content), 5)).some(({ item }) => {
@@ -52,6 +57,11 @@ export async function captureFact(memory: Memory, chat: Chat, fact: NewFact): Pr
     return !isOfAnother && terms.every((term) => held.includes(term));
   });
   if (!isKnown) await facts.add(fact);
+}
+
+export async function dropExtracted(memory: Memory, chat: Chat, uri: string): Promise<void> {
+  const fact = await memory.facts(chat).at(uri);
+  if (fact) await memory.facts(chat).remove([fact.id]);
 }
 
 /** A memory belongs to the member it is about, or else to whoever asked for it. */
@@ -67,7 +77,7 @@ export async function correctFact(memory: Memory, scope: Scope, id: number, writ
   const facts = memory.facts(scope.chat);
   const fact = await changeableFact(memory, scope, id);
   const content = checked(written);
-  const corrected = { ...fact, content, author: fact.author ?? scope.speaker, captured: false, date: Date.now() };
+  const corrected = { ...fact, content, author: fact.author ?? scope.speaker, ...TOLD, date: Date.now() };
   // The two become one, which must be the speaker's to do.
   const twin = await facts.twinOf(corrected);
   if (twin) await changeableFact(memory, scope, twin.id);

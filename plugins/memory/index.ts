@@ -9,6 +9,7 @@ import { isOn, Memory } from "./memory.ts";
 import { PANEL, panelAction } from "./panel.ts";
 import { recall } from "./recall.ts";
 import { addResourceCommand } from "./resources.ts";
+import { Ledger } from "./store/ledger.ts";
 import { purgeResults } from "./store/results.ts";
 import { migrations } from "./store/schema.ts";
 import { label } from "./texts.ts";
@@ -16,17 +17,26 @@ import { factTools } from "./tools/facts.ts";
 import { historyTools } from "./tools/history.ts";
 import { resourceTools } from "./tools/resources.ts";
 import { resultTool } from "./tools/results.ts";
+import { Viking } from "./viking/index.ts";
+import { examine, vikingCommand } from "./viking/status.ts";
 
 function setup(host: MemoryHost): PluginParts {
   const stopping = new AbortController();
   const memory = new Memory(host, stopping.signal);
+  const viking = host.config.OPENVIKING_URL ? new Viking(memory, host.config.OPENVIKING_URL) : undefined;
+  memory.server = viking;
   const archivist = new Archivist(memory);
   const tools = [...factTools(memory), ...historyTools(memory), resultTool(memory), ...resourceTools(memory)];
   let purging: NodeJS.Timeout | undefined;
 
   return {
     tools: tools.map((tool) => ({ ...tool, offered: isOn })),
-    commands: [memoryCommand(memory), compactCommand(memory, archivist), addResourceCommand(memory)],
+    commands: [
+      memoryCommand(memory),
+      compactCommand(memory, archivist),
+      addResourceCommand(memory),
+      vikingCommand(viking),
+    ],
     buttons: { [BROWSE]: browseAction(memory), [PANEL]: panelAction(memory) },
     settings: [memorySwitch],
     pages: [{ label: label((words) => words.title), action: PANEL }],
@@ -40,23 +50,30 @@ function setup(host: MemoryHost): PluginParts {
       if (outcome === "answered" && turn.kind !== "unasked" && isOn(turn.chat)) await archivist.catchUp(turn);
     },
     async onMessage(_message, { chat }) {
+      if (chat.sponsored) viking?.courier.soon(chat.id);
       if (memory.messages.noteMessage(chat.id) && isOn(chat)) await memory.messages.fill(chat);
     },
     async onEdit(entry, chat) {
       await memory.messages.reindex(chat, entry);
+      await new Ledger(memory.db, chat.id).doubtChunksOf(entry.id);
+      viking?.courier.soon(chat.id);
     },
     async onErase(erasure, chat) {
       await eraseDerived(memory, chat, erasure);
+      viking?.changed(chat);
     },
+    doctor: async (signal) => [await examine(viking, signal)],
     async start() {
       await purgeResults(memory.db);
       const failed = (err: unknown): void => host.log.warn({ err }, "could not purge old tool results");
       purging = setInterval(() => purgeResults(memory.db).catch(failed), HOUR);
+      memory.skills?.onChange((chatId) => viking?.courier.now(chatId));
+      await viking?.courier.start();
     },
     async stop() {
       clearInterval(purging);
       stopping.abort();
-      await memory.messages.idle();
+      await Promise.all([memory.messages.idle(), viking?.courier.stopped()]);
     },
   };
 }

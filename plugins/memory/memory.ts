@@ -1,4 +1,5 @@
 import type { Chat } from "skald-bot/plugin";
+import type { SkillsApi } from "../skills/api.ts";
 import type { Backend } from "./backend.ts";
 import { type MemoryHost, memorySwitch } from "./config.ts";
 import { MessageIndex } from "./search/message-index.ts";
@@ -22,6 +23,10 @@ export class Memory {
   ) {
     this.db = host.database<Tables>();
     this.messages = new MessageIndex(stopping);
+  }
+
+  get skills(): SkillsApi | undefined {
+    return this.host.plugin<SkillsApi>("skills");
   }
 
   /** The server works on the operator's keys, so a group that must cost the operator nothing has none. */

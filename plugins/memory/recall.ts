@@ -1,5 +1,5 @@
 // What a turn is reminded of without asking.
-import { clip, type HistoryEntry, localTime, oneLine, type Turn } from "skald-bot/plugin";
+import { type Chat, clip, type HistoryEntry, localTime, oneLine, type Turn } from "skald-bot/plugin";
 import { idOf } from "./ids.ts";
 import { factLine, talkLine } from "./lines.ts";
 import type { Memory } from "./memory.ts";
@@ -77,13 +77,10 @@ function traced(hits: Hits): string {
 
 async function olderMessages(
   memory: Memory,
-  { chat }: Turn,
-  windowAfter: number,
+  chat: Chat,
+  last: number,
   search: MessageSearch,
 ): Promise<Scored<HistoryEntry>[]> {
-  const [imported] = await chat.history.list({ threadId: chat.threadId, imported: true, newest: true, limit: 1 });
-  const last = Math.max(windowAfter, imported?.id ?? 0);
-  if (!last) return [];
   const { hits, relevant } = await rankMessages(chat, await memory.messages.upTo(chat, last), search);
   return relevant ? hits : [];
 }
@@ -102,10 +99,13 @@ export async function recall(memory: Memory, turn: Turn): Promise<string | undef
   const { windowAfter, resetAfter } = await chat.history.bounds();
   const accepts = ({ id, threadId, imported }: HistoryEntry): boolean =>
     threadId === chat.threadId && id > resetAfter && id !== turn.entryId && (imported === true || id <= windowAfter);
+  const [imported] = await chat.history.list({ threadId: chat.threadId, imported: true, newest: true, limit: 1 });
+  const lastOlder = Math.max(windowAfter, imported?.id ?? 0);
+  const hasOlder = lastOlder > resetAfter;
   const [byMeaning, factsByWords, messagesByWords] = await Promise.all([
-    memory.backend(chat)?.recall(turn, text),
+    memory.backend(chat)?.recall(turn, text, { facts: true, talk: hasOlder ? "topic" : undefined }),
     searchIn(memory.facts(chat), query, MAX_FACTS),
-    olderMessages(memory, turn, windowAfter, { query, periods, accepts }),
+    hasOlder ? olderMessages(memory, chat, lastOlder, { query, periods, accepts }) : [],
   ]);
   const facts = merged(
     factsByWords.filter(({ score }) => score >= 1),

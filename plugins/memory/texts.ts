@@ -50,6 +50,12 @@ export const texts = defineTexts({
     confirmErase: "Erase every message, memory, summary and resource that I keep of this chat? It cannot be undone.",
     yesErase: "Yes, erase",
     erased: "Erased the chat's memory",
+    vikingCommand: "OpenViking's health and backlog; /viking sync sends it now",
+    noViking: "OPENVIKING_URL is not set, so memory uses the embedded store alone.",
+    vikingStatus: (isUp: boolean, detail: string, backlog: number, lastError?: string) =>
+      `OpenViking: ${isUp ? "healthy" : "failing"} (${detail})\nBacklog: ${backlog}\nLast error: ${lastError ?? "none"}`,
+    vikingDown: (cause: string) =>
+      `OpenViking keeps failing (${cause}). I answer without it, and what it misses is sent later. See /viking.`,
     addedResource: "Added a resource",
     deletedResource: "Deleted a resource",
   },
@@ -102,6 +108,11 @@ export const texts = defineTexts({
     confirmErase: "要清除我保存的本群所有消息、记忆、总结和资料吗？此操作无法撤销。",
     yesErase: "确认清除",
     erased: "清除了本群的记忆",
+    vikingCommand: "查看 OpenViking 的状态和积压；/viking sync 立即同步",
+    noViking: "未设置 OPENVIKING_URL，记忆只使用内置存储。",
+    vikingStatus: (isUp, detail, backlog, lastError) =>
+      `OpenViking：${isUp ? "正常" : "故障"}（${detail}）\n积压：${backlog}\n最近的错误：${lastError ?? "无"}`,
+    vikingDown: (cause) => `OpenViking 持续出错（${cause}）。我会不依赖它继续回答，遗漏的内容稍后补发。详见 /viking。`,
     addedResource: "添加了一份资料",
     deletedResource: "删除了一份资料",
   },

@@ -79,7 +79,7 @@ export async function findMessages(memory: Memory, turn: Turn, text: string, fil
   if (!text.trim()) return (await byFilter(chat, ready, filter)).filter(isWorthShowing);
   const [hits, byMeaning] = await Promise.all([
     byWords(chat, ready, text, filter),
-    memory.backend(chat)?.recall(turn, text),
+    memory.backend(chat)?.recall(turn, text, { talk: "chat" }),
   ]);
   return merged(hits, byMeaning?.messages ?? [])
     .map(({ item }) => item)

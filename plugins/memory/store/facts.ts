@@ -99,6 +99,11 @@ export class FactStore implements Collection<Fact> {
     return ids.length ? (await this.#own.selectAll().where("id", "in", ids).execute()).map(toFact) : [];
   }
 
+  async at(uri: string): Promise<Fact | undefined> {
+    const row = await this.#own.selectAll().where("uri", "=", uri).executeTakeFirst();
+    return row && toFact(row);
+  }
+
   /** Newest first. */
   async list(limit: number, offset = 0): Promise<Fact[]> {
     return (await this.#own.selectAll().orderBy("id", "desc").limit(limit).offset(offset).execute()).map(toFact);

@@ -26,7 +26,7 @@ export interface Tables {
   memory_resources: OfChat & { title: string; source: string; bundle: string | null; added_by: number; date: number };
   memory_passages: OfChat & { resource_id: number; position: number; text: string };
   memory_copies: { chat_id: number; uri: string; version: string };
-  memory_chunks: OfChat & { entry_ids: string; first_id: number; last_id: number; version: string };
+  memory_chunks: OfChat & { thread_id: number; entry_ids: string; first_id: number; last_id: number; version: string };
 }
 
 export type Db = Kysely<Tables>;
@@ -85,11 +85,13 @@ const first: Migration = async ({ db: { schema }, numberedTable, textIndex }) =>
       .addPrimaryKeyConstraint("memory_copies_key", ["chat_id", "uri"]),
 
     ofChat("memory_chunks")
+      .addColumn("thread_id", "bigint", required)
       .addColumn("entry_ids", "text", required)
       .addColumn("first_id", "bigint", required)
       .addColumn("last_id", "bigint", required)
       .addColumn("version", "text", required),
     indexed("memory_chunks", "last_id"),
+    indexed("memory_chunks", "version"),
   ];
   for (const statement of statements) await statement.execute();
   for (const name of Object.values(INDEXES)) await textIndex(name);

@@ -63,7 +63,7 @@ export function factTools(memory: Memory): Tool[] {
         const { chat } = turn;
         const [byWords, byMeaning] = await Promise.all([
           searchIn(memory.facts(chat), queryOf(query), MAX_FOUND),
-          memory.backend(chat)?.recall(turn, query),
+          memory.backend(chat)?.recall(turn, query, { facts: true }),
         ]);
         const hits = merged(byWords, byMeaning?.facts ?? []).slice(0, MAX_FOUND);
         const lines = hits.map(

@@ -39,7 +39,7 @@ async function read(memory: Memory, turn: Turn, resource: Resource, page: number
   if (resource.bundle) {
     const backend = memory.backend(turn.chat);
     if (!backend) throw new Error("only OpenViking holds this resource, and it is not in use.");
-    return pageOf(path ?? resource.title, await backend.readBundle(turn, resource, path), page);
+    return pageOf(path ?? resource.title, await backend.readBundle(turn, resource, path), page, turn.maxResultChars);
   }
   const passages = await memory.resources(turn.chat).passagesOf(resource.id);
   const pages = Math.ceil(passages.length / PASSAGES_PER_PAGE);
