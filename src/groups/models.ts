@@ -9,6 +9,7 @@ import { withRetries } from "../models/retry.ts";
 import { estimateUsage } from "../models/tokens.ts";
 import type { Fetch } from "../net/fetch.ts";
 import type { AddressGuard } from "../net/guard.ts";
+import { leanIfPlain } from "../net/lean-fetch.ts";
 import { alertOperators, reportKeyFailure } from "../router/operators.ts";
 import { texts } from "../router/texts.ts";
 import { Unavailable } from "../turn/unavailable.ts";
@@ -49,8 +50,9 @@ export class Models {
     fetch: Fetch,
     private readonly guard: AddressGuard,
   ) {
-    this.#operator = operatorModel(config, fetch);
-    this.#second = fallbackModel(config, fetch);
+    const transport = leanIfPlain(fetch);
+    this.#operator = operatorModel(config, transport);
+    this.#second = fallbackModel(config, transport);
   }
 
   /** A group's endpoint, behind the address guard, with neither retries nor a budget. */

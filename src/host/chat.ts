@@ -1,11 +1,19 @@
+import type { Attachment, ChatKind } from "../channels/events.ts";
 import { erase } from "../groups/erasure.ts";
 import { accessTo } from "../groups/metering.ts";
 import { chatModel } from "../groups/models.ts";
 import { saveSecret } from "../groups/secrets.ts";
-import { settingIn } from "../groups/settings.ts";
-import { historyOf } from "../store/chat-history.ts";
+import type { Service } from "../groups/service.ts";
+import { type GroupSetting, settingIn } from "../groups/settings.ts";
+import type { Runtime } from "../runtime.ts";
+import { type History, historyOf } from "../store/chat-history.ts";
+import type { TextIndex } from "../store/search.ts";
+import type { Storage } from "../store/storage.ts";
+import type { Timers } from "../store/timers.ts";
+import type { Locale } from "../text/locale.ts";
+import type { Erasure } from "./contract.ts";
 import type { Place } from "./place.ts";
-import type { Chat } from "./scope.ts";
+import type { Chat, ChatModel, Reply } from "./scope.ts";
 
 const MAX_UPLOAD_BYTES = 50 * 2 ** 20;
 
@@ -15,45 +23,104 @@ export function pluginSecretName(owner: string, name: string): string {
 }
 
 /** A place as one plugin sees it. One is made for every message and plugin, so its parts are made on demand. */
-export function chatHandle(place: Place, owner: string, turnId?: number): Chat {
-  const { runtime, record, threadId } = place;
-  const { store, outbox, channel, clock } = runtime;
-  const { id, address, kind, title } = record;
-  return {
-    id,
-    address,
-    kind,
-    title,
-    threadId,
-    locale: place.locale,
-    timezone: place.timezone,
-    sponsored: place.sponsored,
-    storage: store.storage(id, owner),
-    get timers() {
-      return store.timers.of(place, owner, (at) => clock.wakeBy(at));
-    },
-    get history() {
-      return historyOf(store.history, place, (text) => place.redact(text));
-    },
-    get model() {
-      return chatModel(place);
-    },
-    index: (name) => store.index(name, id),
-    setting: (setting) => settingIn(record, setting),
-    changeSetting: ({ key }, value) => store.chats.changeEntry(id, "values", key, value),
-    secret: (name) => place.secrets.get(pluginSecretName(owner, name))?.apiKey,
-    setSecret: (name, apiKey) =>
-      saveSecret(runtime, id, pluginSecretName(owner, name), apiKey === undefined ? undefined : { apiKey }),
-    has: (service) => accessTo(place, service) !== undefined,
-    exclusively: (signal, work) => store.locks.hold(`${owner} ${id}`, signal, () => work()),
-    erase: (erasure = {}) => erase(place, erasure),
-    send: (reply) => place.send(reply, { turnId }),
-    async sendFile(name, bytes) {
-      if (!bytes.length || bytes.length > MAX_UPLOAD_BYTES)
-        throw new Error(`${name} is empty or over Telegram's 50 MB.`);
-      await outbox.post(place, [{ type: "file", name: place.redact(name), bytes }], { turnId });
-    },
-    react: (messageId, emoji) => outbox.post(place, [{ type: "reaction", messageId, emoji }]),
-    download: (attachment, signal) => channel.download(attachment, signal),
-  };
+export class ChatHandle implements Chat {
+  readonly id: number;
+  readonly address: number;
+  readonly kind: ChatKind;
+  readonly title: string;
+  readonly threadId: number;
+  readonly #place: Place;
+  readonly #owner: string;
+  readonly #turnId: number | undefined;
+
+  constructor(place: Place, owner: string, turnId?: number) {
+    ({ id: this.id, address: this.address, kind: this.kind, title: this.title } = place.record);
+    this.threadId = place.threadId;
+    this.#place = place;
+    this.#owner = owner;
+    this.#turnId = turnId;
+  }
+
+  get #runtime(): Runtime {
+    return this.#place.runtime;
+  }
+
+  get locale(): Locale {
+    return this.#place.locale;
+  }
+
+  get timezone(): string {
+    return this.#place.timezone;
+  }
+
+  get sponsored(): boolean {
+    return this.#place.sponsored;
+  }
+
+  get storage(): Storage {
+    return this.#runtime.store.storage(this.id, this.#owner);
+  }
+
+  get timers(): Timers {
+    return this.#runtime.store.timers.of(this.#place, this.#owner, (at) => this.#runtime.clock.wakeBy(at));
+  }
+
+  get history(): History {
+    return historyOf(this.#runtime.store.history, this.#place, (text) => this.#place.redact(text));
+  }
+
+  get model(): ChatModel {
+    return chatModel(this.#place);
+  }
+
+  index(name: string): TextIndex {
+    return this.#runtime.store.index(name, this.id);
+  }
+
+  setting<Value>(setting: GroupSetting<Value>): Value {
+    return settingIn(this.#place.record, setting);
+  }
+
+  changeSetting<Value>({ key }: GroupSetting<Value>, value: Value): Promise<void> {
+    return this.#runtime.store.chats.changeEntry(this.id, "values", key, value);
+  }
+
+  secret(name: string): string | undefined {
+    return this.#place.secrets.get(pluginSecretName(this.#owner, name))?.apiKey;
+  }
+
+  setSecret(name: string, apiKey: string | undefined): Promise<void> {
+    const secret = apiKey === undefined ? undefined : { apiKey };
+    return saveSecret(this.#runtime, this.id, pluginSecretName(this.#owner, name), secret);
+  }
+
+  has(service: Service): boolean {
+    return accessTo(this.#place, service) !== undefined;
+  }
+
+  exclusively<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
+    return this.#runtime.store.locks.hold(`${this.#owner} ${this.id}`, signal, () => work());
+  }
+
+  erase(erasure: Erasure = {}): Promise<void> {
+    return erase(this.#place, erasure);
+  }
+
+  send(reply: Reply): Promise<void> {
+    return this.#place.send(reply, { turnId: this.#turnId });
+  }
+
+  async sendFile(name: string, bytes: Uint8Array): Promise<void> {
+    if (!bytes.length || bytes.length > MAX_UPLOAD_BYTES) throw new Error(`${name} is empty or over Telegram's 50 MB.`);
+    const file = { type: "file", name: this.#place.redact(name), bytes } as const;
+    await this.#runtime.outbox.post(this.#place, [file], { turnId: this.#turnId });
+  }
+
+  react(messageId: number, emoji: string): Promise<void> {
+    return this.#runtime.outbox.post(this.#place, [{ type: "reaction", messageId, emoji }]);
+  }
+
+  download(attachment: Attachment, signal: AbortSignal): Promise<Uint8Array> {
+    return this.#runtime.channel.download(attachment, signal);
+  }
 }

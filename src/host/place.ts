@@ -10,7 +10,7 @@ import type { ChatRecord } from "../store/chats.ts";
 import type { Store } from "../store/index.ts";
 import type { Conversation } from "../store/outbox.ts";
 import type { Locale } from "../text/locale.ts";
-import { chatHandle } from "./chat.ts";
+import { ChatHandle } from "./chat.ts";
 import type { Chat, Reply, Scope, Speaker } from "./scope.ts";
 
 export interface SendOptions {
@@ -123,7 +123,7 @@ export class Place implements Conversation {
 
   /** The chat as one plugin sees it. */
   chat(owner: string, turnId?: number): Chat {
-    return chatHandle(this, owner, turnId);
+    return new ChatHandle(this, owner, turnId);
   }
 
   scope(owner: string, sender: Sender, signal: AbortSignal, turnId?: number): Scope {

@@ -24,6 +24,7 @@ const STOP_DEADLINE = 10 * SECOND;
 /** What the running plugins have contributed. The runtime's own commands are in it like any plugin's. */
 export class Registry {
   readonly #plugins: Owned<PluginParts>[] = [];
+  readonly #parts = new Map<keyof PluginParts, Owned<unknown>[]>();
   readonly #tools = new Map<string, Owned<Tool>>();
   readonly commands: Map<string, Owned<Command>> = new Map();
   readonly buttons: Map<string, Owned<ButtonAction>> = new Map();
@@ -51,6 +52,7 @@ export class Registry {
     for (const command of parts.commands ?? []) claim("command", this.commands, command.name, command);
     for (const [name, action] of Object.entries(parts.buttons ?? {})) claim("button", this.buttons, name, action);
     this.#plugins.push({ owner, item: parts });
+    this.#parts.clear();
   }
 
   /** A tool from a changing list is left out if its name is taken or invalid. */
@@ -66,11 +68,14 @@ export class Registry {
 
   /** One part of each plugin that has it, in the order in which they were added. */
   parts<Name extends keyof PluginParts>(name: Name): Owned<NonNullable<PluginParts[Name]>>[] {
+    if (!this.#parts.has(name)) this.#parts.set(name, this.#collect(name));
+    return this.#parts.get(name) as Owned<NonNullable<PluginParts[Name]>>[];
+  }
+
+  #collect(name: keyof PluginParts): Owned<unknown>[] {
     return this.#plugins.flatMap(({ owner, item: parts }) => {
       const part = parts[name];
-      return part
-        ? [{ owner, item: (typeof part === "function" ? part.bind(parts) : part) as NonNullable<PluginParts[Name]> }]
-        : [];
+      return part ? [{ owner, item: typeof part === "function" ? part.bind(parts) : part }] : [];
     });
   }
 

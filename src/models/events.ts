@@ -58,8 +58,9 @@ function bounded(text: string): string {
 /** Ends with a blank line, which finishes an event that the server left open. */
 async function* linesOf(response: Response): AsyncGenerator<string> {
   let unfinished = "";
-  for await (const chunk of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
-    const [first, ...others] = chunk.split("\n");
+  const decoder = new TextDecoder();
+  for await (const chunk of response.body ?? []) {
+    const [first, ...others] = decoder.decode(chunk, { stream: true }).split("\n");
     const lines = [bounded(unfinished + first), ...others];
     unfinished = lines.pop() ?? "";
     yield* lines;

@@ -11,6 +11,7 @@ const HOLD_BACK = SECOND;
 const STATUS_AFTER = 2 * SECOND;
 const FIRST_INTERVAL = SECOND;
 const LONGEST_INTERVAL = 4 * SECOND;
+const TYPING_AFTER = 100;
 const TYPING_LASTS = 4.5 * SECOND;
 
 /** What a chat sees of a turn in progress: typing, then the growing answer or a status. None of it is retried. */
@@ -34,9 +35,11 @@ export class Preview implements Display {
 
   begin(): void {
     if (this.#closed) return;
-    const type = (): void => void this.place.runtime.channel.showTyping(this.place).catch(() => {});
-    this.#typing = setInterval(type, TYPING_LASTS);
-    type();
+    const type = (): void => {
+      this.place.runtime.channel.showTyping(this.place).catch(() => {});
+      this.#typing = setTimeout(type, TYPING_LASTS);
+    };
+    this.#typing = setTimeout(type, TYPING_AFTER);
   }
 
   text(soFar: string): void {
@@ -56,7 +59,7 @@ export class Preview implements Display {
   close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#timer);
-    clearInterval(this.#typing);
+    clearTimeout(this.#typing);
     return this.#sending;
   }
 

@@ -1,6 +1,7 @@
-import type { Selectable } from "kysely";
+import type { Insertable, Selectable } from "kysely";
 import { type ChatKind, GUEST_CHAT_ID, type Inbound } from "../channels/events.ts";
 import { HOUR } from "../util/time.ts";
+import { batchesOf, precompiled } from "./precompiled.ts";
 import { atomically, type Db, type Tables } from "./tables.ts";
 
 export interface ChatSettings {
@@ -28,9 +29,26 @@ export interface ChatRecord {
   settings: ChatSettings;
 }
 
-function toRecord({ created_at: _, gone, settings, ...row }: Selectable<Tables["chats"]>): ChatRecord {
-  return { ...row, gone: gone === 1, settings: JSON.parse(settings) };
+function toRecord({ id, address, kind, title, access, gone, settings }: Selectable<Tables["chats"]>): ChatRecord {
+  return { id, address, kind, title, access, gone: gone === 1, settings: JSON.parse(settings) };
 }
+
+const byId = precompiled((db: Db, id: number) => db.selectFrom("chats").selectAll().where("id", "=", id));
+
+const byAddresses = precompiled((db: Db, addresses: number[]) =>
+  db
+    .selectFrom("chats")
+    .selectAll()
+    .where((where) => where.or([where("id", "in", addresses), where("address", "in", addresses)])),
+);
+
+const upsert = precompiled((db: Db, row: Insertable<Tables["chats"]>) =>
+  db
+    .insertInto("chats")
+    .values(row)
+    .onConflict((conflict) => conflict.column("id").doUpdateSet({ title: row.title }))
+    .returningAll(),
+);
 
 export class ChatStore {
   constructor(private readonly db: Db) {}
@@ -42,7 +60,7 @@ export class ChatStore {
   }
 
   async find(id: number): Promise<ChatRecord | undefined> {
-    const row = await this.db.selectFrom("chats").selectAll().where("id", "=", id).executeTakeFirst();
+    const [row] = await byId(this.db, id);
     return row && toRecord(row);
   }
 
@@ -53,13 +71,9 @@ export class ChatStore {
   /** The chats at these addresses, old or new, by address. Unknown ones are created; an empty title changes none. */
   async resolve(seen: Inbound["chat"][]): Promise<Map<number, ChatRecord>> {
     const wanted = new Map(seen.map((chat) => [chat.address, chat]));
-    const addresses = [...wanted.keys()];
-    const rows = await this.db
-      .selectFrom("chats")
-      .selectAll()
-      .where((where) => where.or([where("id", "in", addresses), where("address", "in", addresses)]))
-      .execute();
-    const records = rows.map(toRecord);
+    const records: ChatRecord[] = [];
+    for (const batch of batchesOf([...wanted.keys()]))
+      records.push(...(await byAddresses(this.db, batch)).map(toRecord));
     const found = new Map([
       ...records.map((chat) => [chat.address, chat] as const),
       ...records.map((chat) => [chat.id, chat] as const),
@@ -67,13 +81,8 @@ export class ChatStore {
     for (const { address, kind, title } of wanted.values()) {
       const known = found.get(address);
       if (known && (!title || known.title === title)) continue;
-      const row = await this.db
-        .insertInto("chats")
-        .values({ id: known?.id ?? address, address, kind, title, created_at: Date.now() })
-        .onConflict((conflict) => conflict.column("id").doUpdateSet({ title }))
-        .returningAll()
-        .executeTakeFirstOrThrow();
-      found.set(address, toRecord(row));
+      const [row] = await upsert(this.db, { id: known?.id ?? address, address, kind, title, created_at: Date.now() });
+      if (row) found.set(address, toRecord(row));
     }
     return found;
   }

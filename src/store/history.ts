@@ -3,6 +3,7 @@ import type { Attachment, Sender } from "../channels/events.ts";
 import type { Erasure } from "../host/contract.ts";
 import type { AssistantMessage } from "../models/model.ts";
 import type { Conversation } from "./outbox.ts";
+import { batchesOf, precompiled } from "./precompiled.ts";
 import type { Db, Tables } from "./tables.ts";
 
 /** One line of a chat's past. */
@@ -54,8 +55,9 @@ export interface WindowBounds {
 export type NewEntry = Omit<HistoryEntry, "id"> & { chatId: number };
 
 function toRow(entry: NewEntry): Insertable<Tables["messages"]> {
-  const { chatId, threadId, messageId, role, sender, text, date, reason, askedBy, imported, ...rest } = entry;
-  const details = JSON.stringify({ ...rest, id: undefined });
+  const { chatId, threadId, messageId, role, sender, text, date, reason, askedBy, imported } = entry;
+  const { attachments, quote, forwardedFrom, rounds, state } = entry;
+  const details = JSON.stringify({ attachments, quote, forwardedFrom, rounds, state });
   return {
     chat_id: chatId,
     thread_id: threadId,
@@ -89,7 +91,62 @@ function toEntry(row: Selectable<Tables["messages"]>): HistoryEntry {
   };
 }
 
-const ROWS_PER_STATEMENT = 500;
+type NewRow = Insertable<Tables["messages"]>;
+
+const insert = precompiled((db: Db, rows: NewRow[]) =>
+  db
+    .insertInto("messages")
+    .values(rows)
+    .onConflict((conflict) => conflict.doNothing())
+    .returning("id"),
+);
+
+const upsert = precompiled((db: Db, row: NewRow) =>
+  db
+    .insertInto("messages")
+    .values(row)
+    .onConflict((conflict) =>
+      conflict
+        .columns(["chat_id", "message_id"])
+        .doUpdateSet({ text: row.text, details: row.details, reason: row.reason }),
+    )
+    .returning("id"),
+);
+
+const bounds = precompiled((db: Db, key: { chat_id: number; thread_id: number }) =>
+  db
+    .selectFrom("conversations")
+    .select(["window_after as windowAfter", "reset_after as resetAfter"])
+    .where((where) => where.and(key)),
+);
+
+const FILTERS = [
+  ["threadId", "thread_id", "="],
+  ["imported", "imported", "="],
+  ["senderId", "sender_id", "="],
+  ["after", "id", ">"],
+  ["before", "id", "<"],
+  ["from", "date", ">="],
+  ["to", "date", "<"],
+] as const;
+
+const list = precompiled(
+  (db: Db, query: { chatId: number; limit: number; newest?: true; values: (number | undefined)[] }) => {
+    const given = FILTERS.map(([, column, is], index) => ({ column, is, value: query.values[index] }));
+    return (
+      db
+        .selectFrom("messages")
+        .selectAll()
+        .where("chat_id", "=", query.chatId)
+        .where((where) =>
+          where.and(given.flatMap(({ column, is, value }) => (value === undefined ? [] : where(column, is, value)))),
+        )
+        .orderBy("id", query.newest ? "desc" : "asc")
+        // SQLite plans a statement anew at each run if its limit is a bare parameter.
+        .limit(sql<number>`${query.limit} + 0`)
+    );
+  },
+);
 
 export class HistoryStore {
   constructor(private readonly db: Db) {}
@@ -97,28 +154,14 @@ export class HistoryStore {
   /** Stores entries, skipping messages that are already there. Returns how many were new. */
   async add(entries: NewEntry[]): Promise<number> {
     let added = 0;
-    for (let start = 0; start < entries.length; start += ROWS_PER_STATEMENT) {
-      const { numInsertedOrUpdatedRows } = await this.db
-        .insertInto("messages")
-        .values(entries.slice(start, start + ROWS_PER_STATEMENT).map(toRow))
-        .onConflict((conflict) => conflict.doNothing())
-        .executeTakeFirst();
-      added += Number(numInsertedOrUpdatedRows);
-    }
+    for (const batch of batchesOf(entries)) added += (await insert(this.db, batch.map(toRow))).length;
     return added;
   }
 
   /** Stores a message, or its new wording in the place that it already has. */
   async put(entry: NewEntry): Promise<HistoryEntry> {
-    const row = toRow(entry);
-    const { text, details, reason } = row;
-    const stored = await this.db
-      .insertInto("messages")
-      .values(row)
-      .onConflict((conflict) => conflict.columns(["chat_id", "message_id"]).doUpdateSet({ text, details, reason }))
-      .returning("id")
-      .executeTakeFirstOrThrow();
-    return { ...entry, id: stored.id };
+    const [stored] = await upsert(this.db, toRow(entry));
+    return { ...entry, id: stored?.id ?? 0 };
   }
 
   async byMessageId(chatId: number, messageId: number): Promise<HistoryEntry | undefined> {
@@ -132,35 +175,13 @@ export class HistoryStore {
   }
 
   async bounds({ chatId, threadId }: Conversation): Promise<WindowBounds> {
-    const row = await this.db
-      .selectFrom("conversations")
-      .select(["window_after as windowAfter", "reset_after as resetAfter"])
-      .where("chat_id", "=", chatId)
-      .where("thread_id", "=", threadId)
-      .executeTakeFirst();
+    const [row] = await bounds(this.db, { chat_id: chatId, thread_id: threadId });
     return row ?? { windowAfter: 0, resetAfter: 0 };
   }
 
   async list(chatId: number, query: HistoryQuery): Promise<HistoryEntry[]> {
-    const conditions = [
-      ["chat_id", "=", chatId],
-      ["thread_id", "=", query.threadId],
-      ["imported", "=", query.imported === undefined ? undefined : Number(query.imported)],
-      ["sender_id", "=", query.senderId],
-      ["id", ">", query.after],
-      ["id", "<", query.before],
-      ["date", ">=", query.from],
-      ["date", "<", query.to],
-    ] as const;
-    const rows = await this.db
-      .selectFrom("messages")
-      .selectAll()
-      .where((where) =>
-        where.and(conditions.flatMap(([column, is, value]) => (value === undefined ? [] : where(column, is, value)))),
-      )
-      .orderBy("id", query.newest ? "desc" : "asc")
-      .limit(query.limit)
-      .execute();
+    const values = FILTERS.map(([name]) => (query[name] === undefined ? undefined : Number(query[name])));
+    const rows = await list(this.db, { chatId, limit: query.limit, newest: query.newest || undefined, values });
     return (query.newest ? rows.reverse() : rows).map(toEntry);
   }
 

@@ -1,4 +1,5 @@
-import type { Insertable, Selectable } from "kysely";
+import { type Insertable, type Selectable, sql } from "kysely";
+import { batchesOf, precompiled } from "./precompiled.ts";
 import type { Db, Tables } from "./tables.ts";
 
 /** A queue of events that are handled one at a time. Each conversation has a plain one and an urgent one. */
@@ -11,19 +12,58 @@ export interface Lane {
 export type InboxRow = Omit<Selectable<Tables["inbox"]>, "payload"> & { payload: string };
 export type NewInboxRow = Insertable<Tables["inbox"]>;
 
+type LaneKey = Pick<InboxRow, "chat_id" | "thread_id" | "urgent">;
+type RowChange = Partial<Pick<Selectable<Tables["inbox"]>, "payload" | "progress" | "failures">>;
+
+function keyOf({ chatId, threadId, urgent }: Lane): LaneKey {
+  return { chat_id: chatId, thread_id: threadId, urgent: urgent ? 1 : 0 };
+}
+
+function waitingIn(db: Db, lane: LaneKey) {
+  return db
+    .selectFrom("inbox")
+    .where((where) => where.and(lane))
+    .where("payload", "is not", null)
+    .orderBy("id");
+}
+
+const insert = precompiled((db: Db, rows: NewInboxRow[]) =>
+  db
+    .insertInto("inbox")
+    .values(rows)
+    .onConflict((conflict) => conflict.column("key").doNothing())
+    .returning("key"),
+);
+
+const busyLanes = precompiled((db: Db, chatIds: number[] | undefined) =>
+  db
+    .selectFrom("inbox")
+    .select(["chat_id", "thread_id", "urgent"])
+    .distinct()
+    .where("payload", "is not", null)
+    .$if(chatIds !== undefined, (query) => query.where("chat_id", "in", chatIds ?? [])),
+);
+
+const startNext = precompiled((db: Db, lane: LaneKey) =>
+  db
+    .updateTable("inbox")
+    .set((row) => ({ starts: row("starts", "+", 1) }))
+    .where("id", "=", waitingIn(db, lane).select("id").limit(sql.lit(1)))
+    .returningAll(),
+);
+
+const update = precompiled((db: Db, { id, ...change }: { id: number } & RowChange) =>
+  db.updateTable("inbox").set(change).where("id", "=", id).where("payload", "is not", null),
+);
+
 export class InboxStore {
   constructor(private readonly db: Db) {}
 
   /** Returns the keys that were new. */
   async add(rows: NewInboxRow[]): Promise<Set<string>> {
-    if (!rows.length) return new Set();
-    const added = await this.db
-      .insertInto("inbox")
-      .values(rows)
-      .onConflict((conflict) => conflict.column("key").doNothing())
-      .returning("key")
-      .execute();
-    return new Set(added.map(({ key }) => key));
+    const keys = new Set<string>();
+    for (const batch of batchesOf(rows)) for (const { key } of await insert(this.db, batch)) keys.add(key);
+    return keys;
   }
 
   async addOne(row: NewInboxRow): Promise<number> {
@@ -32,13 +72,8 @@ export class InboxStore {
 
   /** The lanes with work in them, of these chats or of all. */
   async busyLanes(chatIds?: number[]): Promise<Lane[]> {
-    const lanes = await this.db
-      .selectFrom("inbox")
-      .select(["chat_id", "thread_id", "urgent"])
-      .distinct()
-      .where("payload", "is not", null)
-      .$if(chatIds !== undefined, (query) => query.where("chat_id", "in", chatIds ?? []))
-      .execute();
+    const lanes: LaneKey[] = [];
+    for (const batch of chatIds ? batchesOf(chatIds) : [undefined]) lanes.push(...(await busyLanes(this.db, batch)));
     return lanes.map((lane) => ({ chatId: lane.chat_id, threadId: lane.thread_id, urgent: lane.urgent === 1 }));
   }
 
@@ -47,33 +82,17 @@ export class InboxStore {
     return (await waiting.select(({ fn }) => fn.countAll<number>().as("count")).executeTakeFirstOrThrow()).count;
   }
 
-  #waitingIn({ chatId, threadId, urgent }: Lane) {
-    return this.db
-      .selectFrom("inbox")
-      .where("chat_id", "=", chatId)
-      .where("thread_id", "=", threadId)
-      .where("urgent", "=", urgent ? 1 : 0)
-      .where("payload", "is not", null)
-      .orderBy("id");
-  }
-
   async waiting(lane: Lane, limit: number): Promise<InboxRow[]> {
-    return (await this.#waitingIn(lane).selectAll().limit(limit).execute()) as InboxRow[];
+    return (await waitingIn(this.db, keyOf(lane)).selectAll().limit(limit).execute()) as InboxRow[];
   }
 
   /** The lane's oldest event, counted as started. */
   async startNext(lane: Lane): Promise<InboxRow | undefined> {
-    const row = await this.db
-      .updateTable("inbox")
-      .set((row) => ({ starts: row("starts", "+", 1) }))
-      .where("id", "=", this.#waitingIn(lane).select("id").limit(1))
-      .returningAll()
-      .executeTakeFirst();
-    return row as InboxRow | undefined;
+    return (await startNext(this.db, keyOf(lane)))[0] as InboxRow | undefined;
   }
 
-  async update(id: number, change: Partial<Pick<InboxRow, "payload" | "progress" | "failures">>): Promise<void> {
-    await this.db.updateTable("inbox").set(change).where("id", "=", id).where("payload", "is not", null).execute();
+  async update(id: number, { payload, progress, failures }: RowChange): Promise<void> {
+    await update(this.db, { id, payload, progress, failures });
   }
 
   /** Holds the row for the transaction. False if another worker has started it since, or finished it. */
@@ -92,7 +111,7 @@ export class InboxStore {
   }
 
   async finish(id: number): Promise<void> {
-    await this.db.updateTable("inbox").set({ payload: null, progress: null }).where("id", "=", id).execute();
+    await this.update(id, { payload: null, progress: null });
   }
 
   /**
@@ -100,9 +119,15 @@ export class InboxStore {
    * while handling an urgent event, and spares whatever came after that.
    */
   async stop({ chatId, threadId }: Omit<Lane, "urgent">, senderId: number): Promise<number[]> {
-    const targets = this.#waitingIn({ chatId, threadId, urgent: false })
+    const targets = waitingIn(this.db, keyOf({ chatId, threadId, urgent: false }))
       .select("id")
-      .where("id", "<", this.#waitingIn({ chatId, threadId, urgent: true }).select("id").limit(1))
+      .where(
+        "id",
+        "<",
+        waitingIn(this.db, keyOf({ chatId, threadId, urgent: true }))
+          .select("id")
+          .limit(1),
+      )
       .where((where) => where.or([where("starts", ">", 0), where("sender_id", "=", senderId)]));
     const rows = await this.db
       .updateTable("inbox")

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { precompiled } from "./precompiled.ts";
 import type { Db } from "./tables.ts";
 
 /** `count` uses every `ms`, as a bucket that starts full. A count of 0 means no limit. */
@@ -6,6 +7,23 @@ export interface Rate {
   count: number;
   ms: number;
 }
+
+type Taking = { key: string; now: number; interval: number; first: number; latest: number | undefined };
+
+/** Moves a bucket's time on by one interval, unless that time is already past `latest`. */
+const take = precompiled((db: Db, { key, now, interval, first, latest }: Taking) =>
+  db
+    .insertInto("limits")
+    .values({ key, free_at: first })
+    .onConflict((conflict) => {
+      const free_at = sql<number>`case when limits.free_at > ${now} then limits.free_at else ${now} end + ${interval}`;
+      const update = conflict.column("key").doUpdateSet({ free_at });
+      return latest === undefined ? update : update.where("limits.free_at", "<=", latest);
+    })
+    .returning("free_at"),
+);
+
+const freeAt = precompiled((db: Db, key: string) => db.selectFrom("limits").select("free_at").where("key", "=", key));
 
 /**
  * Rate limits and pauses, in the database so that they hold across restarts and processes.
@@ -35,19 +53,9 @@ export class LimitStore {
 
   async #take(key: string, { count, ms }: Rate, tokensOwed?: number): Promise<number | undefined> {
     const [now, interval] = [Date.now(), ms / count];
-    const free_at = sql<number>`case when limits.free_at > ${now} then limits.free_at else ${now} end + ${interval}`;
-    const row = await this.db
-      .insertInto("limits")
-      .values({ key, free_at: now + interval })
-      .onConflict((conflict) => {
-        const update = conflict.column("key").doUpdateSet({ free_at });
-        // The extra millisecond absorbs rounding in a sum of fractions.
-        return tokensOwed === undefined
-          ? update
-          : update.where("limits.free_at", "<=", now + tokensOwed * interval + 1);
-      })
-      .returning("free_at")
-      .executeTakeFirst();
+    // The extra millisecond absorbs rounding in a sum of fractions.
+    const latest = tokensOwed === undefined ? undefined : now + tokensOwed * interval + 1;
+    const [row] = await take(this.db, { key, now, interval, first: now + interval, latest });
     return row?.free_at;
   }
 
@@ -62,7 +70,7 @@ export class LimitStore {
 
   /** The milliseconds that are left of a pause. */
   async pausedFor(key: string): Promise<number> {
-    const row = await this.db.selectFrom("limits").select("free_at").where("key", "=", key).executeTakeFirst();
+    const [row] = await freeAt(this.db, key);
     return Math.max(0, (row?.free_at ?? 0) - Date.now());
   }
 

@@ -1,5 +1,7 @@
+import { type Insertable, sql } from "kysely";
 import type { Delivery } from "../channels/channel.ts";
-import type { Db } from "./tables.ts";
+import { precompiled } from "./precompiled.ts";
+import type { Db, Tables } from "./tables.ts";
 
 export interface Conversation {
   chatId: number;
@@ -15,6 +17,32 @@ export interface Parcel {
   createdAt: number;
 }
 
+const insert = precompiled((db: Db, row: Insertable<Tables["outbox"]>) => db.insertInto("outbox").values(row));
+
+const next = precompiled((db: Db, chatId: number) =>
+  db
+    .selectFrom("outbox")
+    .innerJoin("chats", "chats.id", "outbox.chat_id")
+    .select([
+      "outbox.id",
+      "chats.address",
+      "outbox.address as madeFor",
+      "thread_id as threadId",
+      "attempts",
+      "outbox.created_at as createdAt",
+      "payload",
+      "bytes",
+    ])
+    .where("chat_id", "=", chatId)
+    .where("payload", "is not", null)
+    .orderBy("outbox.id")
+    .limit(sql.lit(1)),
+);
+
+const finish = precompiled((db: Db, { id, message_id }: { id: number; message_id: number | null }) =>
+  db.updateTable("outbox").set({ payload: null, bytes: null, message_id }).where("id", "=", id),
+);
+
 export class OutboxStore {
   constructor(private readonly db: Db) {}
 
@@ -26,40 +54,20 @@ export class OutboxStore {
     for (const delivery of deliveries) {
       const bytes = "bytes" in delivery ? Buffer.from(delivery.bytes) : null;
       const payload = JSON.stringify({ ...delivery, bytes: undefined });
-      await this.db
-        .insertInto("outbox")
-        .values({
-          chat_id: chatId,
-          thread_id: threadId,
-          address,
-          payload,
-          bytes,
-          turn_id: turnId ?? null,
-          created_at: Date.now(),
-        })
-        .execute();
+      await insert(this.db, {
+        chat_id: chatId,
+        thread_id: threadId,
+        address,
+        payload,
+        bytes,
+        turn_id: turnId ?? null,
+        created_at: Date.now(),
+      });
     }
   }
 
   async next(chatId: number): Promise<Parcel | undefined> {
-    const row = await this.db
-      .selectFrom("outbox")
-      .innerJoin("chats", "chats.id", "outbox.chat_id")
-      .select([
-        "outbox.id",
-        "chats.address",
-        "outbox.address as madeFor",
-        "thread_id as threadId",
-        "attempts",
-        "outbox.created_at as createdAt",
-        "payload",
-        "bytes",
-      ])
-      .where("chat_id", "=", chatId)
-      .where("payload", "is not", null)
-      .orderBy("outbox.id")
-      .limit(1)
-      .executeTakeFirst();
+    const [row] = await next(this.db, chatId);
     if (!row?.payload) return undefined;
     const { payload, bytes, madeFor, ...parcel } = row;
     // After a move to a supergroup, the ids in it would name other messages.
@@ -84,11 +92,7 @@ export class OutboxStore {
   }
 
   async finish(id: number, messageId?: number): Promise<void> {
-    await this.db
-      .updateTable("outbox")
-      .set({ payload: null, bytes: null, message_id: messageId ?? null })
-      .where("id", "=", id)
-      .execute();
+    await finish(this.db, { id, message_id: messageId ?? null });
   }
 
   async countAttempt({ id, attempts }: Parcel): Promise<void> {

@@ -74,6 +74,8 @@ export function openSqlite(dataDir: string): Database {
   sqlite.pragma("synchronous = NORMAL");
   // What a member has erased must not linger in free pages.
   sqlite.pragma("secure_delete = ON");
+  sqlite.pragma("temp_store = MEMORY");
+  sqlite.pragma("wal_autocheckpoint = 4000");
   sqlite.pragma("cache_size = -8000");
   const database = { prepare: cachingPrepare(sqlite), close: () => void sqlite.close() };
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database }) });

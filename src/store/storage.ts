@@ -1,3 +1,4 @@
+import { precompiled } from "./precompiled.ts";
 import type { Db } from "./tables.ts";
 
 const MAX_VALUE_CHARS = 1_000_000;
@@ -12,6 +13,13 @@ export interface Storage {
   list<Value>(prefix?: string): Promise<[key: string, value: Value][]>;
 }
 
+const get = precompiled((db: Db, key: { chat_id: number; owner: string; key: string }) =>
+  db
+    .selectFrom("storage")
+    .select("value")
+    .where((where) => where.and(key)),
+);
+
 export class ChatStorage implements Storage {
   readonly #scope: { chat_id: number; owner: string };
 
@@ -24,11 +32,7 @@ export class ChatStorage implements Storage {
   }
 
   async get<Value>(key: string): Promise<Value | undefined> {
-    const row = await this.db
-      .selectFrom("storage")
-      .select("value")
-      .where((where) => where.and({ ...this.#scope, key }))
-      .executeTakeFirst();
+    const [row] = await get(this.db, { ...this.#scope, key });
     return row && JSON.parse(row.value);
   }
 

@@ -1,5 +1,6 @@
 import type { Usage } from "../models/model.ts";
-import type { Db } from "./tables.ts";
+import { precompiled } from "./precompiled.ts";
+import type { Db, Tables } from "./tables.ts";
 
 /** What /why tells about a turn. */
 export interface Trace {
@@ -13,20 +14,19 @@ export interface Trace {
   notes: string[];
 }
 
+const insert = precompiled((db: Db, row: Tables["traces"]) => db.insertInto("traces").values(row));
+
 export class TraceStore {
   constructor(private readonly db: Db) {}
 
   async add(turn: { id: number; chatId: number; messageId: number | undefined }, trace: Trace): Promise<void> {
-    await this.db
-      .insertInto("traces")
-      .values({
-        turn_id: turn.id,
-        chat_id: turn.chatId,
-        message_id: turn.messageId ?? null,
-        body: JSON.stringify(trace),
-        created_at: Date.now(),
-      })
-      .execute();
+    await insert(this.db, {
+      turn_id: turn.id,
+      chat_id: turn.chatId,
+      message_id: turn.messageId ?? null,
+      body: JSON.stringify(trace),
+      created_at: Date.now(),
+    });
   }
 
   async find(chatId: number, by: "turn_id" | "message_id", id: number): Promise<Trace | undefined> {

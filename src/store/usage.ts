@@ -1,5 +1,6 @@
 import { sql } from "kysely";
-import type { Db } from "./tables.ts";
+import { precompiled } from "./precompiled.ts";
+import type { Db, Tables } from "./tables.ts";
 
 /** Stands for all chats, or all members, in a tally. */
 export const ALL = 0;
@@ -29,6 +30,28 @@ export interface Totals {
   user: number;
 }
 
+const add = precompiled((db: Db, rows: Tables["usage"][]) =>
+  db
+    .insertInto("usage")
+    .values(rows)
+    .onConflict((conflict) =>
+      conflict.columns(["chat_id", "day", "user_id", "item", "own_key"]).doUpdateSet({
+        amount: sql`usage.amount + excluded.amount`,
+        cached: sql`usage.cached + excluded.cached`,
+      }),
+    )
+    .returning(["chat_id", "user_id", "amount"]),
+);
+
+const sums = precompiled((db: Db, { chat_id, user_id, ...rest }: Omit<Tables["usage"], "amount" | "cached">) =>
+  db
+    .selectFrom("usage")
+    .select(["chat_id", "user_id", "amount"])
+    .where("chat_id", "in", [ALL, chat_id])
+    .where("user_id", "in", [ALL, user_id])
+    .where((where) => where.and(rest)),
+);
+
 /** Daily sums. Each use is added to four rows, so that checking a budget reads no more than that. */
 export class UsageStore {
   constructor(private readonly db: Db) {}
@@ -39,29 +62,14 @@ export class UsageStore {
     const rows = [ALL, chatId].flatMap((chat_id) =>
       [...new Set([ALL, userId])].map((user_id) => ({ day, chat_id, user_id, item, own_key, amount, cached })),
     );
-    const sums = await this.db
-      .insertInto("usage")
-      .values(rows)
-      .onConflict((conflict) =>
-        conflict.columns(["chat_id", "day", "user_id", "item", "own_key"]).doUpdateSet({
-          amount: sql`usage.amount + excluded.amount`,
-          cached: sql`usage.cached + excluded.cached`,
-        }),
-      )
-      .returning(["chat_id", "user_id", "amount"])
-      .execute();
-    return totalsIn(sums, userId);
+    return totalsIn(await add(this.db, rows), userId);
   }
 
   async totals({ day, chatId, userId, item, ownKey }: Meter): Promise<Totals> {
-    const sums = await this.db
-      .selectFrom("usage")
-      .select(["chat_id", "user_id", "amount"])
-      .where("chat_id", "in", [ALL, chatId])
-      .where("user_id", "in", [ALL, userId])
-      .where((where) => where.and({ day, item, own_key: ownKey ? 1 : 0 }))
-      .execute();
-    return totalsIn(sums, userId);
+    return totalsIn(
+      await sums(this.db, { day, chat_id: chatId, user_id: userId, item, own_key: ownKey ? 1 : 0 }),
+      userId,
+    );
   }
 
   #tallies() {
@@ -93,8 +101,8 @@ function toTally({ own_key, ...tally }: Omit<Tally, "ownKey"> & { own_key: numbe
   return { ...tally, ownKey: own_key === 1 };
 }
 
-function totalsIn(sums: { chat_id: number; user_id: number; amount: number }[], userId: number): Totals {
+function totalsIn(rows: { chat_id: number; user_id: number; amount: number }[], userId: number): Totals {
   const sum = (ofChat: boolean, user: number): number =>
-    sums.find((row) => (row.chat_id !== ALL) === ofChat && row.user_id === user)?.amount ?? 0;
+    rows.find((row) => (row.chat_id !== ALL) === ofChat && row.user_id === user)?.amount ?? 0;
   return { bot: sum(false, ALL), chat: sum(true, ALL), user: userId === ALL ? 0 : sum(false, userId) };
 }

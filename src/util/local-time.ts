@@ -1,4 +1,4 @@
-import { DAY } from "./time.ts";
+import { DAY, MINUTE } from "./time.ts";
 
 export interface LocalTime {
   /** `2027-03-28` */
@@ -11,7 +11,7 @@ export interface LocalTime {
 }
 
 const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
-const offsetFormats = new Map<string, Intl.DateTimeFormat>();
+const zones = new Map<string, { format: Intl.DateTimeFormat; last?: { quarter: number; offset: string } }>();
 
 /** The canonical name of an IANA time zone, or undefined if there is no such zone. */
 export function canonicalTimezone(name: string): string | undefined {
@@ -26,9 +26,13 @@ export function canonicalTimezone(name: string): string | undefined {
 
 function offsetAt(at: number, timeZone: string): string {
   const key = timeZone.toLowerCase();
-  const format = offsetFormats.get(key) ?? new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" });
-  offsetFormats.set(key, format);
-  return /[+-]\d\d:\d\d/.exec(format.format(at))?.[0] ?? "+00:00";
+  const zone = zones.get(key) ?? { format: new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" }) };
+  zones.set(key, zone);
+  // Clocks change on the quarter hour, and a window's messages are close in time. Intl is slow.
+  const quarter = Math.floor(at / (15 * MINUTE));
+  if (zone.last?.quarter !== quarter)
+    zone.last = { quarter, offset: /[+-]\d\d:\d\d/.exec(zone.format.format(at))?.[0] ?? "+00:00" };
+  return zone.last.offset;
 }
 
 /** What a clock in the zone shows at a moment given in epoch milliseconds. */

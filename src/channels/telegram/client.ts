@@ -1,5 +1,6 @@
 import { Api, GrammyError, HttpError } from "grammy";
 import type { Fetch } from "../../net/fetch.ts";
+import { leanIfPlain } from "../../net/lean-fetch.ts";
 import { describeError } from "../../util/errors.ts";
 import { SECOND, withDeadline } from "../../util/time.ts";
 
@@ -12,15 +13,16 @@ export interface TelegramAccess {
 type GrammySignal = Parameters<Api["getMe"]>[0];
 
 export const CALL_DEADLINE = 30 * SECOND;
+/** Far more than Telegram's rates can keep busy. */
+const MAX_SOCKETS = 64;
 
 /** grammY's client, with a deadline on every call. */
 export class TelegramClient {
   readonly #api: Api;
 
   constructor(readonly access: TelegramAccess) {
-    // grammY's own transport is the lighter one, so ours is used only when it goes through a proxy.
-    const transport = access.fetch === fetch ? {} : { fetch: access.fetch as typeof fetch };
-    this.#api = new Api(access.token, { apiRoot: access.apiRoot, ...transport });
+    const transport = leanIfPlain(access.fetch, MAX_SOCKETS) as typeof fetch;
+    this.#api = new Api(access.token, { apiRoot: access.apiRoot, fetch: transport });
   }
 
   call<Result>(

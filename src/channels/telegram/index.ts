@@ -15,6 +15,7 @@ import { readUpdate } from "./updates.ts";
 import { TelegramWebhook } from "./webhook.ts";
 
 const MAX_DOWNLOAD_BYTES = 20 * 2 ** 20;
+const MAX_TYPING_CALLS = 16;
 
 export const PRIVACY_MODE_ADVICE =
   "Privacy mode is on, so Telegram hides mentions and ordinary talk from the bot. Make it an admin of each group, " +
@@ -33,6 +34,7 @@ export class TelegramChannel implements Channel {
   readonly #client: TelegramClient;
   #me: Me = { id: 0, username: "" };
   #lastPollSucceeded = false;
+  #typingCalls = 0;
 
   constructor(private readonly options: TelegramOptions) {
     this.#client = new TelegramClient(options);
@@ -72,7 +74,10 @@ export class TelegramChannel implements Channel {
     };
     // Telegram has just answered `connect`, and the first poll may take its full time.
     onPoll(true);
-    return poll(this.#client, store, { log: this.options.log, signal, onPoll }).finally(() => onPoll(false));
+    // A client of its own, so that a poll never waits for a socket.
+    return poll(new TelegramClient(this.options), store, { log: this.options.log, signal, onPoll }).finally(() =>
+      onPoll(false),
+    );
   }
 
   isReceiving(): boolean {
@@ -106,7 +111,12 @@ export class TelegramChannel implements Channel {
   }
 
   async showTyping(to: Destination): Promise<void> {
-    await this.#client.call((api, signal) => api.sendChatAction({ ...addressed(to), action: "typing" }, signal));
+    // In a rush, answers need the sockets more.
+    if (this.#typingCalls >= MAX_TYPING_CALLS) return;
+    this.#typingCalls++;
+    await this.#client
+      .call((api, signal) => api.sendChatAction({ ...addressed(to), action: "typing" }, signal))
+      .finally(() => this.#typingCalls--);
   }
 
   async answerPress(callback_query_id: string, text: string | undefined): Promise<void> {

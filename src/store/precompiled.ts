@@ -1,0 +1,65 @@
+import type { Compilable, CompiledQuery, Kysely } from "kysely";
+
+const SHAPES_KEPT = 120;
+
+/** Stands for one value of the input while a query is built. */
+class Slot {
+  constructor(readonly index: number) {}
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !(value instanceof Uint8Array);
+}
+
+/** Collects the values of an input, and returns a name for its shape. */
+function flatten(input: unknown, values: unknown[]): string {
+  if (input === undefined) return "-";
+  if (!isRecord(input)) {
+    values.push(input);
+    return "?";
+  }
+  let shape = "(";
+  if (Array.isArray(input)) for (const item of input) shape += flatten(item, values);
+  else for (const key in input) shape += key + flatten(input[key], values);
+  return `${shape})`;
+}
+
+function withSlots(input: unknown, slots: Slot[]): unknown {
+  if (Array.isArray(input)) return input.map((item) => withSlots(item, slots));
+  if (isRecord(input))
+    return Object.fromEntries(Object.entries(input).map(([key, value]) => [key, withSlots(value, slots)]));
+  if (input === undefined) return undefined;
+  slots.push(new Slot(slots.length));
+  return slots.at(-1);
+}
+
+/**
+ * A query for the path of every message, where building it costs more than running it. `build` runs once for each
+ * shape of input, and may pass its values on but not look at them.
+ */
+export function precompiled<Schema, Input, Row>(
+  build: (db: Kysely<Schema>, input: Input) => Compilable<Row>,
+): (db: Kysely<Schema>, input: Input) => Promise<Row[]> {
+  const byShape = new Map<string, CompiledQuery<Row>>();
+  return async (db, input) => {
+    const values: unknown[] = [];
+    const shape = db.getExecutor().adapter.constructor.name + flatten(input, values);
+    let query = byShape.get(shape);
+    if (!query) {
+      if (byShape.size >= SHAPES_KEPT) byShape.clear();
+      query = build(db, withSlots(input, []) as Input).compile();
+      byShape.set(shape, query);
+    }
+    const parameters = query.parameters.map((value) => (value instanceof Slot ? values[value.index] : value));
+    return (await db.executeQuery<Row>({ ...query, parameters })).rows;
+  };
+}
+
+const BATCH_SIZES = [100, 10, 1];
+
+/** Splits a list into batches of a few fixed sizes, so that a query over it has few shapes. */
+export function* batchesOf<Item>(items: Item[]): Generator<Item[]> {
+  let start = 0;
+  for (const size of BATCH_SIZES)
+    for (; start + size <= items.length; start += size) yield items.slice(start, start + size);
+}
