@@ -9,6 +9,13 @@ const BUNDLED = `commander croner dotenv fastest-levenshtein grammy jsonc-parser
 
 const { dependencies, version } = JSON.parse(readFileSync("package.json", "utf8"));
 
+// Exporting all of zod to plugins would make every start load its messages in fifty languages.
+const englishZod = {
+  name: "english-zod",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export { default as en } from "./en.js";' })),
+};
+
 rmSync("dist", { recursive: true, force: true });
 
 await build({
@@ -24,6 +31,7 @@ await build({
   splitting: true,
   // Its default entry is UMD, whose require() calls a bundler cannot follow.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+  plugins: [englishZod],
   minifyWhitespace: true,
   minifySyntax: true,
   define: { SKALD_VERSION: JSON.stringify(version) },

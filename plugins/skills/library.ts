@@ -25,6 +25,7 @@ const MAX_MEGABYTES = 10;
 export class Library {
   readonly #parsed = new Map<string, { version: string; skill: Promise<Skill> }>();
   readonly #reported = new Set<string>();
+  #looking: Promise<LibrarySkill[]> | undefined;
 
   constructor(
     readonly root: string,
@@ -64,7 +65,15 @@ export class Library {
   }
 
   /** The skills that work. Each fault of the others is logged once. */
-  async skills(): Promise<LibrarySkill[]> {
+  skills(): Promise<LibrarySkill[]> {
+    // Turns that begin together share one look at the disk.
+    this.#looking ??= this.#look().finally(() => {
+      this.#looking = undefined;
+    });
+    return this.#looking;
+  }
+
+  async #look(): Promise<LibrarySkill[]> {
     const { skills, broken } = await this.scan();
     for (const { folder, cause } of broken) {
       if (!this.#reported.has(folder + cause)) this.log.warn({ folder, cause }, "a broken skill is skipped");

@@ -44,7 +44,13 @@ export async function dispatchedFetch(proxy: ProxySettings | undefined, lookup?:
     // This undici knows neither Node's FormData nor its Headers.
     const form = init?.body instanceof FormData ? new Response(init.body) : undefined;
     const headers = [...new Headers(init?.headers), ...(form?.headers ?? [])];
-    const request = { ...init, headers, body: form ? await form.arrayBuffer() : init?.body, dispatcher };
+    const request = {
+      ...init,
+      headers,
+      body: form ? await form.arrayBuffer() : init?.body,
+      duplex: "half",
+      dispatcher,
+    };
     return (undici.fetch as unknown as Fetch)(url, request as unknown as RequestInit);
   };
 }

@@ -1,6 +1,6 @@
 import http from "node:http";
 import https from "node:https";
-import { pipeline, type Readable } from "node:stream";
+import { pipeline } from "node:stream";
 import type { Fetch } from "./fetch.ts";
 
 const IDLE_SOCKET_MS = 30_000;
@@ -62,16 +62,16 @@ function leanFetch(maxSockets: number = Infinity): Fetch {
       const url = new URL(given);
       const [transport, agent] = transports[url.protocol === "https:" ? "https:" : "http:"];
       const { method, signal } = init;
-      const body = init.body as string | Readable | undefined;
+      const body = init.body as string | ReadableStream | undefined;
       const headers = { "user-agent": "skald", ...(init.headers as Record<string, string>) };
       const request = transport.request(url, { method, headers, agent }, (message) => {
         const response = new LeanResponse(url.href, message);
         if (!message.headers.location || response.ok || typeof body === "object")
           return resolve(response as unknown as Response);
         message.resume();
-        resolve(fetch(url, { method, headers, body, signal: signal instanceof AbortSignal ? signal : undefined }));
+        resolve(fetch(url, { method, headers, body, signal }));
       });
-      // grammY's signals are a polyfill's, which Node's `signal` option does not always take.
+      // Cheaper than the `signal` option.
       const abort = (): void => void request.destroy(new Error("the request was cancelled"));
       signal?.addEventListener("abort", abort);
       request.on("error", reject).on("close", () => signal?.removeEventListener("abort", abort));

@@ -1,4 +1,4 @@
-import type { Compilable, CompiledQuery, Kysely } from "kysely";
+import { type Compilable, type CompiledQuery, type Kysely, SqliteAdapter } from "kysely";
 
 const SHAPES_KEPT = 120;
 
@@ -43,7 +43,7 @@ export function precompiled<Schema, Input, Row>(
   const byShape = new Map<string, CompiledQuery<Row>>();
   return async (db, input) => {
     const values: unknown[] = [];
-    const shape = db.getExecutor().adapter.constructor.name + flatten(input, values);
+    const shape = (db.getExecutor().adapter instanceof SqliteAdapter ? "sqlite" : "postgres") + flatten(input, values);
     let query = byShape.get(shape);
     if (!query) {
       if (byShape.size >= SHAPES_KEPT) byShape.clear();

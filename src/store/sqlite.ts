@@ -1,14 +1,14 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
-import { Kysely, SqliteDialect, sql } from "kysely";
+import { Kysely, sql } from "kysely";
 import { describeError, SetupError } from "../util/errors.ts";
 import type { Database, Row } from "./database.ts";
+import { sqliteDialect } from "./sqlite-dialect.ts";
 import type { Tables } from "./tables.ts";
 
 export const SQLITE_FILE = "skald.db";
 const BUSY_TIMEOUT = 10_000;
-const CACHED_STATEMENTS = 400;
 
 /** Opens a file in the data folder that only its owner can read. SQLite gives its side files the same mode. */
 function openPrivately(dataDir: string, name: string, timeout: number): Sqlite.Database {
@@ -24,22 +24,6 @@ function openPrivately(dataDir: string, name: string, timeout: number): Sqlite.D
     }
   }
   return new Sqlite(path, { timeout });
-}
-
-/** Kysely prepares each query anew, which costs more than running it. */
-function cachingPrepare(sqlite: Sqlite.Database): (source: string) => Sqlite.Statement {
-  const statements = new Map<string, Sqlite.Statement>();
-  return (source) => {
-    // A pragma acts when it is prepared, not when it is run.
-    if (source.startsWith("pragma")) return sqlite.prepare(source);
-    if (statements.size >= CACHED_STATEMENTS) statements.clear();
-    // A full disk ends the transaction by itself, and a failed rollback would then hide that cause.
-    if (source === "rollback" && !sqlite.inTransaction) return sqlite.prepare("select 1");
-    // A deferred transaction fails, instead of waiting, if another process wrote after its first read.
-    const statement = statements.get(source) ?? sqlite.prepare(source === "begin" ? "begin immediate" : source);
-    statements.set(source, statement);
-    return statement;
-  };
 }
 
 const tables: Database["tables"] = {
@@ -77,8 +61,7 @@ export function openSqlite(dataDir: string): Database {
   sqlite.pragma("temp_store = MEMORY");
   sqlite.pragma("wal_autocheckpoint = 4000");
   sqlite.pragma("cache_size = -8000");
-  const database = { prepare: cachingPrepare(sqlite), close: () => void sqlite.close() };
-  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database }) });
+  const db = new Kysely<Tables>({ dialect: sqliteDialect(sqlite) });
   return {
     db,
     dialect: "sqlite",
@@ -105,7 +88,8 @@ export function openSqlite(dataDir: string): Database {
         for (const pragma of ["busy_timeout = 0", "wal_checkpoint(TRUNCATE)", `busy_timeout = ${BUSY_TIMEOUT}`])
           sqlite.pragma(pragma);
       }),
-    close: () => db.destroy(),
+    // Kysely closes only a driver that it has used.
+    close: async () => void (await db.destroy().finally(() => sqlite.close())),
   };
 }
 

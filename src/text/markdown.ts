@@ -11,6 +11,9 @@ parser.disable("reference");
 // A refused link stays in the text as it was written.
 parser.validateLink = (url) => /^https?:\/\/[^/]/i.test(url) && URL.canParse(url);
 
+/** Most answers in a chat are one line with no markup. */
+const PLAIN_LINE = /^\p{L}[^\p{Cc}*_~`[<&\\]*(?<!\s)$/u;
+
 const EMPHASIS: Record<string, EntityStyle> = {
   strong: { type: "bold" },
   em: { type: "italic" },
@@ -171,6 +174,7 @@ function writeBlocks(out: Writer, tokens: Token[], lines: string[]): void {
 
 /** Markdown as text and entities. Where rendering would lose words, the source is shown as it is. */
 export function renderMarkdown(markdown: string): RichText {
+  if (PLAIN_LINE.test(markdown)) return plainText(markdown);
   const tokens = parser.parse(markdown, {});
   if (tokens.some((token) => token.level >= MAX_NESTING - 1)) return plainText(markdown);
   const out = new Writer();

@@ -1,4 +1,5 @@
-import { Api, GrammyError, HttpError } from "grammy";
+// grammY's web build leaves out its own HTTP stack, which would only slow the start.
+import { Api, GrammyError, HttpError } from "grammy/web";
 import type { Fetch } from "../../net/fetch.ts";
 import { leanIfPlain } from "../../net/lean-fetch.ts";
 import { describeError } from "../../util/errors.ts";

@@ -1,5 +1,5 @@
-import { GrammyError, InputFile } from "grammy";
 import type { InlineKeyboardMarkup, ReactionTypeEmoji, ReplyParameters } from "grammy/types";
+import { GrammyError, InputFile } from "grammy/web";
 import { MESSAGE_LENGTH, plainText, withLinksSpelt } from "../../text/rich-text.ts";
 import { imageType } from "../../util/image-type.ts";
 import { MINUTE, SECOND } from "../../util/time.ts";

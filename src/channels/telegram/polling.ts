@@ -1,4 +1,4 @@
-import { GrammyError } from "grammy";
+import { GrammyError } from "grammy/web";
 import type { Logger } from "../../log.ts";
 import { SetupError } from "../../util/errors.ts";
 import { backoff, pause, SECOND } from "../../util/time.ts";
