@@ -54,6 +54,13 @@ services:
     environment:
       OPENVIKING_WITH_BOT: "0"
       OPENVIKING_API_KEY: ${OPENVIKING_API_KEY:-}
+      EMBEDDING_API_BASE: ${EMBEDDING_API_BASE:-}
+      EMBEDDING_API_KEY: ${EMBEDDING_API_KEY:-}
+      EMBEDDING_MODEL: ${EMBEDDING_MODEL:-}
+      EMBEDDING_DIMENSION: ${EMBEDDING_DIMENSION:-}
+      LLM_API_BASE: ${LLM_API_BASE:-}
+      LLM_API_KEY: ${LLM_API_KEY:-}
+      LLM_MODEL: ${LLM_MODEL:-}
     volumes:
       - openviking:/app/.openviking
       - ./config/openviking.conf:/app/.openviking/ov.conf:ro

@@ -43,6 +43,12 @@ test("Shipyard's sandboxes share a network with nothing but Shipyard", async () 
   expect([on("ships"), on("bay")]).toEqual([["shipyard"], ["bot", "replica", "shipyard"]]);
 });
 
+test("OpenViking gets every variable of its config template, and not the bot's token", async () => {
+  const { environment } = (await composed("openviking")).services.openviking;
+  const wanted = readFileSync("config/openviking.conf", "utf8").match(/(?<=\$\{)\w+/g);
+  expect(Object.keys(environment).sort()).toEqual([...wanted, "OPENVIKING_WITH_BOT"].sort());
+});
+
 /** Follows the Dockerfile in folders, leaving out the steps that change the system. Returns the last stage. */
 async function replay(env) {
   const context = scratchDir();
