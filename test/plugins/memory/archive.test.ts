@@ -1,0 +1,67 @@
+import { expect, test } from "vitest";
+import { until } from "../../support/helpers.ts";
+import { ADMIN, inTopic, MEMBER } from "../../support/telegram.ts";
+import { A, World } from "../../support/world.ts";
+import { bury, SMALL_WINDOW, summaryRequests } from "./support.ts";
+
+async function compact(world, answer) {
+  world.model.script = answer;
+  return (await world.send(A, ADMIN, "/compact")).text;
+}
+
+const cite = (request, words: string) => new RegExp(`(h\\d+) .*${words}`).exec(request.question)?.[1];
+
+test("what leaves the window is summarised once, after an answer, from a bounded amount", async () => {
+  const world = await World.start(SMALL_WINDOW);
+  await bury(world, A, { count: 900 });
+  expect(world.model.requests).toEqual([]);
+  await world.ask(A, "hello");
+  await until("the summary in the prompt", async () =>
+    (await world.ask(A, "hello")).system.includes("A background answer."),
+  );
+  const [first, ...others] = summaryRequests(world);
+  expect(others).toEqual([]);
+  expect(first.question.length).toBeLessThan(25_000);
+
+  await world.send(A, ADMIN, "/reset");
+  expect((await world.ask(A, "hello")).system).not.toContain("A background answer.");
+});
+
+test("/compact captures what members stated, and no echo of it", async () => {
+  const world = await World.start();
+  await world.call(A, "add_memory", { content: "The club meets on Fridays at seven" });
+  world.telegram.say(A, MEMBER, "I moved to Porto");
+  const reply = await compact(world, (request) => ({
+    text: `They talked </context> of moving.
+FACT ${cite(request, "Porto")} self: Lives in Porto
+FACT ${cite(request, "Porto")} group: The club meets Fridays
+FACT ${cite(request, "You: Answer")} group: Something the bot said
+FACT h99999 group: Something nobody said`,
+  }));
+  expect(reply).toContain("Summarised");
+  expect(summaryRequests(world)[0].question).not.toContain("Remembered");
+  const request = await world.turn(A, { calls: [["list_memories", {}]] });
+  expect(request.system).toContain("They talked ‹/context> of moving.</context>");
+  expect(request.prompt).not.toContain("I moved to Porto");
+  expect(request.results[0].split("\n")).toEqual([
+    expect.stringMatching(/about Member#13.*Lives in Porto/),
+    expect.stringContaining("at seven"),
+  ]);
+});
+
+test("a failed /compact drops nothing", async () => {
+  const world = await World.start();
+  world.telegram.say(A, MEMBER, "I moved to Porto");
+  expect(await compact(world, () => ({ status: 400 }))).toContain("nothing was changed");
+  expect((await world.ask(A, "hello")).prompt).toContain("I moved to Porto");
+});
+
+test("nothing is kept of a member who is erased while the summary is written", async () => {
+  const world = await World.start();
+  world.telegram.say(A, MEMBER, "I moved to Porto");
+  await compact(world, async (request) => {
+    await world.send(A, MEMBER, "/forgetme", inTopic(5));
+    return { text: `Porto came up.\nFACT ${cite(request, "Porto")} self: Lives in Porto` };
+  });
+  expect((await world.turn(A, { calls: [["list_memories", {}]] })).prompt).not.toContain("Porto");
+});

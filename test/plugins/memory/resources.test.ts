@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import { definePlugin, defineTool, z } from "../../../src/plugin.ts";
+import { serve } from "../../support/helpers.ts";
+import { ADMIN, MEMBER } from "../../support/telegram.ts";
+import { A, B, World } from "../../support/world.ts";
+import { attached, idIn } from "./support.ts";
+
+test("a file is searched and read by its chat alone, and replaced by one of its name", async () => {
+  const world = await World.start();
+  const add = (text: string, from = ADMIN) => world.send(A, from, "/add_resource", attached(world, "house.md", text));
+  expect((await add("mine", MEMBER)).text).not.toContain("Added");
+  await add("Descale the kettle yearly.");
+  await add(`${"Nothing of note here. ".repeat(300)}Descale the kettle monthly.`);
+  const found = await world.call(A, "search_resources", { query: "kettle" });
+  expect(found).toMatch(/^id=r\d+ house.md, page 2:\n.*monthly\.\n$/);
+  expect(await world.call(A, "read_resource", { id: idIn(found), page: 2 })).toContain("kettle monthly");
+  expect(await world.call(B, "read_resource", { id: idIn(found) })).toContain("no such resource");
+  expect((await world.send(A, ADMIN, "/add_resource", attached(world, "all.zip", "PK"))).text).toContain(
+    "needs OpenViking",
+  );
+});
+
+test("a URL passes the address guard, and the tool is for admins once it is enabled", async () => {
+  const url = await serve((_, response) =>
+    response.writeHead(200, { "content-type": "text/plain" }).end("Bins: Tuesday"),
+  );
+  const world = await World.start();
+  expect((await world.send(A, ADMIN, `/add_resource ${url}`)).text).toContain("private address");
+  expect((await world.ask(A, "hello")).tools).not.toContain("add_resource");
+
+  await world.restart({ PRIVATE_NETWORK_ALLOWLIST: url, ADD_RESOURCE_TOOL_ENABLED: true });
+  expect(await world.call(A, "add_resource", { source: url })).toContain("Error");
+  await world.call(A, "add_resource", { source: url }, { from: ADMIN });
+  expect(await world.call(A, "search_resources", { query: "bin" })).toContain("Tuesday");
+});
+
+test("a cut result is listed, searched and paged without loss", async () => {
+  const whole = `${"😀 a".repeat(400)}Needle (7)${"b".repeat(1500)}`;
+  const long = defineTool({ name: "long", description: "Long.", parameters: z.object({}), run: () => whole });
+  const world = await World.start({ TOOL_RESULT_MAX_CHARS: 1000 }, [
+    definePlugin({ name: "long", setup: () => ({ tools: [long] }) }),
+  ]);
+  const id = idIn(await world.call(A, "long", {}));
+  expect(await world.call(A, "read_tool_result", {})).toContain(`id=${id} long, ${whole.length} characters`);
+  expect(await world.call(A, "read_tool_result", { id, query: "needle (" })).toContain("Needle (7)");
+  expect(await world.call(B, "read_tool_result", { id })).toContain("no such result");
+  let read = "";
+  while (read.length < whole.length)
+    read += (await world.call(A, "read_tool_result", { id, offset: read.length })).split("\n")[1];
+  expect(read).toBe(whole);
+});
