@@ -200,8 +200,9 @@ export class HistoryStore {
         and imported = m.imported and id ${side} limit 1 offset ${distance - 1}`;
       return distance ? `coalesce((${near}), 0) as n${at}` : "m.id";
     });
+    // "+ 0" keeps SQLite from walking all the chat's rows in an index.
     const { rows } = await sql<Record<string, number>>`select ${sql.raw(columns.join())} from messages as m
-      where m.chat_id = ${chatId} and m.id in (${sql.join(ids)})`.execute(this.db);
+      where m.chat_id + 0 = ${chatId} and m.id in (${sql.join(ids)})`.execute(this.db);
     return rows.map((row) => Object.values(row));
   }
 

@@ -114,7 +114,7 @@ export class ChatIndex implements TextIndex {
       return sql`(select string_agg(cast(id as text), ',') from (${found}) as found) as ${sql.id(`t${at}`)}`;
     });
     const { rows } = await sql<Record<string, string | null>>`select ${sql.join(columns)}`.execute(this.db);
-    return terms.map((_, at) => rows[0]?.[`t${at}`]?.split(",").map(Number) ?? []);
+    return terms.map((_, at) => JSON.parse(`[${rows[0]?.[`t${at}`] ?? ""}]`));
   }
 
   async count(): Promise<number> {

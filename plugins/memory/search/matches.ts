@@ -2,7 +2,7 @@
 import type { Query } from "./query.ts";
 
 /** Of a term that more documents hold, only the newest are read. */
-export const MAX_POSTINGS = 1500;
+export const MAX_POSTINGS = 1000;
 /** Keeps rarity meaningful in a collection of a few documents. */
 const IMAGINED_DOCUMENTS = 20;
 /** A document is relevant when it holds this share of the query, of which only so many rare terms count. */
@@ -10,7 +10,28 @@ const [RELEVANT_SHARE, RARE_TERMS_COUNTED] = [0.2, 4];
 
 export interface Match {
   weight: number;
-  ids: Set<number>;
+  /** Highest first. */
+  ids: number[];
+}
+
+export function holds({ ids }: Match, id: number): boolean {
+  let [low, high] = [0, ids.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((ids[middle] ?? 0) > id) low = middle + 1;
+    else high = middle;
+  }
+  return ids[low] === id;
+}
+
+/** The weight of the terms that a document holds. */
+export function totalOf(matches: Match[], id: number): number {
+  return matches.reduce((sum, match) => sum + (holds(match, id) ? match.weight : 0), 0);
+}
+
+/** Joins lists of ids into one, highest first. */
+export function union(lists: number[][]): number[] {
+  return [...new Set(lists.flat())].sort((a, b) => b - a);
 }
 
 export interface Scored<Item> {
@@ -29,13 +50,20 @@ export function rarity(found: number, total: number): number {
 export function matchesOf(query: Query, postings: number[][], total: number): Match[] {
   return [...query.values()].map((weight, at) => {
     const ids = postings[at] ?? [];
-    return { weight: weight * rarity(ids.length, total), ids: new Set(ids) };
+    return { weight: weight * rarity(ids.length, total), ids };
   });
 }
 
-export function totalsOf(matches: Match[]): Map<number, number> {
+/** The weightiest terms bring in documents. Once there are `enough`, lighter ones only add to those. */
+export function totalsOf(matches: Match[], enough: number = Infinity): Map<number, number> {
   const totals = new Map<number, number>();
-  for (const { weight, ids } of matches) for (const id of ids) totals.set(id, (totals.get(id) ?? 0) + weight);
+  for (const { weight, ids } of matches.toSorted((a, b) => b.weight - a.weight)) {
+    const admits = totals.size < enough;
+    for (const id of ids) {
+      const total = totals.get(id);
+      if (admits || total !== undefined) totals.set(id, (total ?? 0) + weight);
+    }
+  }
   return totals;
 }
 
@@ -46,8 +74,10 @@ export function relevanceFloor(matches: Match[], total: number): number {
 }
 
 /** Of equal scores, the newer comes first. */
-export function bestIds(totals: Iterable<[id: number, score: number]>, limit: number): number[] {
-  const ranked = [...totals].sort((a, b) => b[1] - a[1] || b[0] - a[0]);
+export function bestIds(totals: Map<number, number>, limit: number): number[] {
+  // Sorting bare numbers is many times quicker, and leaves few pairs to sort.
+  const least = Float64Array.from(totals.values()).sort().at(-limit) ?? 0;
+  const ranked = [...totals].filter(([, total]) => total >= least).sort((a, b) => b[1] - a[1] || b[0] - a[0]);
   return ranked.slice(0, limit).map(([id]) => id);
 }
 

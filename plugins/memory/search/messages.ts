@@ -3,13 +3,16 @@ import { type Chat, type HistoryEntry, HOUR } from "skald-bot/plugin";
 import {
   bestFirst,
   bestIds,
+  holds,
   MAX_POSTINGS,
   type Match,
   matchesOf,
   rarity,
   relevanceFloor,
   type Scored,
+  totalOf,
   totalsOf,
+  union,
 } from "./matches.ts";
 import type { ReadyIndex } from "./message-index.ts";
 import type { Query } from "./query.ts";
@@ -17,6 +20,7 @@ import { speakerTerm, topicalTermsOf } from "./terms.ts";
 
 /** How many of the best matches are read, and how many pages of them are tried to find so many acceptable ones. */
 const [SEEDS, SEED_PAGES] = [40, 6];
+const CANDIDATES = 1000;
 const RADIUS = 2;
 const CONVERSATION_GAP = 6 * HOUR;
 /** A message shares in the words of those around it, and most in those of a question that it answers. */
@@ -56,11 +60,11 @@ async function gather({ index, total }: ReadyIndex, { query, periods }: MessageS
   return {
     words: matches.map(({ weight, ids }, at) => {
       const own = spoken[at] ?? [];
-      return own.length ? { weight: weight * NAME_WEIGHT, ids: new Set([...ids, ...own]) } : { weight, ids };
+      return own.length ? { weight: weight * NAME_WEIGHT, ids: union([ids, own]) } : { weight, ids };
     }),
     dates: periods.map((period) => {
-      const ids = lists.splice(0, period.length).flat();
-      return { weight: rarity(ids.length, total) / periods.length, ids: new Set(ids) };
+      const ids = union(lists.splice(0, period.length));
+      return { weight: rarity(ids.length, total) / periods.length, ids };
     }),
     names: terms.filter((_, at) => spoken[at]?.length),
   };
@@ -103,12 +107,12 @@ async function surroundings(chat: Chat, seeds: HistoryEntry[]): Promise<Map<Hist
 
 function scoreOf(entry: HistoryEntry, shares: Map<number, number>, { words, dates, names }: Evidence): number {
   let score = 0;
-  for (const { weight, ids } of words) {
+  for (const match of words) {
     let best = 0;
-    for (const [id, share] of shares) if (share > best && ids.has(id)) best = share;
-    score += weight * best;
+    for (const [id, share] of shares) if (share > best && holds(match, id)) best = share;
+    score += match.weight * best;
   }
-  for (const { weight, ids } of dates) if (ids.has(entry.id)) score = (score + weight) * NAMED_DATE_BOOST;
+  for (const match of dates) if (holds(match, entry.id)) score = (score + match.weight) * NAMED_DATE_BOOST;
   if (names.length && topicalTermsOf(entry.sender.name).some((term) => names.includes(term))) {
     score *= NAMED_SPEAKER_BOOST;
   }
@@ -117,16 +121,14 @@ function scoreOf(entry: HistoryEntry, shares: Map<number, number>, { words, date
 
 export async function rankMessages(chat: Chat, ready: ReadyIndex, search: MessageSearch): Promise<Ranking> {
   const evidence = await gather(ready, search);
-  const ranked = bestIds(totalsOf([...evidence.words, ...evidence.dates]), SEEDS * SEED_PAGES);
+  const ranked = bestIds(totalsOf([...evidence.words, ...evidence.dates], CANDIDATES), SEEDS * SEED_PAGES);
   const seeds = await seedsOf(chat, ranked, search);
   const floor = relevanceFloor(evidence.words, ready.total);
-  const heldBy = ({ id }: HistoryEntry): number =>
-    evidence.words.reduce((sum, { weight, ids }) => sum + (ids.has(id) ? weight : 0), 0);
 
   const hits: Scored<HistoryEntry>[] = [];
   for (const [entry, shares] of await surroundings(chat, seeds)) {
     const score = scoreOf(entry, shares, evidence);
     if (score && entry.text && search.accepts(entry)) hits.push({ item: entry, score: score / (floor || 1) });
   }
-  return { hits: bestFirst(hits), relevant: seeds.some((seed) => heldBy(seed) >= floor) };
+  return { hits: bestFirst(hits), relevant: seeds.some(({ id }) => totalOf(evidence.words, id) >= floor) };
 }

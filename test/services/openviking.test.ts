@@ -1,0 +1,160 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { attached, bury, idIn, OTHER, recalledIn, summaryRequests } from "../plugins/memory/support.ts";
+import { isOnDisk, scratchDir, serve, sleep, until } from "../support/helpers.ts";
+import { ADMIN, direct, MEMBER, OPERATOR } from "../support/telegram.ts";
+import { A, B, runSkald, World } from "../support/world.ts";
+import { startOpenViking } from "./support/openviking.ts";
+
+let viking: Awaited<ReturnType<typeof startOpenViking>>;
+
+function runIn(authMode: string) {
+  beforeAll(async () => {
+    viking = await startOpenViking({ authMode });
+  });
+  afterAll(() => viking?.stop());
+}
+
+async function synced(world) {
+  const isEmpty = async () => (await world.send(A, OPERATOR, "/viking sync")).text.includes("Backlog: 0") || sleep(500);
+  await until("an empty backlog", isEmpty, 90).catch((error) =>
+    Promise.reject(new Error(world.log.slice(-2000), { cause: error })),
+  );
+}
+
+/** The server's files may vanish while they are read. */
+function holds(text: string) {
+  try {
+    return isOnDisk(join(viking.workspace, "viking"), text);
+  } catch {
+    return true;
+  }
+}
+
+const gone = (text: string) => until(`"${text}" to leave the server`, async () => !holds(text) || sleep(300), 60);
+const find = (world, chat, query: string) => world.call(chat, "find_memory", { query });
+
+/** A server that has just started may miss the deadline for a search. */
+async function found(world, chat, query: string) {
+  const attempt = () => find(world, chat, query).then((result) => (idIn(result) ? result : sleep(1000)));
+  return until(`a memory for "${query}"`, attempt, 60);
+}
+
+async function keepsChatsApart() {
+  const world = await World.start(viking.env);
+  await world.call(A, "add_memory", { content: "Mei's car is crimson" });
+  await world.call(B, "add_memory", { content: "Yun's car is turquoise", about: MEMBER.id });
+  await world.restart();
+  await synced(world);
+  expect((await found(world, A, "automobile")).match(/crimson|turquoise/g)).toEqual(["crimson"]);
+  expect((await found(world, B, "automobile")).match(/crimson|turquoise/g)).toEqual(["turquoise"]);
+  expect(await find(world, A, "submarine")).toContain("No memory");
+  const doctor = runSkald(["doctor", "--json"], world.env(), world.dataDir);
+  await doctor.exit;
+  expect(doctor.stdout).toMatch(/"0\.5\.2, (trusted|api_key)"/);
+}
+
+describe("in api_key mode", () => {
+  runIn("api_key");
+  test("chats find by meaning only what is theirs, after a restart too", keepsChatsApart);
+});
+
+describe("in trusted mode", () => {
+  runIn("trusted");
+  test("chats find by meaning only what is theirs, after a restart too", keepsChatsApart);
+
+  test("turning it on later sends the backlog, and edits and erasures follow", async () => {
+    const world = await World.start({ CONTEXT_MAX_TOKENS: 500 });
+    const march = { date: Date.parse("2025-03-04") / 1000 };
+    const said = world.telegram.say(A, MEMBER, "my doctor is Okonkwo", march);
+    world.telegram.say(A, OTHER, "noted, Zanzibar", march);
+    await bury(world, A);
+    await world.restart(viking.env);
+    await synced(world);
+    expect(recalledIn(await world.ask(A, "physician?"))).toContain("Member#13: my doctor is Okonkwo");
+
+    world.telegram.push({ edited_message: { ...said, text: "my doctor is Lindqvist", edit_date: said.date + 5 } });
+    await synced(world);
+    await gone("Okonkwo");
+    expect(holds("Lindqvist")).toBe(true);
+    await world.send(A, MEMBER, "/forgetme");
+    await gone("Lindqvist");
+    expect(holds("Zanzibar")).toBe(true);
+
+    await world.send(A, ADMIN, "/gadmin");
+    for (const label of ["Memory", "Erase it all", "Yes, erase"]) await world.press(A, label, ADMIN);
+    await gone("Zanzibar");
+    await world.call(A, "add_memory", { content: "the car is new" });
+    await synced(world);
+    expect(await found(world, A, "automobile")).toContain("is new");
+  });
+
+  test("its summary and extraction take the place of our model call, and are charged", async () => {
+    const world = await World.start({ ...viking.env, GROUP_DAILY_TOKENS: 100_000 });
+    viking.models.extract = () => ({
+      preferences: [{ page_id: 100, peer_id: "u13", user: "u13", topic: "tea", content: "Likes oolong tea" }],
+    });
+    world.telegram.say(A, MEMBER, "nothing beats oolong");
+    world.telegram.say(A, ADMIN, "/compact");
+    await world.sees(A, "Summarised", 120);
+    viking.models.extract = () => ({});
+    expect(summaryRequests(world)).toEqual([]);
+    expect((await world.send(A, ADMIN, "/usage")).text).toMatch(/1,?540|1\.5k/i);
+    expect((await world.ask(A, "hello")).system).toContain("OpenViking's summary.");
+    const listed = await found(world, A, "beverage");
+    expect(listed).toMatch(/about Member#13.*Likes oolong tea/);
+    await world.call(A, "delete_memory", { id: idIn(listed) });
+    await gone("Likes oolong");
+  });
+
+  test("documents, zipped folders and skills reach it", async () => {
+    const world = await World.start(viking.env);
+    const dir = scratchDir();
+    writeFileSync(join(dir, "kettle.md"), "Descale the kettle monthly.");
+    execFileSync("python3", ["-m", "zipfile", "-c", "house.zip", "kettle.md"], { cwd: dir });
+    await world.send(A, ADMIN, "/add_resource", attached(world, "house.zip", readFileSync(join(dir, "house.zip"))));
+    await world.send(A, ADMIN, "/add_resource", attached(world, "garage.txt", "The car needs oil."));
+    await world.send(A, ADMIN, "/add_skill ---\nname: greet\ndescription: Greets.\n---\nSay ahoy to newcomers.");
+    await synced(world);
+    expect(holds("Say ahoy")).toBe(true);
+    expect(await world.call(A, "search_resources", { query: "automobile" })).toContain("needs oil");
+    const [, id, path] = /id=(\w+) house.zip, path (.+):/.exec(
+      await world.call(A, "search_resources", { query: "kettle" }),
+    );
+    expect(await world.call(A, "read_resource", { id, path })).toContain("Descale");
+  });
+
+  test("searches that hang cost no answer, and are then paused", async () => {
+    let searches = 0;
+    const relay = await serve(async ({ url, method, headers, body }, response) => {
+      if (url.includes("/search/")) return searches++;
+      const answer = await fetch(viking.origin + url, { method, headers, body: body.length ? body : undefined });
+      response.writeHead(answer.status).end(await answer.text());
+    });
+    const world = await World.start({ ...viking.env, OPENVIKING_URL: relay });
+    await world.call(A, "add_memory", { content: "the gate sticks" });
+    await synced(world);
+    for (let n = 0; n < 5; n++) expect(recalledIn(await world.ask(A, "the gate?"))).toContain("sticks");
+    expect(searches).toBe(3);
+    expect(world.telegram.textsIn(direct(OPERATOR))).toEqual([expect.stringContaining("timed out")]);
+  });
+
+  test("what changes during an outage and a restart arrives once it is back", async () => {
+    const world = await World.start(viking.env);
+    const id = idIn(await world.call(A, "add_memory", { content: "the car is in Tromso" }));
+    await synced(world);
+    await viking.halt();
+    await world.call(A, "delete_memory", { id });
+    await world.call(A, "add_memory", { content: "the car is in Bergen" });
+    expect(await find(world, A, "car")).toContain("Bergen");
+    expect((await world.send(A, OPERATOR, "/viking")).text).toMatch(/failing.*\nBacklog: [1-9]/);
+    await world.stop();
+    await viking.resume();
+    await world.start();
+    await synced(world);
+    expect((await found(world, A, "automobile")).match(/Bergen|Tromso/g)).toEqual(["Bergen"]);
+    expect(holds("Tromso")).toBe(false);
+  });
+});
