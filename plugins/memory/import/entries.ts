@@ -5,15 +5,15 @@ export type ImportedEntry = Omit<HistoryEntry, "id" | "imported">;
 
 const part = z.union([z.string(), z.object({ text: z.string(), href: z.string().optional() })]);
 const exported = z.object({
-  id: z.int(),
-  type: z.string().default("message"),
+  id: z.coerce.number().int(),
+  type: z.string().optional(),
   action: z.string().optional(),
   date: z.string().optional(),
   date_unixtime: z.coerce.number().optional(),
   from: z.string().nullish(),
   from_id: z.union([z.string(), z.number()]).nullish(),
   forwarded_from: z.string().nullish(),
-  reply_to_message_id: z.int().optional(),
+  reply_to_message_id: z.coerce.number().int().optional(),
   file_name: z.string().optional(),
   media_type: z.string().optional(),
   text: z.union([z.string(), z.array(part)]).default(""),
@@ -66,7 +66,7 @@ export class EntryReader {
       message.action === "topic_created" ? message.id : this.#topics.get(message.reply_to_message_id ?? 0);
     if (threadId) this.#topics.set(message.id, threadId);
     const text = textOf(message);
-    if (message.type !== "message" || !text.trim()) return undefined;
+    if (message.type === "service" || !text.trim()) return undefined;
     return {
       threadId: threadId ?? 0,
       messageId: this.origin.messageIdOf(message.id),

@@ -19,7 +19,7 @@ import type { Query } from "./query.ts";
 import { speakerTerm, topicalTermsOf } from "./terms.ts";
 
 /** How many of the best matches are read, and how many pages of them are tried to find so many acceptable ones. */
-const [SEEDS, SEED_PAGES] = [40, 6];
+const [SEEDS, SEED_PAGES] = [30, 8];
 const CANDIDATES = 1000;
 const RADIUS = 2;
 const CONVERSATION_GAP = 6 * HOUR;
@@ -105,18 +105,29 @@ async function surroundings(chat: Chat, seeds: HistoryEntry[]): Promise<Map<Hist
   return shares;
 }
 
-function scoreOf(entry: HistoryEntry, shares: Map<number, number>, { words, dates, names }: Evidence): number {
-  let score = 0;
-  for (const match of words) {
-    let best = 0;
-    for (const [id, share] of shares) if (share > best && holds(match, id)) best = share;
-    score += match.weight * best;
-  }
-  for (const match of dates) if (holds(match, entry.id)) score = (score + match.weight) * NAMED_DATE_BOOST;
-  if (names.length && topicalTermsOf(entry.sender.name).some((term) => names.includes(term))) {
-    score *= NAMED_SPEAKER_BOOST;
-  }
-  return isEcho(entry) ? score * ECHO_PENALTY : score;
+function remembering<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new Map<Key, Value>();
+  return (key) => {
+    const value = known.get(key) ?? compute(key);
+    known.set(key, value);
+    return value;
+  };
+}
+
+function scorer({ words, dates, names }: Evidence): (entry: HistoryEntry, shares: Map<number, number>) => number {
+  const wordsIn = remembering((id: number) => words.filter((match) => holds(match, id)));
+  const isNamed = remembering((name: string) => topicalTermsOf(name).some((term) => names.includes(term)));
+  return (entry, shares) => {
+    const best = new Map<Match, number>();
+    for (const [id, share] of shares) {
+      for (const match of wordsIn(id)) best.set(match, Math.max(share, best.get(match) ?? 0));
+    }
+    let score = 0;
+    for (const [{ weight }, share] of best) score += weight * share;
+    for (const match of dates) if (holds(match, entry.id)) score = (score + match.weight) * NAMED_DATE_BOOST;
+    if (isNamed(entry.sender.name)) score *= NAMED_SPEAKER_BOOST;
+    return isEcho(entry) ? score * ECHO_PENALTY : score;
+  };
 }
 
 export async function rankMessages(chat: Chat, ready: ReadyIndex, search: MessageSearch): Promise<Ranking> {
@@ -125,9 +136,10 @@ export async function rankMessages(chat: Chat, ready: ReadyIndex, search: Messag
   const seeds = await seedsOf(chat, ranked, search);
   const floor = relevanceFloor(evidence.words, ready.total);
 
+  const scoreOf = scorer(evidence);
   const hits: Scored<HistoryEntry>[] = [];
   for (const [entry, shares] of await surroundings(chat, seeds)) {
-    const score = scoreOf(entry, shares, evidence);
+    const score = scoreOf(entry, shares);
     if (score && entry.text && search.accepts(entry)) hits.push({ item: entry, score: score / (floor || 1) });
   }
   return { hits: bestFirst(hits), relevant: seeds.some(({ id }) => totalOf(evidence.words, id) >= floor) };
