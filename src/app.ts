@@ -67,16 +67,17 @@ const SPARE_SLOTS = 32;
 
 async function buildRuntime(setup: Setup, store: Store, channel: Channel, lanes: LanesFactory): Promise<Runtime> {
   const { config, log, fetch, guard } = setup;
+  // Processes that start together must not each make a key.
+  const masterKey = await store.locks.hold("master key", AbortSignal.timeout(MINUTE), () =>
+    loadMasterKey(config, store.meta),
+  );
   return {
     ...setup,
     store,
     channel,
-    // Processes that start together must not each make a key.
-    masterKey: await store.locks.hold("master key", AbortSignal.timeout(MINUTE), () =>
-      loadMasterKey(config, store.meta),
-    ),
+    masterKey,
     installationId: await store.meta.setOnce("installation_id", randomBytes(6).toString("hex")),
-    outbox: new Outbox({ store, channel, pacing: new Pacing(store.limits, config), log, lanes }),
+    outbox: new Outbox({ store, channel, pacing: new Pacing(store.limits, config), masterKey, log, lanes }),
     registry: new Registry(log),
     settings: coreSettings(config),
     models: new Models(config, fetch, guard),
@@ -117,7 +118,7 @@ async function runOn(store: Store, setup: Setup, openChannel: OpenChannel, signa
   const { cluster, locks } = store;
   let settled = async (): Promise<void> => {};
   const channel = openChannel(() => settled());
-  // Spare slots let commands and buttons through while every turn's slot is taken.
+  // Spare slots let commands and talk through while every turn's slot is taken.
   const slots = config.MAX_CONCURRENT_TURNS + SPARE_SLOTS;
   const shared =
     cluster && !channel.instant

@@ -4,6 +4,7 @@ import {
   type Chat,
   type Command,
   clip,
+  MINUTE,
   oneLine,
   panelFooter,
   type Reply,
@@ -65,13 +66,16 @@ export const commands: Command[] = [
   {
     name: "remind",
     description: { en: "Set a reminder: /remind 30m drink water", "zh-CN": "设置提醒：/remind 30分钟后 喝水" },
+    urgent: true,
     run(scope) {
       const { chat, args, message } = scope;
       const say = words[chat.locale];
-      const when = readWhen(args, Date.now(), chat.timezone);
+      // After downtime, "30m" still counts from when it was said.
+      const askedAt = Date.now() - message.date > MINUTE ? message.date : Date.now();
+      const when = readWhen(args, askedAt, chat.timezone);
       const text = when?.rest || message.replyTo?.text;
       if (!when || !text) return say.usage;
-      return createTask(scope, { kind: "reminder", text, at: when.at, messageId: message.id }).then(
+      return createTask(scope, { kind: "reminder", text, at: when.at, askedAt, messageId: message.id }).then(
         () => say.set(shownTime(when.at, chat.timezone)),
         reasonOf,
       );
@@ -80,6 +84,7 @@ export const commands: Command[] = [
   {
     name: "tasks",
     description: { en: "List and cancel scheduled tasks", "zh-CN": "查看或取消定时任务" },
+    urgent: true,
     run(scope) {
       const key = /^cancel\s+(?:id=)?(\S+)$/i.exec(scope.args)?.[1];
       if (!key) return taskList(scope.chat, "tasks");

@@ -18,7 +18,7 @@ export async function runTask(
   const replyTo = task.origin?.address === chat.address && !task.cron ? task.origin.messageId : undefined;
   if (task.kind === "reminder") return { say: lines(`⏰ ${task.text}`, late), replyTo };
 
-  const { outcome } = await startTurn({
+  const { outcome, retryAt } = await startTurn({
     kind: "scheduled",
     sender: task.creator,
     text: `A task that this member scheduled is due${late ? " (it is running late)" : ""}. Do it now: ${task.text}`,
@@ -26,11 +26,16 @@ export async function runTask(
     messageId: replyTo,
     revise: (answer) => (late ? `${late}\n\n${answer}` : answer),
   });
-  const failures = outcome === "failed" ? (task.failures ?? 0) + 1 : 0;
-  const nextAt = task.cron ? nextRun(task.cron, task.timezone, Math.max(at, Date.now())) : undefined;
+  const failed = outcome === "failed";
+  // A spent budget is no fault of the task's, which waits for the reset.
+  const failures = failed ? (task.failures ?? 0) + (retryAt ? 0 : 1) : 0;
+  const nextAt = task.cron
+    ? nextRun(task.cron, task.timezone, Math.max(at, Date.now(), (retryAt ?? 0) - 1))
+    : undefined;
   const paused = nextAt !== undefined && failures >= MAX_FAILURES;
+  const cause = retryAt ? say.noBudget(shownTime(retryAt, chat.timezone)) : say.couldNotRun;
   return {
-    say: failures ? lines(`⏰ ${task.text}`, say.couldNotRun, late, paused && say.pausedAfter(failures)) : undefined,
+    say: failed ? lines(`⏰ ${task.text}`, cause, late, paused && say.pausedAfter(failures)) : undefined,
     replyTo,
     next: nextAt === undefined ? undefined : { at: paused ? undefined : nextAt, data: { ...task, failures } },
   };

@@ -53,10 +53,15 @@ export function shownTime(at: number, timezone: string): string {
 
 export async function createTask(
   { chat, speaker: { id, name, kind }, signal }: Scope,
-  { at, messageId, ...task }: Pick<TaskData, "kind" | "text" | "cron"> & { at: number; messageId: number | undefined },
+  {
+    at,
+    askedAt = Date.now(),
+    messageId,
+    ...task
+  }: Pick<TaskData, "kind" | "text" | "cron"> & { at: number; askedAt?: number; messageId: number | undefined },
 ): Promise<string> {
   const say = words[chat.locale];
-  if (at < Date.now() - 1000) throw new TaskRefused(say.past(shownTime(at, chat.timezone)));
+  if (at < askedAt - 1000) throw new TaskRefused(say.past(shownTime(at, chat.timezone)));
   if (at > Date.now() + MAX_YEARS * 366 * DAY) throw new TaskRefused(say.tooFar(MAX_YEARS));
   if (task.text.length > MAX_CHARS) throw new TaskRefused(say.tooLong(MAX_CHARS));
   const origin = messageId ? { address: chat.address, messageId } : undefined;
@@ -68,7 +73,7 @@ export async function createTask(
     if (twin && task.kind === "reminder") return twin.key;
     if (tasks.length >= MAX_TASKS) throw new TaskRefused(say.tooMany(MAX_TASKS));
     const key = `t${randomBytes(4).toString("hex")}`;
-    await chat.timers.set(key, { at, data });
+    await chat.timers.set(key, { at, data, urgent: task.kind === "reminder" });
     return key;
   });
 }

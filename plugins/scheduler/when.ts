@@ -26,6 +26,7 @@ const DAYS_AHEAD: Record<string, number> = {
   明早: 1,
   后天: 2,
 };
+const PARTS_OF_AN_HOUR: Record<string, number> = { 一刻: 15, 半: 30, 三刻: 45 };
 const DEFAULT_CLOCK = "09:00:00";
 
 function numberOf(text: string): number {
@@ -91,25 +92,31 @@ function readDate(reader: Reader, today: string): { date: string; evening?: bool
   return { date: inYear(year || inYear(thisYear) >= today ? thisYear : thisYear + 1) };
 }
 
-/** `HH:MM:SS`, not yet checked for range. */
+/** `HH:MM:SS`, not yet checked for range. A "+" in front marks the small hours after an evening. */
 function readClock(reader: Reader, evening = false): string | undefined {
   const start = reader.position;
   const [period = evening ? "晚上" : ""] = reader.take("at(?= )|(凌晨|早上|上午|中午|下午|傍晚|晚上)") ?? [];
   const [hours, minutes = "0", seconds = "0"] =
     reader.take(String.raw`(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?(?![\d:])`) ??
-    reader.take(String.raw`(${NUMBER})[点时]钟?(半|\d\d?(?!\d)|(?:${NUMBER})(?=分))?分?`) ??
+    reader.take(
+      String.raw`(${NUMBER})[点时]钟?(半|[一三]刻|\d\d?(?!\d)|(?:${NUMBER})(?=[分\s,]|$)|[二三四五]?十五?)?分?`,
+    ) ??
     reader.take(String.raw`(\d\d?)(?=\s*[ap]m\b)`) ??
     [];
   if (!hours) {
     reader.position = start;
     return undefined;
   }
-  const half = reader.take(String.raw`([ap])m\b`)?.[0]?.toLowerCase();
   let hour = numberOf(hours);
-  if (hour === 12 && period === "晚上") hour = 24;
+  const half = hour <= 12 ? reader.take(String.raw`([ap])m\b`)?.[0]?.toLowerCase() : undefined;
+  const afterMidnight = period === "晚上" && (hour === 12 || hour < 5);
+  if (afterMidnight) hour %= 12;
   else if (hour === 12 && (half === "a" || period === "凌晨")) hour = 0;
   else if (hour < 12 && (half === "p" || /下午|晚/.test(period) || (period === "中午" && hour < 6))) hour += 12;
-  return [hour, minutes === "半" ? 30 : numberOf(minutes), seconds].map(twoDigits).join(":");
+  return (
+    (afterMidnight ? "+" : "") +
+    [hour, PARTS_OF_AN_HOUR[minutes] ?? numberOf(minutes), seconds].map(twoDigits).join(":")
+  );
 }
 
 function exists(date: string, clock: string): boolean {
@@ -120,9 +127,12 @@ function exists(date: string, clock: string): boolean {
 function readMoment(reader: Reader, now: number, timezone: string): number | undefined {
   const today = localTime(now, timezone).date;
   const day = readDate(reader, today);
-  const clock = readClock(reader, day?.evening) ?? (day && !day.evening ? DEFAULT_CLOCK : undefined);
-  const date = day?.date ?? today;
-  if (!clock || !exists(date, clock)) return undefined;
+  const written = readClock(reader, day?.evening) ?? (day && !day.evening ? DEFAULT_CLOCK : undefined);
+  if (!written || !exists(day?.date ?? today, DEFAULT_CLOCK)) return undefined;
+  const isNextDay = written.startsWith("+");
+  const clock = written.replace("+", "");
+  const date = day ? daysAfter(day.date, isNextDay ? 1 : 0) : today;
+  if (!exists(date, clock)) return undefined;
   const [offset] = reader.take(String.raw`(?<=\d)(Z\b|[+-]\d\d:?\d\d)`) ?? [];
   const on = (when: string): number =>
     offset ? Date.parse(`${when}T${clock}${offset.toUpperCase()}`) : momentOf(`${when}T${clock}`, timezone);
@@ -134,8 +144,8 @@ export function readWhen(text: string, now: number, timezone: string): When | un
   const reader = new Reader(text);
   reader.take("(?:me )?(?:in|on)(?= )|me(?= )");
   const delay = readDelay(reader);
-  if (delay !== undefined) reader.take("(?:以|之)?后");
+  if (delay !== undefined) reader.take(String.raw`(?<!\s)[以之]?后|[以之]?后(?=[\s,:])`);
   const at = delay === undefined ? readMoment(reader, now, timezone) : now + Math.round(delay);
-  reader.take("[,:]");
+  reader.take(String.raw`(?<!\s)[,:]`);
   return at === undefined || Number.isNaN(at) ? undefined : { at, rest: text.slice(reader.position).trim() };
 }

@@ -16,9 +16,12 @@ function describe(shape: ConfigShape): Record<string, Described> {
 
 function sectionsOf(plugins: readonly Plugin[]): Section[] {
   const fromPlugins = plugins.flatMap(({ name, config }) => (config ? [[`Plugin ${name}`, config] as const] : []));
-  return [...Object.entries(CORE_SECTIONS), ...fromPlugins].map(([heading, shape]) => [
+  const sections = [...Object.entries(CORE_SECTIONS), ...fromPlugins];
+  // A key that two plugins share is listed under the first.
+  const homeOf = (key: string): string | undefined => sections.find(([, shape]) => key in shape)?.[0];
+  return sections.map(([heading, shape]) => [
     heading,
-    Object.entries(describe(shape)),
+    Object.entries(describe(shape)).filter(([key]) => homeOf(key) === heading),
   ]);
 }
 

@@ -108,7 +108,11 @@ export class Budget {
     const resetsAt = startOfDay(budgetDay(runtime.config.TIMEZONE, -1), runtime.config.TIMEZONE);
     const { date, time } = localTime(resetsAt, timezone);
     const say = words[locale];
-    const text = say.spent(say.holders[spent], labelIn(this.item.label, locale), `${date} ${time} (${timezone})`);
+    const text = say.spent(
+      say.holders[spent === "chat" && this.place.record.kind === "guest" ? "bot" : spent],
+      labelIn(this.item.label, locale),
+      `${date} ${time} (${timezone})`,
+    );
     const key = `spent:${chatId}:${spent === "user" ? this.userId : spent}:${this.item.name}:${caps[spent]}`;
     throw new Unavailable(text, { key, until: resetsAt });
   }

@@ -90,6 +90,8 @@ export interface ButtonAction extends Guarded {
 export interface TurnResult {
   outcome: "answered" | "stopped" | "failed";
   answer: string;
+  /** Set where it failed on a spent budget: when that resets. */
+  retryAt?: number;
 }
 
 /** A turn that a timer starts. If it fails the chat is not told: that is left to the plugin. */

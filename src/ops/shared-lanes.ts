@@ -4,7 +4,7 @@ import { PgBoss } from "pg-boss";
 import type { Logger } from "../log.ts";
 import type { Cluster } from "../store/database.ts";
 import type { Locks } from "../store/locks.ts";
-import type { Drain, Lanes, LanesFactory } from "../util/lanes.ts";
+import { type Drain, LANE_KINDS, type Lanes, type LanesFactory } from "../util/lanes.ts";
 import { anyOf, SECOND } from "../util/time.ts";
 
 /** The least that pg-boss allows. A dead worker's lanes wait this long. */
@@ -149,7 +149,7 @@ export async function openSharedLanes(
   });
   boss.on("error", (err) => parts.log.debug({ err }, "the queue is out of reach"));
   await boss.start();
-  for (const name of ["inbox", "outbox"]) {
+  for (const name of LANE_KINDS) {
     await boss.createQueue(name, {
       policy: "key_strict_fifo",
       heartbeatSeconds: HEARTBEAT_SECONDS,

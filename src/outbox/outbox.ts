@@ -1,8 +1,10 @@
 import { setMaxListeners } from "node:events";
 import { type Channel, type Delivery, DeliveryError } from "../channels/channel.ts";
 import type { Logger } from "../log.ts";
+import type { MasterKey } from "../secrets/master-key.ts";
 import type { Store } from "../store/index.ts";
 import type { Conversation, Parcel } from "../store/outbox.ts";
+import { plainText } from "../text/rich-text.ts";
 import type { Lanes, LanesFactory } from "../util/lanes.ts";
 import { backoff, DAY, pause, SECOND } from "../util/time.ts";
 import type { Pacing } from "./pacing.ts";
@@ -15,8 +17,22 @@ export interface OutboxParts {
   store: Store;
   channel: Channel;
   pacing: Pacing;
+  masterKey: MasterKey;
   log: Logger;
   lanes: LanesFactory;
+}
+
+/** A guest's answer is kept encrypted, so that the database's log holds no trace of it. */
+function sealed(delivery: Delivery, key: MasterKey): Delivery {
+  return delivery.type === "guest"
+    ? { ...delivery, content: plainText(key.seal(JSON.stringify(delivery.content), "guest")) }
+    : delivery;
+}
+
+function opened(delivery: Delivery, key: MasterKey): Delivery {
+  return delivery.type === "guest"
+    ? { ...delivery, content: JSON.parse(key.open(delivery.content.text, "guest")) }
+    : delivery;
 }
 
 /** The one way out. Each chat's messages are stored, then sent in order, however long that takes. */
@@ -36,7 +52,11 @@ export class Outbox {
     options: { turnId?: number; store?: Store } = {},
   ): Promise<void> {
     await (options.store ?? this.parts.store).transaction(async (store) => {
-      await store.outbox.add(to, deliveries, options.turnId);
+      await store.outbox.add(
+        to,
+        deliveries.map((delivery) => sealed(delivery, this.parts.masterKey)),
+        options.turnId,
+      );
       store.afterCommit(() => this.#lanes.wake(String(to.chatId)));
     });
   }
@@ -87,7 +107,8 @@ export class Outbox {
       if (pausedFor) return pausedFor;
       if (!channel.instant) await pacing.waitToSend(chatId, closing);
       if (closing.aborted) return undefined;
-      await channel.deliver(parcel, parcel.delivery).then(
+      const deliver = async () => channel.deliver(parcel, opened(parcel.delivery, this.parts.masterKey));
+      await deliver().then(
         (messageId) => this.#recordSent(parcel, messageId),
         (error: unknown) => this.#recover(chatId, parcel, error),
       );
@@ -126,6 +147,8 @@ export class Outbox {
       await pacing.pause(chatId, backoff(parcel.attempts, 500, 30 * SECOND));
     } else {
       log["messageId" in parcel.delivery ? "debug" : "error"](fields, "a message was refused for good");
+      // A repeating task in a closed topic would otherwise be paid for with nobody to see it.
+      if (parcel.turnId && parcel.delivery.type === "text") await store.timers.pauseAfter(chatId, parcel.turnId);
       await store.outbox.finish(parcel.id);
     }
   }

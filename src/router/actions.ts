@@ -9,6 +9,7 @@ import { MINUTE, SECOND, withDeadline } from "../util/time.ts";
 import { refuseStranger } from "./admission.ts";
 import { type Asking, ask, deleteMessage } from "./answers.ts";
 import type { Job } from "./job.ts";
+import { slowDown, takeCommandQuota } from "./quota.ts";
 import { texts } from "./texts.ts";
 
 const COMMAND_DEADLINE = 10 * MINUTE;
@@ -33,6 +34,7 @@ export async function runCommand(
   if (!command) return;
   const { owner, item } = command;
   if (!place.allowed && !item.anywhere) return refuseStranger(job, message.sender);
+  if (!(await takeCommandQuota(place, message.sender)) && name !== "stop") return slowDown(job, message.sender);
   const reply =
     (await objection(place, message.sender, item.access)) ??
     (await withDeadline(COMMAND_DEADLINE, job.signal, (signal) =>
@@ -61,12 +63,13 @@ async function act(
 /** Hands typed text to the action that asked for it. In a group the screen changes in place; in private it follows. */
 export async function takeAnswer(job: Job, message: Message, asking: Asking): Promise<void> {
   const { place } = job;
+  // First, since the answer may take long, or be stopped.
+  if (asking.secret) await deleteMessage(place, message, place.runtime.store);
   const screen = await act(job, asking.action, message.sender, (action, scope) =>
     action.answer?.(message.text.trim(), asking.argument ?? "", scope),
   );
   const replaces = place.record.kind === "private" ? undefined : asking.messageId;
   await job.finish(async (store) => {
-    if (asking.secret) await deleteMessage(place, message, store);
     if (!screen.refused) await ask(place, store, screen.ask, asking.messageId);
     if (screen.toast) await place.send(screen.toast, { replyTo: message.id, store });
     if (screen.show) await place.send(screen.show, { replaces, store });

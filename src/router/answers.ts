@@ -60,12 +60,16 @@ export async function ask(place: Place, store: Store, question: Screen["ask"], m
   if (place.isOneToOne || (await load(place, store))?.messageId === messageId) await stopAsking(place, store);
 }
 
-/** One long word that is no URL, or a sentence that holds something shaped like a key. */
-function looksLikeSecret(text: string): boolean {
-  if (/^(?!https?:)[!-~]{14,}$/.test(text.trim())) return true;
-  return text
-    .split(/[^\w/.-]+/)
-    .some((word) => /^(sk|tvly)-./.test(word) || (/^[\w-]{20,}\.?$/.test(word) && /\d/.test(word)));
+function isShapedLikeKey(word: string): boolean {
+  if (/^(sk|tvly)-[\w-]{8}/.test(word)) return true;
+  const isCommitHash = /^[a-f\d]{40}$/.test(word);
+  return /^[\w-]{20,}\.?$/.test(word) && /\d|[a-z][A-Z].*[a-z][A-Z].*[a-z][A-Z]/.test(word) && !isCommitHash;
+}
+
+/** Just after an entry, one odd word is enough. */
+function looksLikeSecret(text: string, justNow: boolean): boolean {
+  const isOneOddWord = /^(?!https?:)((?=.*\d)[!-~]{8,}|[!-~]{14,})$/.test(text.trim());
+  return (justNow && isOneOddWord) || text.split(/[^\w/.-]+/).some(isShapedLikeKey);
 }
 
 export function deleteMessage(place: Place, { id }: Message, store: Store): Promise<void> {
@@ -78,7 +82,7 @@ export function mayBeAnswer(place: Place, message: Message): boolean {
   return place.isOneToOne || message.replyTo?.fromMe === true;
 }
 
-/** The open question that a message answers. A secret that came too late is dealt with here, and finishes the job. */
+/** The open question that a message answers. An answer that came too late is dealt with here, and finishes the job. */
 export async function askingFor(job: Job, message: Message): Promise<Asking | undefined> {
   const { place, receivedAt } = job;
   const asking = mayBeAnswer(place, message) ? await load(place, place.runtime.store) : undefined;
@@ -86,14 +90,20 @@ export async function askingFor(job: Job, message: Message): Promise<Asking | un
   if (!asking.closed && receivedAt <= asking.until) {
     return place.isOneToOne || message.replyTo?.id === asking.messageId ? asking : undefined;
   }
-  const justRanOut = !asking.closed && receivedAt <= asking.until + AFTERMATH;
-  const stillWary = !asking.closed || receivedAt <= asking.until + AFTERMATH;
-  if (asking.secret && (justRanOut || (stillWary && looksLikeSecret(message.text)))) {
+  const since = receivedAt - asking.until;
+  const ranOut = !asking.closed;
+  const isLateSecret =
+    asking.secret &&
+    (since <= AFTERMATH
+      ? ranOut || looksLikeSecret(message.text, since <= PATIENCE)
+      : ranOut && looksLikeSecret(message.text, true));
+  const isLateValue = !asking.secret && ranOut && asking.messageId === message.replyTo?.id;
+  if (isLateSecret || isLateValue) {
     await job.finish(async (store) => {
       await stopAsking(place, store);
-      await deleteMessage(place, message, store);
-      await place.send(texts[place.locale].lateSecret, { store });
+      if (isLateSecret) await deleteMessage(place, message, store);
+      await place.send(texts[place.locale][isLateSecret ? "lateSecret" : "lateValue"], { store });
     });
-  } else await stopAsking(place);
+  } else if (place.isOneToOne) await stopAsking(place);
   return undefined;
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Place } from "../host/place.ts";
 import type { Runtime } from "../runtime.ts";
-import type { Conversation } from "../store/outbox.ts";
+import type { Due } from "../store/timers.ts";
 import { SECOND } from "../util/time.ts";
 import { laneName } from "./inbox.ts";
 import { encodePayload } from "./payload.ts";
@@ -25,7 +25,7 @@ export class Clock {
           if (!runtime.channel.serves(timer.chatId)) continue;
           if (timer.at > Date.now()) return this.wakeBy(timer.at);
           await fire(runtime, timer);
-          wake(laneName({ ...timer, urgent: false }));
+          wake(laneName({ ...timer, urgent: timer.urgent === 1 }));
         }
       } catch (err) {
         runtime.log.error({ err }, "could not fire the due timers; trying again");
@@ -53,14 +53,14 @@ export class Clock {
   }
 }
 
-async function fire(runtime: Runtime, timer: { id: number; at: number } & Conversation): Promise<void> {
+async function fire(runtime: Runtime, timer: Due): Promise<void> {
   const payload = encodePayload(await Place.open(runtime, timer), { type: "timer" });
   await runtime.store.transaction(async ({ inbox, timers }) => {
     const jobId = await inbox.addOne({
       key: `timer:${randomUUID()}`,
       chat_id: timer.chatId,
       thread_id: timer.threadId,
-      urgent: 0,
+      urgent: timer.urgent,
       payload,
       created_at: Date.now(),
     });

@@ -4,9 +4,9 @@ import type { GuestQuery } from "../channels/events.ts";
 import type { Place } from "../host/place.ts";
 import { GuestDisplay } from "../outbox/guest.ts";
 import { FRESH_TURN, type Turns } from "../turn/turns.ts";
-import { MINUTE } from "../util/time.ts";
 import type { Job } from "./job.ts";
-import { attachmentsOf, entryOf, takeTurnQuota } from "./talk.ts";
+import { mayWarn, takeTurnQuota } from "./quota.ts";
+import { attachmentsOf, entryOf } from "./talk.ts";
 import { texts } from "./texts.ts";
 
 export function welcomesGuest(place: Place, { message: { sender } }: GuestQuery): boolean {
@@ -21,7 +21,7 @@ export async function answerGuest(job: Job, turns: Turns, { queryId, message }: 
   const { sender } = message;
   if (job.progress() === undefined) {
     if (!(await takeTurnQuota(place, sender, store))) {
-      if (!(await store.limits.once(`slow down:${place.chatId}:${sender.id}`, MINUTE))) return;
+      if (!(await mayWarn(place, sender))) return;
       const display = new GuestDisplay(place, queryId, { standing: {}, save: async () => {} });
       return job.finish((store) => display.conclude({ text: texts[place.locale].slowDown }, store));
     }

@@ -2,7 +2,6 @@ import { frameMessage } from "../agent/frames.ts";
 import type { Message } from "../channels/events.ts";
 import type { HistoryEntry } from "../store/history.ts";
 import { FRESH_TURN, type Turns } from "../turn/turns.ts";
-import { MINUTE } from "../util/time.ts";
 import { pressButton, runCommand, takeAnswer } from "./actions.ts";
 import { onAdded, refuseStranger } from "./admission.ts";
 import { collectAlbum } from "./albums.ts";
@@ -10,8 +9,9 @@ import { askingFor } from "./answers.ts";
 import { answerGuest } from "./guests.ts";
 import type { Job } from "./job.ts";
 import { perceive } from "./perception.ts";
+import { slowDown, takeCommandQuota, takeTurnQuota } from "./quota.ts";
 import { ANSWER_REASONS, type AnswerReason } from "./route.ts";
-import { announce, attachmentsOf, entryOf, routeIn, takeTurnQuota } from "./talk.ts";
+import { announce, attachmentsOf, entryOf, routeIn } from "./talk.ts";
 import { texts } from "./texts.ts";
 import { runTimer } from "./timers.ts";
 
@@ -45,9 +45,7 @@ async function answer(job: Job, turns: Turns, asked: Message, reason: AnswerReas
       messageId: message.id,
       entry,
     });
-  } else if (await place.runtime.store.limits.once(`slow down:${place.chatId}:${asked.sender.id}`, MINUTE)) {
-    await job.reply(texts[place.locale].slowDown);
-  }
+  } else await slowDown(job, asked.sender);
 }
 
 /** An edit corrects the history. It earns an answer only if the message had none and now calls the bot. */
@@ -84,9 +82,9 @@ async function onMessage(job: Job, turns: Turns, message: Message): Promise<void
       await job.finish(({ history }) => history.add([entryOf(place, message, verdict.reason)]));
       return announce(place, message, false);
     case "refuse":
-      return verdict.reason === "not_allowed"
-        ? refuseStranger(job, message.sender)
-        : job.reply(texts[place.locale].unknownCommand);
+      if (verdict.reason === "not_allowed") return refuseStranger(job, message.sender);
+      if (!(await takeCommandQuota(place, message.sender))) return slowDown(job, message.sender);
+      return job.reply(texts[place.locale].unknownCommand);
     case "drop":
       return;
   }

@@ -3,10 +3,12 @@ import { Place } from "../host/place.ts";
 import type { Runtime } from "../runtime.ts";
 import { isDatabaseFault } from "../store/faults.ts";
 import type { InboxRow, Lane } from "../store/inbox.ts";
-import type { Lanes, LanesFactory } from "../util/lanes.ts";
+import type { TurnProgress } from "../turn/run.ts";
+import type { Drain, Lanes, LanesFactory } from "../util/lanes.ts";
 import { backoff, pause, SECOND } from "../util/time.ts";
 import { Job, Stopped, Superseded } from "./job.ts";
 import { alertOperators } from "./operators.ts";
+import { decodePayload } from "./payload.ts";
 import { texts } from "./texts.ts";
 
 const MAX_FAILURES = 3;
@@ -23,9 +25,19 @@ function parseLane(name: string): Lane {
   return { chatId: Number(chatId), threadId: Number(threadId), urgent: urgent !== undefined };
 }
 
+/** The message that a turn left standing, unless its progress is what cannot be read. */
+function previewOf({ progress }: InboxRow, place: Place): number | undefined {
+  try {
+    return progress ? decodePayload<TurnProgress>(place, progress).standing.messageId : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Hands stored events to the handler: in order within a lane, and until each is done or has used up its attempts. */
 export class Inbox {
-  readonly #lanes: Lanes;
+  /** Apart, so that urgent events never wait for a worker that plain ones have taken. */
+  readonly #lanes: [plain: Lanes, urgent: Lanes];
   readonly #running = new Map<number, AbortController>();
   #watching: NodeJS.Timeout | undefined;
 
@@ -34,12 +46,13 @@ export class Inbox {
     lanes: LanesFactory,
     private readonly handle: (job: Job) => Promise<void>,
   ) {
-    this.#lanes = lanes("inbox", (name, closing) => this.#drain(parseLane(name), closing));
+    const drain: Drain = (name, closing) => this.#drain(parseLane(name), closing);
+    this.#lanes = [lanes("inbox", drain), lanes("urgent", drain)];
   }
 
   start(): void {
     const { store, background } = this.runtime;
-    this.#lanes.start();
+    for (const lanes of this.#lanes) lanes.start();
     if (!store.cluster) return;
     // A /stop may have been handled by another process.
     const look = async (): Promise<void> =>
@@ -51,7 +64,7 @@ export class Inbox {
   }
 
   wake(lane: string): void {
-    this.#lanes.wake(lane);
+    this.#lanes[parseLane(lane).urgent ? 1 : 0].wake(lane);
   }
 
   /** Takes up what was left unfinished. */
@@ -65,16 +78,17 @@ export class Inbox {
     for (const id of jobIds) this.#running.get(id)?.abort(new Stopped());
   }
 
-  idle(): Promise<void> {
-    return this.#lanes.idle();
+  async idle(): Promise<void> {
+    await Promise.all(this.#lanes.map((lanes) => lanes.idle()));
   }
 
   /** Lets running jobs finish until `patience` aborts. Those that have not by then resume at the next start. */
-  close(patience: AbortSignal): Promise<void> {
+  async close(patience: AbortSignal): Promise<void> {
     patience.addEventListener("abort", () => {
       for (const job of this.#running.values()) job.abort(new Error("the bot is shutting down"));
     });
-    return this.#lanes.close().finally(() => clearInterval(this.#watching));
+    await Promise.all(this.#lanes.map((lanes) => lanes.close()));
+    clearInterval(this.#watching);
   }
 
   async #drain(lane: Lane, closing: AbortSignal): Promise<undefined> {
@@ -119,7 +133,7 @@ export class Inbox {
 
   async #giveUp(row: InboxRow, place: Place, cause: unknown): Promise<void> {
     await this.runtime.store.transaction(async (store) => {
-      if (place.allowed) await place.send(texts[place.locale].gaveUp, { store });
+      if (place.allowed) await place.send(texts[place.locale].gaveUp, { store, replaces: previewOf(row, place) });
       await store.timers.pause(row.id);
       await store.inbox.finish(row.id);
     });

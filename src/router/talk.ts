@@ -1,9 +1,7 @@
 // What both the intake and the handler do with a message: route it, store it, and tell the plugins.
-import type { Attachment, Message, Sender } from "../channels/events.ts";
+import type { Attachment, Message } from "../channels/events.ts";
 import type { Place } from "../host/place.ts";
 import type { NewEntry } from "../store/history.ts";
-import type { Store } from "../store/index.ts";
-import { MINUTE } from "../util/time.ts";
 import { type Route, route } from "./route.ts";
 
 export function routeIn(place: Place, message: Message): Route {
@@ -43,10 +41,4 @@ export function announce(place: Place, message: Message, answering: boolean): vo
 
 export function attachmentsOf(message: Message): Attachment[] {
   return [...message.attachments, ...(message.replyTo?.attachments ?? [])];
-}
-
-/** False if the sender has asked too often. */
-export function takeTurnQuota(place: Place, sender: Sender, store: Store): Promise<boolean> {
-  const count = place.speaker(sender).isOperator ? 0 : place.runtime.config.USER_TURNS_PER_MINUTE;
-  return store.limits.tryTake(`turns:${sender.id}`, { count, ms: MINUTE });
 }

@@ -18,6 +18,7 @@ export const texts = defineTexts({
       `⚠️ A call with the key that you set for ${chatLabel(chat)} failed:\n${cause}\nTo change it: /gadmin in the group, then Keys.`,
     lateSecret:
       "No key entry is open, so I deleted that message in case it held a key, and kept nothing of it. To enter one: /gadmin in the group, then Keys.",
+    lateValue: "That question has timed out, so nothing was saved. Press its button again.",
     outOfRounds: "I used up my tool steps before I had a full answer. Try asking for a smaller part.",
     truncated: "(The answer was cut off at the length limit.)",
     gaveUp: "Sorry, something went wrong and I had to skip a message.",
@@ -42,6 +43,7 @@ export const texts = defineTexts({
       `⚠️ 使用你为 ${chatLabel(chat)} 设置的密钥时出错：\n${cause}\n如需更换：在群里发送 /gadmin，再点“密钥”。`,
     lateSecret:
       "现在没有在输入密钥。那条消息可能含有密钥，我已删除且没有保存。如需输入：在群里发送 /gadmin，再点“密钥”。",
+    lateValue: "输入已超时，没有保存。请重新点一次按钮。",
     outOfRounds: "工具调用次数已用完，还没得出完整答案。请把问题拆小一些再问。",
     truncated: "（回答达到长度上限，已被截断。）",
     gaveUp: "抱歉，出了点问题，有一条消息没能处理。",

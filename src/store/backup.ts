@@ -23,7 +23,8 @@ function encode(row: Row): string {
     name,
     field instanceof Uint8Array ? { base64: Buffer.from(field).toString("base64") } : field,
   ]);
-  return JSON.stringify(Object.fromEntries(fields));
+  // Newer versions of Node take these two for the end of a line.
+  return JSON.stringify(Object.fromEntries(fields)).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
 }
 
 function decode(row: Record<string, z.output<typeof value>>): Row {

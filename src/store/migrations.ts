@@ -108,6 +108,8 @@ const runtime: Migration = async ({ db: { schema }, dialect, numberedTable }) =>
       .addColumn("key", "text", required)
       .addColumn("due_at", "bigint")
       .addColumn("job_id", "bigint")
+      .addColumn("last_job_id", "bigint")
+      .addColumn("urgent", "integer", zero)
       .addColumn("data", "text", required)
       .addUniqueConstraint("timers_key", ["chat_id", "owner", "key"]),
     schema.createIndex("timers_due").on("timers").columns(["job_id", "due_at"]),

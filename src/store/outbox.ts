@@ -13,6 +13,7 @@ export interface Parcel {
   address: number;
   threadId: number;
   delivery: Delivery;
+  turnId: number | null;
   attempts: number;
   createdAt: number;
 }
@@ -28,6 +29,7 @@ const next = precompiled((db: Db, chatId: number) =>
       "chats.address",
       "outbox.address as madeFor",
       "thread_id as threadId",
+      "turn_id as turnId",
       "attempts",
       "outbox.created_at as createdAt",
       "payload",

@@ -81,6 +81,9 @@ export interface Tables {
     due_at: number | null;
     /** The inbox row that is handling it. */
     job_id: number | null;
+    /** The one that handled it last. */
+    last_job_id: number | null;
+    urgent: Flag;
     data: Json;
   };
   usage: { day: string; chat_id: number; user_id: number; item: string; own_key: Flag; amount: number; cached: number };

@@ -6,6 +6,8 @@ export interface TimerChange<Data = unknown> {
   /** Epoch milliseconds. Without it the timer is paused. */
   at: number | undefined;
   data: Data;
+  /** For one that starts no turn and is quick: it need not wait for the conversation's turn in progress. */
+  urgent?: boolean;
 }
 
 export interface Timer<Data = unknown> extends TimerChange<Data> {
@@ -26,12 +28,19 @@ export interface Timers {
   list<Data>(): Promise<Timer<Data>[]>;
 }
 
+export type Due = Conversation & { id: number; at: number; urgent: 0 | 1 };
+
 function toTimer<Data>(row: Selectable<Tables["timers"]>): Timer<Data> {
   return { key: row.key, threadId: row.thread_id, at: row.due_at ?? undefined, data: JSON.parse(row.data) };
 }
 
-function toColumns({ at, data }: TimerChange): { due_at: number | null; data: string; job_id: null } {
-  return { due_at: at === undefined ? null : Math.round(at), data: JSON.stringify(data ?? null), job_id: null };
+function toColumns({ at, data, urgent }: TimerChange) {
+  return {
+    urgent: urgent ? (1 as const) : (0 as const),
+    due_at: at === undefined ? null : Math.round(at),
+    data: JSON.stringify(data ?? null),
+    job_id: null,
+  };
 }
 
 export class TimerStore {
@@ -63,11 +72,11 @@ export class TimerStore {
   }
 
   /** Timers due by `time` that have not fired, soonest first. Those of chats that the bot has left wait. */
-  dueBy(time: number): Promise<({ id: number; at: number } & Conversation)[]> {
+  dueBy(time: number): Promise<Due[]> {
     return this.db
       .selectFrom("timers")
       .innerJoin("chats", "chats.id", "timers.chat_id")
-      .select(["timers.id", "due_at as at", "chat_id as chatId", "thread_id as threadId"])
+      .select(["timers.id", "due_at as at", "chat_id as chatId", "thread_id as threadId", "urgent"])
       .$narrowType<{ at: number }>()
       .where("due_at", "<=", time)
       .where("job_id", "is", null)
@@ -80,7 +89,7 @@ export class TimerStore {
   async claim({ id, at }: { id: number; at: number }, jobId: number): Promise<boolean> {
     const claimed = await this.db
       .updateTable("timers")
-      .set({ job_id: jobId })
+      .set({ job_id: jobId, last_job_id: jobId })
       .where((where) => where.and({ id, due_at: at }))
       .where("job_id", "is", null)
       .executeTakeFirst();
@@ -100,5 +109,11 @@ export class TimerStore {
 
   async pause(jobId: number): Promise<void> {
     await this.db.updateTable("timers").set({ due_at: null, job_id: null }).where("job_id", "=", jobId).execute();
+  }
+
+  /** Pauses the timer, if there still is one, that an earlier job handled. */
+  async pauseAfter(chatId: number, jobId: number): Promise<void> {
+    const own = this.db.updateTable("timers").where("chat_id", "=", chatId);
+    await own.set({ due_at: null, job_id: null }).where("last_job_id", "=", jobId).execute();
   }
 }

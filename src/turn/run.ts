@@ -71,7 +71,7 @@ export class TurnRun {
     }
     const { place } = this.job;
     const trace = this.#trace(ending);
-    const result = { outcome: ending.outcome, answer: ending.kept?.text ?? "" };
+    const result = { outcome: ending.outcome, answer: ending.kept?.text ?? "", retryAt: ending.notice?.until };
     if (this.#isAwaited) await this.job.finish((store) => this.#record(store, ending, trace));
     else {
       await place.runtime.store.transaction(async (store) => {
@@ -178,7 +178,7 @@ export class TurnRun {
     if (signal.reason instanceof Stopped) return { outcome: "stopped", kept: { text: "(I was told to stop.)" } };
     if (error instanceof Unavailable) {
       this.#plugins.notes.push(error.message);
-      const shown = this.question.kind === "unasked" ? undefined : { text: error.message };
+      const shown = this.#isAwaited ? { text: error.message } : undefined;
       return { outcome: "failed", shown, notice: error.notice };
     }
     if (!(error instanceof ModelError)) throw error;
@@ -225,7 +225,9 @@ export class TurnRun {
       ]);
     }
     if (kind !== "guest") await store.traces.add({ id: turnId, chatId, messageId }, trace);
-    const isNews = !notice || (await store.limits.once(notice.key, notice.until - Date.now()));
+    // Guests share one chat here, but each is somewhere else.
+    const isNews =
+      !notice || !shown || kind === "guest" || (await store.limits.once(notice.key, notice.until - Date.now()));
     await this.#display.conclude(isNews ? shown : undefined, store);
   }
 }

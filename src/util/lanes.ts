@@ -16,7 +16,9 @@ export interface Lanes {
   close(): Promise<void>;
 }
 
-export type LanesFactory = (name: "inbox" | "outbox", drain: Drain) => Lanes;
+export const LANE_KINDS = ["inbox", "urgent", "outbox"] as const;
+
+export type LanesFactory = (kind: (typeof LANE_KINDS)[number], drain: Drain) => Lanes;
 
 /** For a command that leaves what it stores to the running bot. */
 export const NO_LANES: Lanes = { start() {}, wake() {}, idle: async () => {}, close: async () => {} };

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { z } from "skald-bot/plugin";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { MINUTE } from "../../src/util/time.ts";
-import { isOnDisk, until } from "../support/helpers.ts";
+import { isOnDisk, PNG, sendJson, serve, until } from "../support/helpers.ts";
 import { ADMIN, BOT, direct, group, MEMBER, OPERATOR } from "../support/telegram.ts";
 import { A, B, MODEL_KEY, runSkald, World } from "../support/world.ts";
 import { enterKey, keysLink, OFFICE, open, ownServer, reply, tell } from "./admin.ts";
@@ -82,7 +82,9 @@ test("nor is one sent after /cancel or a timeout, while ordinary talk goes on", 
   const { world, own } = await start();
   await enterKey(world, A, "Model", [own.base, "/cancel"]);
   expect((await tell(world, `here it is: ${KEY}`)).text).toContain("deleted that message");
-  expect((await tell(world, "how are you?")).text).toBe("ok");
+  for (const text of ["own-key-12345", "key: AbCdEfGhIjKlMnOpQrStUvWxYz"])
+    expect((await tell(world, text)).text).toContain("deleted");
+  expect((await tell(world, "what is sk-learn?")).text).toBe("ok");
   await enterKey(world, A, "Model", [own.base]);
   vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 6 * MINUTE, shouldAdvanceTime: true });
   onTestFinished(() => vi.useRealTimers());
@@ -103,6 +105,33 @@ test("rights are checked at the link and at every step", async () => {
   world.telegram.admins.delete(ADMIN.id);
   expect((await tell(world, "own-model")).text).toContain("for the admins");
   expect(own.model.requests).toEqual([]);
+});
+
+test("an image key is checked with a free call, and then draws for that group", async () => {
+  const calls = [];
+  const origin = await serve(({ url, headers }, response) => {
+    calls.push([url, headers.authorization]);
+    sendJson(response, 200, { data: [{ b64_json: PNG.toString("base64") }] });
+  });
+  const world = await World.start({ PRIVATE_NETWORK_ALLOWLIST: origin });
+  await enterKey(world, A, "Images", [`${origin}/v1`, KEY, "painter"]);
+  expect((await world.turn(B)).tools).not.toContain("generate_image");
+  await world.call(A, "generate_image", { prompt: "a ferry" });
+  expect(calls).toEqual(["/v1/models", "/v1/images/generations"].map((path) => [path, `Bearer ${KEY}`]));
+});
+
+test("a skill's secret is entered with a warning, reaches the sandbox and is hidden in its output", async () => {
+  const { world } = await start({ SANDBOX_PROVIDER: "local", LOCAL_SANDBOX_ISOLATION: "none" });
+  await world.send(
+    A,
+    ADMIN,
+    "/add_skill ---\nname: tides\ndescription: Tides.\nsecrets: [TIDE_KEY]\n---\nLook them up.",
+  );
+  expect(await enterKey(world, A, "TIDE_KEY", ["a pass phrase"])).toContain("run code");
+  const command = 'echo "<$TIDE_KEY>"; printf %s "$TIDE_KEY" | wc -c';
+  expect(await world.call(A, "run_shell", { command })).toMatch(/<\[redacted\]>\s+13/);
+  expect(await world.call(B, "run_shell", { command })).toMatch(/<>\s+0/);
+  await expectUnseen(world, "a pass phrase");
 });
 
 test("a byok group gets nothing of the operator's", async () => {

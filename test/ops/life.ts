@@ -14,7 +14,7 @@ export async function live(world) {
   await reply(world, A, await open(world, A, "Persona"), "A ferryman");
   await open(world, B, "Tools", "get_current_time");
   await world.send(A, MEMBER, "/remind 2035-01-01 cross over");
-  world.telegram.say(A, MEMBER, "船坞的密码是 731942", inTopic(30));
+  world.telegram.say(A, MEMBER, "船坞的密码是\u2028731942", inTopic(30));
   await world.call(A, "add_memory", { content: "The ferry leaves at dawn" });
   await world.send(B, MEMBER, "/muteme");
 }

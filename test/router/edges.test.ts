@@ -84,3 +84,10 @@ test("questions queued in a group that removes the bot cost no request", async (
   await world.send(B, MEMBER, "/start");
   expect(world.model.requests).toHaveLength(1);
 });
+
+test("a flood of commands gets one notice, and leaves room for others", async () => {
+  const world = await World.start({ USER_TURNS_PER_MINUTE: 1 });
+  for (let n = 0; n < 20; n++) world.telegram.say(A, MEMBER, n % 2 ? "/help" : `/nonsense@${BOT.username}`);
+  await world.turn(A, { from: ADMIN });
+  expect(world.telegram.textsIn(A).slice(3)).toEqual([expect.stringContaining("too quickly"), "Answer 1."]);
+});

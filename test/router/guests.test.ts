@@ -26,8 +26,7 @@ test("a guest gets one bounded answer from stateless tools, and nothing is kept"
   await until("another answer", summon(world, MEMBER, "again"));
   expect(world.model.requests.at(-1).prompt).not.toContain("narwhal");
   expect(world.telegram.calls.filter(({ params }) => params.chat_id < 0)).toEqual([]);
-  await world.stop();
-  expect(isOnDisk(world.dataDir, "narwhal")).toBe(false);
+  expect(["narwhal", "long 😀"].filter((words) => isOnDisk(world.dataDir, words))).toEqual([]);
 });
 
 test("a slow answer replaces its placeholder", async () => {

@@ -167,3 +167,12 @@ test("1,000 questions in 100 groups outlive killed workers, a killed poller and 
   expect(repeated.filter((message) => !mayRepeat.has(message))).toEqual([]);
   console.log(`${repeated.length} of 1,000 answers were repeated; the model was asked ${model.requests.length} times.`);
 }, 600_000);
+
+test("/stop gets through while waiting turns hold every worker", async () => {
+  const world = await onPostgres({ GROUP_ACCESS: "open", MAX_CONCURRENT_TURNS: 1 });
+  await launchAll(world, [{}]);
+  world.model.script = never;
+  for (let n = 1; n <= 40; n++) world.telegram.mention(group(n), MEMBER, "endless");
+  await until("the request", () => world.model.requests[0]);
+  expect((await world.send(A, MEMBER, "/stop")).text).toBe("Stopped.");
+});

@@ -39,7 +39,8 @@ function readBaseUrl(text: string): string | undefined {
 
 /** A key sent a step late would be shown and logged as the model's name. */
 function readModel(text: string, { apiKey }: Draft): string | undefined {
-  const isKey = text === apiKey || /^(sk|tvly|gsk|xai)[-_]|^AIza|[a-z\d]{32}/i.test(text);
+  const isKey =
+    text === apiKey || /^(sk|tvly|gsk|xai|hf)[-_]|^AIza|[a-z\d]{28}|[a-f\d]{16}|[a-f\d]{4}-[a-f\d]{12}/i.test(text);
   return /^[\w@][\w.:/@+-]{0,99}$/.test(text) && !isKey && !/^https?:/.test(text) ? text : undefined;
 }
 
@@ -124,7 +125,10 @@ export class KeyEntry {
       await withDeadline(CHECK_DEADLINE, signal, (bounded) => slot.check?.(secret, bounded));
     } catch (error) {
       signal.throwIfAborted();
-      const cause = clip(group.redactor.including([secret.apiKey]).redact(describeError(error)), 500);
+      const cause = clip(
+        group.redactor.including([secret.apiKey, secret.model ?? ""]).redact(describeError(error)),
+        500,
+      );
       const keyFault =
         error instanceof ServiceRefusal ? error.keyFault : error instanceof ModelError && error.failure === "key";
       return this.prompt(

@@ -21,7 +21,6 @@ async function asAdminOf(
   const here = await Place.behind(runtime, scope);
   const record = here.isOneToOne && Number.isSafeInteger(chatId) ? await runtime.store.chats.find(chatId) : undefined;
   const group = record && new Place(runtime, record, 0);
-  if (here.isOneToOne) await expectSecrets(here);
   if (group?.allowed && !(await objection(group, scope.speaker, "admin"))) return act(group);
   return here.isOneToOne ? { show: words[here.locale].notAdmin } : { toast: words[here.locale].notAdmin };
 }
@@ -29,7 +28,9 @@ async function asAdminOf(
 export function keysAction(runtime: Runtime): ButtonAction {
   return {
     anywhere: true,
-    press(argument, scope) {
+    async press(argument, scope) {
+      const here = await Place.behind(runtime, scope);
+      if (here.isOneToOne) await expectSecrets(here);
       const [chatId, handle, verb] = argument.split(" ");
       return asAdminOf(runtime, Number(chatId), scope, async (group) => {
         if (handle === "close") return { show: words[group.locale].closed };

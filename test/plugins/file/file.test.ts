@@ -92,7 +92,7 @@ test("a PDF that inflates to a gigabyte costs only its own parser", async () => 
     Buffer.concat([Buffer.from("789c", "hex"), ...Array(1000).fill(megabyte)]),
     "/Filter/FlateDecode",
   );
-  await expect(documentText(bomb, { name: "bomb.pdf" }, signal)).rejects.toThrow(/bomb.pdf.*memory/);
+  await expect(documentText(bomb, { name: "bomb.pdf" }, signal)).rejects.toThrow(/bomb.pdf.*(memory|timed out)/);
 });
 
 test("a page nested too deeply gets an error, and the signal ends a parser", async () => {

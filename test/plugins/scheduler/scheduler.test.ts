@@ -2,7 +2,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { HOUR, MINUTE } from "../../../src/util/time.ts";
 import { until } from "../../support/helpers.ts";
 import { never } from "../../support/model.ts";
-import { ADMIN, inTopic, MEMBER, user } from "../../support/telegram.ts";
+import { ADMIN, inTopic, MEMBER, Refusal, user } from "../../support/telegram.ts";
 import { A, B, World } from "../../support/world.ts";
 
 const isTask = (request) => request.question.startsWith("<event");
@@ -124,4 +124,29 @@ test("calls made side by side cannot pass 20 tasks", async () => {
   await world.turn(A, { calls });
   const { results } = await world.turn(A, { calls });
   expect(results.filter((result) => result.includes("already has 20"))).toHaveLength(2);
+});
+
+test("a reminder counts from when it was asked for, and does not wait for a running turn", async () => {
+  const world = await World.start();
+  world.model.script = () => world.sees(A, "⏰").then(() => ({ text: "Slow" }));
+  world.telegram.mention(A, MEMBER, "take your time");
+  await until("the request", () => world.model.requests[0]);
+  world.telegram.say(A, MEMBER, "/remind 5m stir the pot", { date: Math.floor((Date.now() - 10 * MINUTE) / 1000) });
+  expect((await world.sees(A, "⏰ stir the pot")).text).toContain("Late");
+});
+
+test("a repeating task waits out a spent budget, and pauses where it cannot be delivered", async () => {
+  setClock(Date.parse("2027-01-04T14:50:00+08:00"));
+  const world = await World.start({ GROUP_DAILY_TOKENS: 200 });
+  await world.call(A, "create_task", { prompt: "hourly", cron: "0 * * * *" });
+  await downFor(world, HOUR);
+  await world.sees(A, "budget is spent until 2027-01-05 00:00");
+  expect((await world.send(A, MEMBER, "/tasks")).text).toContain("2027-01-05 00:00");
+  world.telegram.intercept = (method) =>
+    method === "sendMessage" ? Promise.reject(new Refusal(400, "Bad Request: TOPIC_CLOSED")) : undefined;
+  await downFor(world, 9 * HOUR);
+  await until("the refusal", () => world.log.includes("refused for good"));
+  await world.restart();
+  world.telegram.intercept = () => {};
+  expect((await world.send(A, MEMBER, "/tasks")).text).toContain("paused");
 });
