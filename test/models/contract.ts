@@ -63,23 +63,26 @@ export function anyServerContract(open) {
   });
 
   test("says when the token limit cut the answer", async () => {
-    const ask = await open([{ text: "One, two,", truncated: true }], { LLM_MAX_TOKENS: 16 });
+    const ask = await open([{ text: "One, two,", truncated: true }], { LLM_MAX_TOKENS: 3 });
     const { message, truncated } = await ask("Tell me a long story about a dragon.");
     expect([truncated, message.text.length > 0]).toEqual([true, true]);
   });
 
   test("calls a tool and reads its result", async () => {
-    const ask = await open([{ calls: [PARIS_CALL] }, { text: "It is sunny." }]);
+    const ask = await open([{ calls: [PARIS_CALL] }, { text: "It is stormy." }]);
     const question = user("What is the weather in Paris?");
     const { message } = await ask([question], { tools });
     expect(message.calls[0]).toMatchObject({ id: expect.stringMatching(/./), name: "weather" });
     expect(parseArguments(message.calls[0].arguments)).toEqual({ city: "Paris" });
-    const last = await ask([question, withResults(message)], { tools, forbidTools: true });
-    expect(last.message).toMatchObject({ text: expect.stringMatching(/sunny/i), calls: [] });
+    const last = await ask([question, withResults(message, "stormy")], { tools, forbidTools: true });
+    expect(last.message).toMatchObject({ text: expect.stringMatching(/stormy/i), calls: [] });
   });
+}
 
+/** The part about what a request may hold, which a real model can meet as well. `open` is as above. */
+export function historyContract(open) {
   test.each(Object.entries(ODD_HISTORIES))("takes a history with %s, and no tools", async (_, history) => {
-    const ask = await open([{ text: "Paris." }], { LLM_MAX_TOKENS: 16 });
+    const ask = await open([{ text: "Paris" }], { LLM_MAX_TOKENS: 1 });
     expect((await ask([...history, user(CAPITAL)])).message.text).not.toBe("");
   });
 }
@@ -109,6 +112,13 @@ export function scriptedContract(provider: string, config: object) {
       forbidden: true,
       limit: 50,
     });
+  });
+
+  test("replaces half an emoji in a call's arguments, and nothing else", async () => {
+    const server = await open({ text: "ok" });
+    const args = String.raw`{"whole":"\uD83D\ude00","halves":"\uDE00\ud83d","path":"C:\\ud83d"}`;
+    await server.ask([user("Oslo?"), assistant("", call("a", { arguments: args }))], { tools });
+    expect(server.heard[0].calls[0].args).toEqual({ whole: "😀", halves: "\ufffd\ufffd", path: "C:\\ud83d" });
   });
 
   test("keeps parallel calls apart, each with an id of its own", async () => {

@@ -3,15 +3,17 @@ import { describe, expect, test } from "vitest";
 import { PROVIDERS } from "../../src/config/schema.ts";
 import { MEMBER } from "../support/telegram.ts";
 import { A, MODEL_KEY, World } from "../support/world.ts";
-import { anyServerContract, connectionContract, scriptedContract } from "./contract.ts";
+import { anyServerContract, connectionContract, historyContract, scriptedContract } from "./contract.ts";
 import { USAGE } from "./support/dialect.ts";
 import { asker, connect, DIALECTS, sse, standIn, user, WEATHER, withResults } from "./support/server.ts";
 
 describe.each(PROVIDERS)("%s", (provider) => {
   describe.each([true, false])("streaming: %s", (STREAM_ENABLED) => {
-    anyServerContract(async (answers, config) => {
+    const open = async (answers, config) => {
       return (await connect(provider, answers, { config: { STREAM_ENABLED, ...config } })).ask;
-    });
+    };
+    anyServerContract(open);
+    historyContract(open);
     scriptedContract(provider, { STREAM_ENABLED });
   });
 

@@ -55,7 +55,9 @@ export async function standIn(provider: string, ...steps: Step[]) {
     try {
       demand(url === dialect.path, `There is no ${url}.`);
       demand(isWellFormed(body), "The request body is not valid JSON: no low surrogate in string");
-      server.heard.push(dialect.hear(body, headers));
+      const heard = dialect.hear(body, headers);
+      demand(isWellFormed(heard.calls), "Failed to parse tool call arguments as JSON: half a surrogate pair");
+      server.heard.push(heard);
     } catch (error) {
       server.refusals.push(error.message);
       return fails(400, error.message)(response);
