@@ -80,8 +80,9 @@ export function anyServerContract(open) {
 }
 
 /** The part about what a request may hold, which a real model can meet as well. `open` is as above. */
-export function historyContract(open) {
-  test.each(Object.entries(ODD_HISTORIES))("takes a history with %s, and no tools", async (_, history) => {
+export function historyContract(open, leftOut: string[] = []) {
+  const histories = Object.entries(ODD_HISTORIES).filter(([name]) => !leftOut.includes(name));
+  test.each(histories)("takes a history with %s, and no tools", async (_, history) => {
     const ask = await open([{ text: "Paris" }], { LLM_MAX_TOKENS: 1 });
     expect((await ask([...history, user(CAPITAL)])).message.text).not.toBe("");
   });

@@ -14,11 +14,13 @@ async function freePort() {
 }
 
 /** Installs the server at first use and starts it. `env` points the bot at it; the caller must `stop` it. */
-export async function startLlama({ contextTokens = 4096 } = {}) {
+export async function startLlama({ contextTokens = 4096, moreOptions = [] as string[] } = {}) {
   const [server, model] = (await promisify(execFile)("scripts/services/llama.sh")).stdout.split("\n");
   const port = await freePort();
   const options = `--host 127.0.0.1 --port ${port} --threads 1 --parallel 1 --ctx-size ${contextTokens} --temp 0 --jinja`;
-  const child = spawn(server, ["--model", model, ...options.split(" ")]);
+  // The matrix library keeps a thread count of its own.
+  const env = { ...process.env, MKL_NUM_THREADS: "1" };
+  const child = spawn(server, ["--model", model, ...options.split(" "), ...moreOptions], { env });
   const exit = once(child, "close");
   const origin = `http://127.0.0.1:${port}`;
   const llama = {
