@@ -5,7 +5,10 @@ import { anyServerContract, historyContract } from "../models/contract.ts";
 import { asker, user } from "../models/support/server.ts";
 import { startLlama } from "./support/llama.ts";
 
-/** The server takes these, but the small model does not begin its reply with text. */
+/**
+ * Over Messages the server moves a tool result behind the question that follows it, and drops `tool_choice: none`.
+ * The small model then gives these histories no text.
+ */
 const LEFT_OUT = { anthropic: ["a round that no answer followed", "foreign and repeated ids", "half an emoji"] };
 
 let llama: Awaited<ReturnType<typeof startLlama>>;
