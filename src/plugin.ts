@@ -40,7 +40,6 @@ export { callService, checkService } from "./net/service-call.ts";
 export type { History } from "./store/chat-history.ts";
 export type { HistoryEntry, HistoryQuery } from "./store/history.ts";
 export type { Migration } from "./store/migrate.ts";
-export { precompiled } from "./store/precompiled.ts";
 export type { TextIndex } from "./store/search.ts";
 export type { Storage } from "./store/storage.ts";
 export type { DueTimer, Timer, TimerChange, Timers } from "./store/timers.ts";

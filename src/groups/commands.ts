@@ -9,7 +9,7 @@ import { ALL } from "../store/usage.ts";
 import { defineTexts, inEachLocale, labelIn } from "../text/locale.ts";
 import { Budget, budgetDay, capKey, readCap } from "./budget.ts";
 import { erase } from "./erasure.ts";
-import { cappedIn, figure, sumOf, usageReport } from "./report.ts";
+import { cappedIn, figure, isOperators, sumOf, usageReport } from "./report.ts";
 
 const BUSIEST_SHOWN = 5;
 
@@ -20,7 +20,7 @@ const words = defineTexts({
     forgotten:
       "I have erased your messages in this chat, my answers to you, your memories and your tasks. /muteme stops me keeping new messages.",
     status: (hours: string, groups: number, waiting: number, unsent: number) =>
-      `Running for ${hours} h in ${groups} groups.\nWaiting: ${waiting} updates in, ${unsent} messages out.\n\nToday, on your keys`,
+      `Running for ${hours} h. Groups: ${groups}.\nWaiting: ${waiting} updates in, ${unsent} messages out.\n\nToday, on your keys`,
     guests: "Guests",
     capsOf: (chat: string) => `Daily caps of ${chat} on your keys (0: none)`,
     capsUsage: "To change one: /caps [group id] NAME NUMBER, or “default” for the number.",
@@ -46,10 +46,12 @@ async function status(place: Place): Promise<string> {
   const chats = await store.chats.all();
   const groups = chats.filter((chat) => chat.kind === "group" && !chat.gone && isAllowed(chat, config));
   const tallies = await store.usage.since(day, ALL);
-  const totals = cappedIn(place).map(({ name, label }) => {
-    const cap = name === "tokens" && config.TOTAL_DAILY_TOKENS ? ` / ${figure(config.TOTAL_DAILY_TOKENS)}` : "";
-    return `${labelIn(label, place.locale)}: ${figure(sumOf(tallies, { item: name, ownKey: false }))}${cap}`;
-  });
+  const totals = cappedIn(place)
+    .filter(isOperators)
+    .map(({ name, label }) => {
+      const cap = name === "tokens" && config.TOTAL_DAILY_TOKENS ? ` / ${figure(config.TOTAL_DAILY_TOKENS)}` : "";
+      return `${labelIn(label, place.locale)}: ${figure(sumOf(tallies, { item: name, ownKey: false }))}${cap}`;
+    });
   // One group must not learn the names of others.
   const busiest = place.isOneToOne ? await store.usage.busiest(day, BUSIEST_SHOWN) : [];
   const ranking = busiest.map(({ chatId, amount }) => {
@@ -77,7 +79,9 @@ async function caps(here: Place, { args, speaker }: CommandScope): Promise<strin
     await runtime.store.audit.add(place.chatId, speaker, what);
     place = await place.afresh();
   }
-  const lines = cappedIn(place).map((item) => `${item.name}: ${figure(new Budget(place, item, false).caps.chat)}`);
+  const lines = cappedIn(place)
+    .filter(isOperators)
+    .map((item) => `${item.name}: ${figure(new Budget(place, item, false).caps.chat)}`);
   const named = here.isOneToOne ? chatLabel(place.record) : String(place.record.address);
   return [say.capsOf(named), ...lines, "", say.capsUsage].join("\n");
 }

@@ -4,6 +4,7 @@ import { ALL, type Tally } from "../store/usage.ts";
 import { defineTexts, labelIn } from "../text/locale.ts";
 import { Budget, budgetDay, type Capped, tokensIn } from "./budget.ts";
 import { MODEL_KEY } from "./models.ts";
+import type { Service } from "./service.ts";
 
 const DAYS = 14;
 const BAR_WIDTH = 12;
@@ -39,6 +40,11 @@ export function cappedIn(place: Place): Capped[] {
   return [tokensIn(place), ...[...place.runtime.registry.services.values()].map(({ item }) => item)];
 }
 
+/** Whether the operator has set it up. */
+export function isOperators(item: Capped | Service): boolean {
+  return !("operator" in item) || item.operator !== undefined;
+}
+
 export function hasOwnKey(place: Place, { name }: Capped): boolean {
   return place.secrets.has(name === "tokens" ? MODEL_KEY : name);
 }
@@ -50,8 +56,7 @@ function todayLines(place: Place, tallies: Tally[], day: string): string[] {
       const [used, cached] = (["amount", "cached"] as const).map((field) =>
         sumOf(tallies, { day, item: item.name, ownKey }, field),
       );
-      const inUse =
-        hasOwnKey(place, item) === ownKey && (ownKey || (place.sponsored && (!("operator" in item) || item.operator)));
+      const inUse = hasOwnKey(place, item) === ownKey && (ownKey || (place.sponsored && isOperators(item)));
       if (!used && !inUse) return [];
       const cap = new Budget(place, item, ownKey).caps.chat;
       const amount = `${figure(used ?? 0)}${cap ? ` / ${figure(cap)}` : ""}${item.unit === "seconds" ? " s" : ""}`;

@@ -2,8 +2,9 @@ import { type Insertable, type Selectable, sql } from "kysely";
 import type { Attachment, Sender } from "../channels/events.ts";
 import type { Erasure } from "../host/contract.ts";
 import type { AssistantMessage } from "../models/model.ts";
+import { bounds, byIds, FILTERS, insert, list, upsert } from "./history-queries.ts";
 import type { Conversation } from "./outbox.ts";
-import { batchesOf, precompiled } from "./precompiled.ts";
+import { batchesOf } from "./precompiled.ts";
 import type { Db, Tables } from "./tables.ts";
 
 /** One line of a chat's past. */
@@ -91,63 +92,6 @@ function toEntry(row: Selectable<Tables["messages"]>): HistoryEntry {
   };
 }
 
-type NewRow = Insertable<Tables["messages"]>;
-
-const insert = precompiled((db: Db, rows: NewRow[]) =>
-  db
-    .insertInto("messages")
-    .values(rows)
-    .onConflict((conflict) => conflict.doNothing())
-    .returning("id"),
-);
-
-const upsert = precompiled((db: Db, row: NewRow) =>
-  db
-    .insertInto("messages")
-    .values(row)
-    .onConflict((conflict) =>
-      conflict
-        .columns(["chat_id", "message_id"])
-        .doUpdateSet({ text: row.text, details: row.details, reason: row.reason }),
-    )
-    .returning("id"),
-);
-
-const bounds = precompiled((db: Db, key: { chat_id: number; thread_id: number }) =>
-  db
-    .selectFrom("conversations")
-    .select(["window_after as windowAfter", "reset_after as resetAfter"])
-    .where((where) => where.and(key)),
-);
-
-const FILTERS = [
-  ["threadId", "thread_id", "="],
-  ["imported", "imported", "="],
-  ["senderId", "sender_id", "="],
-  ["after", "id", ">"],
-  ["before", "id", "<"],
-  ["from", "date", ">="],
-  ["to", "date", "<"],
-] as const;
-
-const list = precompiled(
-  (db: Db, query: { chatId: number; limit: number; newest?: true; values: (number | undefined)[] }) => {
-    const given = FILTERS.map(([, column, is], index) => ({ column, is, value: query.values[index] }));
-    return (
-      db
-        .selectFrom("messages")
-        .selectAll()
-        .where("chat_id", "=", query.chatId)
-        .where((where) =>
-          where.and(given.flatMap(({ column, is, value }) => (value === undefined ? [] : where(column, is, value)))),
-        )
-        .orderBy("id", query.newest ? "desc" : "asc")
-        // SQLite plans a statement anew at each run if its limit is a bare parameter.
-        .limit(sql<number>`${query.limit} + 0`)
-    );
-  },
-);
-
 export class HistoryStore {
   constructor(private readonly db: Db) {}
 
@@ -186,9 +130,10 @@ export class HistoryStore {
   }
 
   async get(chatId: number, ids: number[]): Promise<HistoryEntry[]> {
-    if (!ids.length) return [];
-    const own = this.db.selectFrom("messages").selectAll().where("chat_id", "=", chatId);
-    return (await own.where("id", "in", ids).orderBy("id").execute()).map(toEntry);
+    const entries: HistoryEntry[] = [];
+    for (const batch of batchesOf([...new Set(ids)]))
+      entries.push(...(await byIds(this.db, { chatId, ids: batch })).map(toEntry));
+    return entries.sort((a, b) => a.id - b.id);
   }
 
   async neighbours(chatId: number, ids: number[], radius: number): Promise<number[][]> {

@@ -55,7 +55,7 @@ export function precompiled<Schema, Input, Row>(
   };
 }
 
-const BATCH_SIZES = [100, 10, 1];
+const BATCH_SIZES = [100, 32, 16, 8, 4, 2, 1];
 
 /** Splits a list into batches of a few fixed sizes, so that a query over it has few shapes. */
 export function* batchesOf<Item>(items: Item[]): Generator<Item[]> {

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { World } from "../support/world.ts";
 import { expectLife, SECRET_KEY, skald, tavilyStandIn } from "./life.ts";
 
@@ -15,6 +15,9 @@ describe.each(readdirSync("test/fixtures"))("the data of release %s", (release) 
   };
 
   test.each(Object.keys(ways))("opens whole from its %s", async (way) => {
+    // Or the data would age, and in time be pruned.
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.parse("2026-12-26"), shouldAdvanceTime: true });
+    onTestFinished(() => vi.useRealTimers());
     const tavily = await tavilyStandIn();
     const world = await World.create({ SECRET_KEY, ...tavily.config });
     world.telegram.continueFrom({ updates: { length: 1000 } });

@@ -72,7 +72,7 @@ export class TerminalChannel implements Channel {
   }
 
   #read(line: string): Happening {
-    const button = /^\d+$/.test(line) ? this.#buttons[Number(line) - 1] : undefined;
+    const button = /^[1-9]\d*$/.test(line) ? this.#buttons[Number(line) - 1] : undefined;
     if (button) return { type: "button", press: { id: randomUUID(), sender: TERMINAL_USER, ...button } };
     const command = parseCommand(line, IDENTITY.username);
     const message = {
