@@ -26,6 +26,15 @@ export function legalName(name: string): string {
   return name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed";
 }
 
+/** An escaped backslash, an escaped surrogate pair, or (captured) half of one. */
+const ESCAPES = /\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)/gi;
+
+/** Servers parse the arguments in the history, and llama.cpp refuses half a surrogate pair. */
+function legalArguments(json: string): string {
+  if (!json.trim().startsWith("{") || !parseArguments(json)) return "{}";
+  return json.replace(ESCAPES, (escaped, half) => (half ? "\ufffd" : escaped));
+}
+
 export type Replay = (call: ToolCall) => Required<ToolCall>;
 
 /**
@@ -37,7 +46,6 @@ export function callReplay(legalId: RegExp): Replay {
   return (call) => {
     const id = legalId.test(call.id) && !taken.has(call.id) ? call.id : portableId(`${taken.size} ${call.id}`);
     taken.add(id);
-    const isObject = call.arguments.trim().startsWith("{") && parseArguments(call.arguments);
-    return { id, name: legalName(call.name), arguments: isObject ? call.arguments : "{}", result: resultOf(call) };
+    return { id, name: legalName(call.name), arguments: legalArguments(call.arguments), result: resultOf(call) };
   };
 }

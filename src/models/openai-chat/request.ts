@@ -2,7 +2,6 @@ import type { ChatCompletionCreateParams } from "openai/resources/chat/completio
 import { type ModelOptions, ownState } from "../adapter.ts";
 import { callReplay, type Replay } from "../calls.ts";
 import { type AssistantMessage, type ModelMessage, type ModelRequest, resultOf, type UserMessage } from "../model.ts";
-import { wellFormedArguments } from "./arguments.ts";
 import type { Quirk } from "./quirks.ts";
 import type { ChatState } from "./response.ts";
 
@@ -31,7 +30,7 @@ function assistantMessages(
   const toolCalls = calls.map(({ id, name, arguments: args, extra }) => ({
     id,
     type: "function",
-    function: { name, arguments: wellFormedArguments(args) },
+    function: { name, arguments: args },
     extra_content: extra,
   }));
   const reasoning = { ...(quirks.has("wantsReasoningField") && { reasoning_content: "" }), ...state?.reasoning };

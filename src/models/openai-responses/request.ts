@@ -2,7 +2,6 @@ import type { ResponseCreateParams, ResponseInputItem } from "openai/resources/r
 import { type ModelOptions, ownState } from "../adapter.ts";
 import { callReplay, type Replay } from "../calls.ts";
 import type { AssistantMessage, ModelRequest, ToolCall, UserMessage } from "../model.ts";
-import { wellFormedArguments } from "../openai-chat/arguments.ts";
 import { STALE_REASONING } from "../quirks.ts";
 import type { ResponsesState } from "./response.ts";
 
@@ -27,7 +26,7 @@ function userItem({ text, pictures = [] }: UserMessage): ResponseInputItem {
 }
 
 function callItem({ id, name, arguments: args }: ToolCall, itemId?: string): ResponseInputItem {
-  return { type: "function_call", id: itemId, call_id: id, name, arguments: wellFormedArguments(args) };
+  return { type: "function_call", id: itemId, call_id: id, name, arguments: args };
 }
 
 function assistantItems(

@@ -1,17 +1,8 @@
 // llama.cpp's own server with a small instruct model, on loopback.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 import { promisify } from "node:util";
-import { until } from "../../support/helpers.ts";
-
-async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
-}
+import { freePort, until } from "../../support/helpers.ts";
 
 /** Installs the server at first use and starts it. `env` points the bot at it; the caller must `stop` it. */
 export async function startLlama({ contextTokens = 4096, moreOptions = [] as string[] } = {}) {
