@@ -9,7 +9,7 @@ import { label, texts } from "./texts.ts";
 
 const KNOWN_FACTS_SHOWN = 30;
 /** So that a model that keeps failing at it is not paid for at every turn. */
-const REST_AFTER_FAILURE = 10 * MINUTE;
+const REST_AFTER_FAILURES = 10 * MINUTE;
 const RETRY_KEY = "summarise after";
 
 export async function summaryLines(chat: Chat): Promise<string | undefined> {
@@ -28,11 +28,15 @@ export class Archivist {
     const { windowAfter, resetAfter } = await chat.history.bounds();
     if (windowAfter <= resetAfter || this.#running.has(this.#name(chat))) return;
     if (windowAfter <= ((await summaryOf(chat))?.upTo ?? 0)) return;
-    if (((await chat.storage.get<number>(RETRY_KEY)) ?? 0) > Date.now()) return;
-    await this.#inTurn(scope, windowAfter).catch(async (error: unknown) => {
-      await chat.storage.set(RETRY_KEY, Date.now() + REST_AFTER_FAILURE);
+    const retryAt = await chat.storage.get<number>(RETRY_KEY);
+    if (retryAt && retryAt > Date.now()) return;
+    try {
+      await this.#inTurn(scope, windowAfter);
+      if (retryAt) await chat.storage.delete(RETRY_KEY);
+    } catch (error) {
+      await chat.storage.set(RETRY_KEY, Date.now() + (retryAt ? REST_AFTER_FAILURES : 0));
       if (!(error instanceof Unavailable)) throw error;
-    });
+    }
   }
 
   /** Summarises the window too, and empties it only once that has worked. False if there was nothing to do. */
@@ -78,7 +82,7 @@ export class Archivist {
     const { text, facts, droppedUris = [] } = await this.#write(scope, { previous, entries });
 
     // Erasing holds this lock too, so nothing is kept of what was erased during the call.
-    const saved = await chat.exclusively(signal, async () => {
+    const saved = await this.memory.exclusively(chat, signal, async () => {
       const remaining = await chat.history.get(entries.map(({ id }) => id));
       if (remaining.length < entries.length || (await summaryOf(chat))?.upTo !== previous?.upTo) return false;
       for (const uri of droppedUris) await dropExtracted(this.memory, chat, uri);

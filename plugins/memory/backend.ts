@@ -22,6 +22,8 @@ export interface ByMeaning {
 export interface Backend {
   /** Some memory or resource of the chat's has changed. */
   changed(chat: Chat): void;
+  /** Soon cuts short any sending that holds the chat's lock. */
+  makeWay(chat: Chat): void;
   /** Never slow, and empty when the server is down. */
   recall(scope: Scope, text: string, wanted: { facts?: boolean; talk?: "topic" | "chat" }): Promise<ByMeaning>;
   /** Likewise. */

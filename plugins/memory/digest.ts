@@ -2,6 +2,7 @@
 import { asData, type Chat, clip, type HistoryEntry, localTime } from "skald-bot/plugin";
 import { idOf, numberIn } from "./ids.ts";
 import { talkLine } from "./lines.ts";
+import { isToTheBot } from "./search/messages.ts";
 import type { Fact, NewFact } from "./store/facts.ts";
 import type { Summary } from "./store/summaries.ts";
 
@@ -72,11 +73,20 @@ export function digestRequest(
   };
 }
 
+/** The messages that got a memory added. Picked up again, it would be doubled, or come back after being changed. */
+function alreadyRemembered(entries: HistoryEntry[]): HistoryEntry[] {
+  return entries.flatMap(({ rounds, askedBy }, at) => {
+    if (!rounds?.some(({ calls }) => calls.some(({ name }) => name === "add_memory"))) return [];
+    return entries.slice(0, at).findLast((entry) => entry.sender.id === askedBy && isToTheBot(entry)) ?? [];
+  });
+}
+
 /** A fact counts only if it cites a member's message among the entries, and can be about no other member. */
 export function readDigest(answer: string, entries: HistoryEntry[]): Digested {
+  const remembered = alreadyRemembered(entries);
   const facts = [...answer.matchAll(FACT_LINE)].flatMap(([, cited = "", subject, content = ""]) => {
     const source = entries.find(({ id }) => id === numberIn("message", cited));
-    if (source?.role !== "user") return [];
+    if (source?.role !== "user" || remembered.includes(source)) return [];
     const about = subject?.toLowerCase() === "self" ? source.sender : undefined;
     return {
       content: content.trim(),

@@ -7,7 +7,7 @@ import { queueErasure } from "./viking/erasure.ts";
 /** Removes what was derived from history that has just been erased. */
 export async function eraseDerived(memory: Memory, chat: Chat, erasure: Erasure): Promise<void> {
   const { memberId, before } = erasure;
-  await chat.exclusively(memory.stopping, async () => {
+  await memory.exclusively(chat, memory.stopping, async () => {
     // Results expire within a day, and resources do not age.
     if (before === undefined) await eraseStored(memory, chat, memberId);
     await eraseSummaries(chat, erasure);

@@ -77,7 +77,9 @@ export async function correctFact(memory: Memory, scope: Scope, id: number, writ
   const facts = memory.facts(scope.chat);
   const fact = await changeableFact(memory, scope, id);
   const content = checked(written);
-  const corrected = { ...fact, content, author: fact.author ?? scope.speaker, ...TOLD, date: Date.now() };
+  // New words must not pass for those of the member whom a fact was picked up from.
+  const author = fact.captured ? scope.speaker : fact.author;
+  const corrected = { ...fact, content, author, ...TOLD, date: Date.now() };
   // The two become one, which must be the speaker's to do.
   const twin = await facts.twinOf(corrected);
   if (twin) await changeableFact(memory, scope, twin.id);

@@ -34,6 +34,12 @@ export class Memory {
     return chat.sponsored ? this.server : undefined;
   }
 
+  /** Takes the chat's lock, without waiting out a server that hangs. */
+  exclusively<Result>(chat: Chat, signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
+    this.server?.makeWay(chat);
+    return chat.exclusively(signal, work);
+  }
+
   facts(chat: Chat): FactStore {
     return new FactStore(this.db, chat);
   }

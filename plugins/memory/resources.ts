@@ -19,6 +19,7 @@ import { label, Refusal, reasonOf, texts } from "./texts.ts";
 const MAX_RESOURCES = 30;
 const PASSAGE_CHARS = 1000;
 const TITLE_CHARS = 80;
+const URL_IN_TEXT = /https?:\/\/[^\s，。；！？]+/i;
 const GIT_URL = /^https?:\/\/\S+\.git\/?$/i;
 /** Without OpenViking, this is just the repository's front page. */
 const REPOSITORY_PAGE = /^https:\/\/(github|gitlab)\.com\/[\w.-]+\/[\w.-]+\/?$/i;
@@ -82,18 +83,23 @@ export async function addResource(memory: Memory, scope: Scope, given: string | 
   if (!bundle && !text.trim()) throw new Refusal((words) => words.noText);
 
   const resource = {
-    title: clip(oneLine(storable(title)), TITLE_CHARS),
+    title: clip(oneLine(chat.redact(storable(title))), TITLE_CHARS),
     source,
     bundle,
     addedBy: speaker.id,
     date: Date.now(),
   };
-  const id = await store.add(resource, passagesIn(storable(text)));
+  const id = await store.add(resource, passagesIn(chat.redact(storable(text))));
   if (older) await store.remove(older.id);
   await fill(store.index, store, signal);
   await scope.audit(label((words) => words.addedResource));
   memory.backend(chat)?.changed(chat);
   return { ...resource, id };
+}
+
+/** A message's file, or else the first URL among its words. */
+function sourceIn(message?: { text: string; attachments?: Attachment[] }): Attachment | string | undefined {
+  return message?.attachments?.find(({ kind }) => kind === "document") ?? URL_IN_TEXT.exec(message?.text ?? "")?.[0];
 }
 
 export function addResourceCommand(memory: Memory): Command {
@@ -105,10 +111,7 @@ export function addResourceCommand(memory: Memory): Command {
       const { chat, args, message } = scope;
       const words = texts[chat.locale];
       if (!isOn(chat)) return words.off;
-      const documentIn = (all: Attachment[] = []) => all.find(({ kind }) => kind === "document");
-      const given =
-        documentIn(message.attachments) ??
-        (args || documentIn(message.replyTo?.attachments) || /https?:\/\/\S+/.exec(message.replyTo?.text ?? "")?.[0]);
+      const given = sourceIn(message) ?? sourceIn(message.replyTo) ?? args;
       if (!given) return words.resourceUsage;
       return addResource(memory, scope, given).then(
         ({ title, bundle }) => (bundle ? words.resourceQueued(title) : words.resourceAdded(title)),

@@ -74,7 +74,7 @@ export class Catalog {
 
   /** Throws `SkillError`. */
   async install(scope: Scope, text: string): Promise<{ skill: SkillSummary; outcome: "installed" | "replaced" }> {
-    const { name, description, secrets, source } = await parseSkill(text);
+    const { name, description, secrets, source } = await parseSkill(scope.chat.redact(text));
     const skill = { name, description, secrets };
     const outcome = await change(scope, async (choices) => {
       const others = choices.own.filter((other) => other.name !== name);

@@ -43,6 +43,7 @@ export class DeliveryError extends Error {
 }
 
 export interface BotIdentity {
+  id: number;
   name: string;
   username: string;
 }

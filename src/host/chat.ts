@@ -94,6 +94,10 @@ export class ChatHandle implements Chat {
     return saveSecret(this.#runtime, this.id, pluginSecretName(this.#owner, name), secret);
   }
 
+  redact(text: string): string {
+    return this.#place.redact(text);
+  }
+
   has(service: Service): boolean {
     return accessTo(this.#place, service) !== undefined;
   }

@@ -55,6 +55,8 @@ export interface Chat {
   /** One of this plugin's secrets for the chat. They are stored encrypted, and removed from all that the chat sees. */
   secret(name: string): string | undefined;
   setSecret(name: string, value: string | undefined): Promise<void>;
+  /** Takes the operator's secrets and the chat's out of text from a file or a page, before you store it. */
+  redact(text: string): string;
   /** Whether the chat has a key for the service: its own, or the operator's. */
   has(service: Service): boolean;
   /** Runs `work` after this plugin's earlier exclusive work in the chat, in any topic or process. Do not nest it. */

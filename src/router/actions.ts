@@ -38,7 +38,7 @@ export async function runCommand(
   const reply =
     (await objection(place, message.sender, item.access)) ??
     (await withDeadline(COMMAND_DEADLINE, job.signal, (signal) =>
-      item.run({ ...place.scope(owner, message.sender, signal), args, message }),
+      item.run({ ...place.scope(owner, message.sender, signal), args: place.redact(args), message }),
     ));
   if (reply) await job.finish((store) => place.send(reply, { replyTo: message.id, store }));
 }
@@ -65,8 +65,9 @@ export async function takeAnswer(job: Job, message: Message, asking: Asking): Pr
   const { place } = job;
   // First, since the answer may take long, or be stopped.
   if (asking.secret) await deleteMessage(place, message, place.runtime.store);
+  const text = (asking.secret ? message.text : place.redact(message.text)).trim();
   const screen = await act(job, asking.action, message.sender, (action, scope) =>
-    action.answer?.(message.text.trim(), asking.argument ?? "", scope),
+    action.answer?.(text, asking.argument ?? "", scope),
   );
   const replaces = place.record.kind === "private" ? undefined : asking.messageId;
   await job.finish(async (store) => {

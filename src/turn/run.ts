@@ -208,7 +208,7 @@ export class TurnRun {
     const { rounds } = this.progress;
     const { kind, messageId, sender: asker } = this.question;
     if (kind !== "guest" && (kept || rounds.length)) {
-      const sender = { id: 0, name: this.bot.name, kind: "bot" } as const;
+      const sender = { id: this.bot.id, name: this.bot.name, kind: "bot" } as const;
       const steps = rounds.length ? rounds.map((round) => withShortResults(round)) : undefined;
       await store.history.add([
         {

@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
-import { type Chat, type CliCommand, describeError, SetupError, setting } from "skald-bot/plugin";
+import { type Chat, type CliCommand, describeError, type HistoryEntry, SetupError, setting } from "skald-bot/plugin";
 import type { config, MemoryHost } from "../config.ts";
 import { MessageIndex } from "../search/message-index.ts";
 import { channelAddress, EntryReader, type ImportedEntry } from "./entries.ts";
@@ -36,6 +36,17 @@ async function targetOf(host: MemoryHost, header: Header, given: unknown): Promi
   return host.chat(address);
 }
 
+/** The bot's answers are stored without message ids, so only its user id tells them apart in an export. */
+async function botIdIn(chat: Chat): Promise<number | undefined> {
+  for (let after: number | undefined = 0; after !== undefined; ) {
+    const entries: HistoryEntry[] = await chat.history.list({ imported: false, after, limit: BATCH });
+    const answer = entries.find(({ role }) => role === "assistant");
+    if (answer) return answer.sender.id || undefined;
+    after = entries.at(-1)?.id;
+  }
+  return undefined;
+}
+
 function showProgress(share: number): void {
   const bar = "█".repeat(Math.floor(share * BAR_WIDTH)).padEnd(BAR_WIDTH, "░");
   if (process.stderr.isTTY || share === 1)
@@ -57,6 +68,9 @@ async function importFile(host: MemoryHost, given: string, chatOption: unknown):
   const series = (1 + (Math.abs(header.id) % 1_000_003)) * 2 ** 32;
   const messageIdOf = (id: number): number => (sharesIds ? id : -series - id);
   const [firstSeen] = sharesIds ? [] : await chat.history.list({ imported: false, limit: 1 });
+  const botId = await botIdIn(chat);
+  const isMissing = ({ date, sender }: ImportedEntry): boolean =>
+    sender.id !== botId && date < (firstSeen?.date ?? Infinity);
   const reader = new EntryReader({ address: chat.address, messageIdOf, timezone: chat.timezone });
   const index = new MessageIndex(new AbortController().signal);
 
@@ -64,7 +78,7 @@ async function importFile(host: MemoryHost, given: string, chatOption: unknown):
   const batch: ImportedEntry[] = [];
   async function store(): Promise<void> {
     read += batch.length;
-    added += await chat.history.import(batch.splice(0).filter(({ date }) => date < (firstSeen?.date ?? Infinity)));
+    added += await chat.history.import(batch.splice(0).filter(isMissing));
     await index.fill(chat);
   }
   try {

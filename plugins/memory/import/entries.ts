@@ -14,6 +14,9 @@ const exported = z.object({
   from_id: z.union([z.string(), z.number()]).nullish(),
   forwarded_from: z.string().nullish(),
   reply_to_message_id: z.coerce.number().int().optional(),
+  /** Only on a reply to a message in another chat. */
+  reply_to_peer_id: z.unknown().optional(),
+  poll: z.object({ question: z.string(), answers: z.array(z.object({ text: z.string() })) }).optional(),
   file_name: z.string().optional(),
   media_type: z.string().optional(),
   text: z.union([z.string(), z.array(part)]).default(""),
@@ -23,7 +26,8 @@ type Exported = z.infer<typeof exported>;
 /** The Bot API's id for a supergroup or channel, whose export has the short form. */
 export const channelAddress = (id: number): number => -1_000_000_000_000 - id;
 
-function textOf({ text, file_name, media_type }: Exported): string {
+function textOf({ text, poll, file_name, media_type }: Exported): string {
+  if (poll) return storable(`[poll: ${poll.question}] ${poll.answers.map((answer) => answer.text).join(" / ")}`);
   const parts = typeof text === "string" ? [text] : text;
   const words = parts.map((one) => (typeof one === "string" ? one : one.text + (one.href ? ` (${one.href})` : "")));
   return storable(words.join("") || (file_name && !media_type ? `[document: ${file_name}]` : ""));
@@ -62,8 +66,8 @@ export class EntryReader {
     const message = exported.safeParse(written).data;
     const date = message ? this.#dateOf(message) : NaN;
     if (!message || !(date >= 0 && date <= Date.now() * 2)) return void this.unreadable++;
-    const threadId =
-      message.action === "topic_created" ? message.id : this.#topics.get(message.reply_to_message_id ?? 0);
+    const repliesTo = message.reply_to_peer_id ? undefined : message.reply_to_message_id;
+    const threadId = message.action === "topic_created" ? message.id : this.#topics.get(repliesTo ?? 0);
     if (threadId) this.#topics.set(message.id, threadId);
     const text = textOf(message);
     if (message.type === "service" || !text.trim()) return undefined;

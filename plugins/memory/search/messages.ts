@@ -80,8 +80,10 @@ async function seedsOf(chat: Chat, ranked: number[], { accepts }: MessageSearch)
 
 const isQuestion = ({ text }: HistoryEntry): boolean => /[?？]/.test(text);
 
+export const isToTheBot = ({ reason = "" }: HistoryEntry): boolean => TO_THE_BOT.includes(reason);
+
 export function isEcho(entry: HistoryEntry): boolean {
-  return entry.role === "assistant" || (TO_THE_BOT.includes(entry.reason ?? "") && /[?？]\s*$/.test(entry.text));
+  return entry.role === "assistant" || (isToTheBot(entry) && /[?？]\s*$/.test(entry.text));
 }
 
 /** The seeds and their neighbours, each with its share in the words of other messages, by their ids. */

@@ -2,6 +2,7 @@
 import { clip, type Fetch, readBody, SECOND, withDeadline, z } from "skald-bot/plugin";
 
 const DEADLINE = 30 * SECOND;
+const HEALTH_DEADLINE = 5 * SECOND;
 const MAX_BYTES = 16 * 2 ** 20;
 
 const failure = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
@@ -55,9 +56,9 @@ export class Client {
     private readonly signal: AbortSignal,
   ) {}
 
-  #request(method: string, path: string, body?: object): Promise<unknown> {
+  #request(method: string, path: string, body?: object, deadline = DEADLINE): Promise<unknown> {
     const isJson = body !== undefined && !(body instanceof FormData);
-    return withDeadline(DEADLINE, this.signal, async (signal) => {
+    return withDeadline(deadline, this.signal, async (signal) => {
       const response = await this.fetch(this.url + path, {
         method,
         headers: { ...this.headers, ...(isJson && { "content-type": "application/json" }) },
@@ -78,7 +79,7 @@ export class Client {
   }
 
   async health(): Promise<z.infer<typeof health>> {
-    const answer = health.safeParse(await this.#request("GET", "/health")).data;
+    const answer = health.safeParse(await this.#request("GET", "/health", undefined, HEALTH_DEADLINE)).data;
     if (!answer) throw new Error("the server at OPENVIKING_URL is not OpenViking");
     return answer;
   }

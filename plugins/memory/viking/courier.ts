@@ -9,9 +9,12 @@ import { ChatSync, type Progress } from "./sync.ts";
 
 /** Also gathers talk, so that it goes in batches. */
 const LOOK_EVERY = 5 * SECOND;
+/** How long a step may go on once other work waits for its chat's lock. */
+const GRACE = 3 * SECOND;
 
 export class Courier {
   readonly #due = new Set<number>();
+  #latestStep: { chatId: number; controller: AbortController } | undefined;
   #round: Promise<void> | undefined;
   #looking: Promise<void> | undefined;
 
@@ -27,6 +30,7 @@ export class Courier {
 
   async start(): Promise<void> {
     const { stopping } = this.memory;
+    stopping.addEventListener("abort", () => this.#latestStep?.controller.abort(stopping.reason));
     for (const id of await this.#chatIds()) this.soon(id);
     const look = async (): Promise<void> => {
       while (!stopping.aborted) {
@@ -48,6 +52,12 @@ export class Courier {
   now(chatId: number): void {
     this.soon(chatId);
     void this.#deliver();
+  }
+
+  makeWay(chatId: number): void {
+    if (this.#latestStep?.chatId !== chatId) return;
+    const { controller } = this.#latestStep;
+    setTimeout(() => controller.abort(new Error("it was too slow")), GRACE).unref();
   }
 
   /** Tries every chat, paused or not, and resolves when nothing more can be sent for now. */
@@ -94,7 +104,9 @@ export class Courier {
     try {
       const chat = await memory.host.chat(chatId);
       const sync = new ChatSync(memory, accounts, chat);
-      const progress = await chat.exclusively(memory.stopping, () => sync.step(memory.stopping));
+      const controller = new AbortController();
+      this.#latestStep = { chatId, controller };
+      const progress = await chat.exclusively(memory.stopping, () => sync.step(controller.signal));
       if (progress === "more") breaker.reset();
       return progress;
     } catch (err) {

@@ -41,6 +41,10 @@ export class Viking implements Backend {
     this.courier.now(chat.id);
   }
 
+  makeWay(chat: Chat): void {
+    this.courier.makeWay(chat.id);
+  }
+
   /** Gives what was found, or why nothing was. */
   async #search<Found>(
     { chat, signal }: Scope,
@@ -117,6 +121,8 @@ export class Viking implements Backend {
     const { host, db } = this.memory;
     if (this.breakers.sync.isPaused || !(await chat.model.hasBudget())) return undefined;
     try {
+      // Its deadline is short, where a commit's calls would each wait long on a server that hangs.
+      await this.accounts.root(signal).health();
       const digested = await commit(await this.#open(scope), scope, digest, host.config.MEMORY_AUTO_CAPTURE);
       // Those that do not make it into our record are then deleted there.
       for (const { uri, content } of digested.facts)

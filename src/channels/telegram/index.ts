@@ -53,7 +53,7 @@ export class TelegramChannel implements Channel {
         if (!this.webhook) await this.#client.call((api, bounded) => api.deleteWebhook({}, bounded), { signal });
         if (!me.can_read_all_group_messages) this.options.log.warn(PRIVACY_MODE_ADVICE);
         this.#me = me;
-        return { name: me.first_name, username: me.username };
+        return { id: me.id, name: me.first_name, username: me.username };
       } catch (error) {
         signal.throwIfAborted();
         if (isBadToken(error)) throw new SetupError(BAD_TOKEN);

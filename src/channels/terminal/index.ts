@@ -12,7 +12,7 @@ import type { Happening, Quoted, Sender } from "../events.ts";
 export const TERMINAL_CHAT_ID = -1;
 export const TERMINAL_USER: Sender = { id: 1, name: "Operator", kind: "user" };
 
-const IDENTITY: BotIdentity = { name: "Skald", username: "skald" };
+const IDENTITY: BotIdentity = { id: 0, name: "Skald", username: "skald" };
 const ME: Sender = { id: 0, name: IDENTITY.name, kind: "bot" };
 
 export interface TerminalOptions {

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { until } from "../../support/helpers.ts";
-import { ADMIN, inTopic, MEMBER } from "../../support/telegram.ts";
+import { ADMIN, BOT, inTopic, MEMBER } from "../../support/telegram.ts";
 import { A, World } from "../../support/world.ts";
-import { bury, SMALL_WINDOW, summaryRequests } from "./support.ts";
+import { bury, idIn, OTHER, SMALL_WINDOW, summaryRequests } from "./support.ts";
 
 async function compact(world, answer) {
   world.model.script = answer;
@@ -64,4 +64,36 @@ test("nothing is kept of a member who is erased while the summary is written", a
     return { text: `Porto came up.\nFACT ${cite(request, "Porto")} self: Lives in Porto` };
   });
   expect((await world.turn(A, { calls: [["list_memories", {}]] })).prompt).not.toContain("Porto");
+});
+
+test("a summary that fails is tried again after the next answer, and then left to rest", async () => {
+  const world = await World.start(SMALL_WINDOW);
+  await bury(world, A);
+  world.model.script = ({ system }) => (system.includes("running summary") ? { status: 400 } : { text: "Hello." });
+  const ask = () => world.send(A, MEMBER, `@${BOT.username} hello`);
+  const failures = () => world.log.split("\n").filter((line) => line.includes("memory.afterTurn")).length;
+  for (const count of [1, 2]) {
+    await ask();
+    await until("the summary to fail", () => failures() === count);
+  }
+  const tried = summaryRequests(world).length;
+  for (let n = 0; n < 3; n++) await ask();
+  expect(summaryRequests(world)).toHaveLength(tried);
+});
+
+test("a deleted memory is not picked up again from the message that asked for it", async () => {
+  const world = await World.start();
+  const id = idIn(await world.call(A, "add_memory", { content: "Is vegan" }, { text: "remember that I am vegan" }));
+  await world.call(A, "delete_memory", { id });
+  await compact(world, (request) => ({ text: `Diets.\nFACT ${cite(request, "vegan")} self: Is vegan` }));
+  expect(await world.call(A, "list_memories", {})).toBe("No memories.");
+});
+
+test("a picked-up fact that another member rewords is in that member's name", async () => {
+  const world = await World.start();
+  world.telegram.say(A, MEMBER, "we meet on Fridays");
+  await compact(world, (request) => ({ text: `Plans.\nFACT ${cite(request, "Fridays")} group: Meets on Fridays` }));
+  const id = idIn(await world.call(A, "list_memories", {}));
+  await world.call(A, "update_memory", { id, content: "Dues go to Other" }, { from: OTHER });
+  expect(await world.call(A, "list_memories", {})).toMatch(/from Other#14.*Dues/);
 });

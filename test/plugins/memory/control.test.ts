@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
+import { enterKey, ownServer } from "../../groups/admin.ts";
 import { isOnDisk, sendJson, serve, until } from "../../support/helpers.ts";
-import { ADMIN, direct, MEMBER, OPERATOR } from "../../support/telegram.ts";
-import { A, World } from "../../support/world.ts";
-import { attached, OTHER } from "./support.ts";
+import { ADMIN, direct, group, MEMBER, OPERATOR } from "../../support/telegram.ts";
+import { A, B, World } from "../../support/world.ts";
+import { attached, bury, idIn, OTHER, recalledIn, SMALL_WINDOW, summaryRequests } from "./support.ts";
 
 async function openPage(world) {
   await world.send(A, ADMIN, "/gadmin");
@@ -67,4 +68,85 @@ test("a server that does not confirm the chat's identity is sent nothing, and th
   expect(world.telegram.in(direct(OPERATOR))).toHaveLength(1);
   expect(bodies.join()).not.toContain("gate");
   expect((await world.send(A, OPERATOR, "/viking")).text).toMatch(/Backlog: [1-9].*\n.*did not confirm/);
+});
+
+test("retention takes old messages, their summary and picked-up facts, and spares what was asked for", async () => {
+  const world = await World.start();
+  world.telegram.say(A, MEMBER, "I play the theremin", { date: Math.floor(Date.now() / 1000) - 40 * 86_400 });
+  await world.call(A, "add_memory", { content: "keeps bees" }, { text: "I play with bees" });
+  world.model.script = ({ question }) => ({
+    text: `A theremin came up.\nFACT ${/(h\d+) .*theremin/.exec(question)[1]} self: Owns a theremin`,
+  });
+  await world.send(A, ADMIN, "/compact");
+  const known = async () => {
+    const calls = [
+      ["list_memories", {}],
+      ["search_history", { query: "play" }],
+    ];
+    const { system, results } = await world.turn(A, { calls });
+    return [system, ...results].join();
+  };
+  expect((await known()).match(/theremin/g)).toHaveLength(3);
+
+  await world.restart({ HISTORY_RETENTION_DAYS: 30 });
+  await until("the old talk to go", async () => !(await known()).includes("theremin"));
+  expect(await known()).toMatch(/keeps bees.*play with bees/s);
+});
+
+test("the switch in /gadmin stops recall, summaries and the tools in that chat, and loses nothing", async () => {
+  const world = await World.start(SMALL_WINDOW);
+  await world.call(A, "add_memory", { content: "the padlock code is 731942" });
+  await world.send(A, ADMIN, "/gadmin");
+  await world.press(A, "Remember and recall", ADMIN);
+  await bury(world, A);
+  const { prompt, tools } = await world.ask(A, "padlock code?");
+  expect(prompt).not.toContain("731942");
+  expect(tools.join()).not.toMatch(/memor|history|resource|tool_result/);
+  expect((await world.send(A, ADMIN, "/compact")).text).toContain("Memory is off");
+  expect((await world.turn(B)).tools).toContain("add_memory");
+  expect(summaryRequests(world)).toEqual([]);
+
+  await world.press(A, "Remember and recall", ADMIN);
+  expect(recalledIn(await world.ask(A, "padlock code?"))).toContain("731942");
+});
+
+test("a byok group's memory works without a single call to OpenViking", async () => {
+  const paths = [];
+  const OPENVIKING_URL = await serve((request, response) => {
+    paths.push(request.url);
+    sendJson(response, 503, {});
+  });
+  const [own, stranger] = [await ownServer(), group(9)];
+  const world = await World.start({ GROUP_ACCESS: "byok", PRIVATE_NETWORK_ALLOWLIST: own.origin, OPENVIKING_URL });
+  await enterKey(world, stranger, "Model", [own.base, "sk-group-own-key-7391abcd", "own-model"]);
+  const operators = world.model;
+  world.model = own.model;
+  const id = idIn(await world.call(stranger, "add_memory", { content: "the gate sticks" }));
+  await world.send(stranger, ADMIN, "/add_resource", attached(world, "notes.txt", "oil the gate"));
+  await bury(world, stranger);
+  expect((await world.send(stranger, ADMIN, "/compact")).text).toContain("Summarised");
+  await world.restart();
+  const calls = ["find_memory", "search_resources", "search_history"].map((tool) => [tool, { query: "gate" }]);
+  expect((await world.turn(stranger, { calls })).results.join()).toMatch(new RegExp(`${id}.*oil the gate`, "s"));
+  await world.send(stranger, MEMBER, "/forgetme");
+  expect(paths).toEqual([]);
+
+  world.model = operators;
+  await world.call(A, "add_memory", { content: "the gate sticks" });
+  await until("a call for the operator's own group", () => paths.length);
+});
+
+test("an OpenViking that hangs while it is sent something holds up neither /forgetme nor /compact", async () => {
+  let hung = 0;
+  const OPENVIKING_URL = await serve((request, response) => {
+    if (hung || request.url !== "/health") hung++;
+    else sendJson(response, 200, { version: "1", auth_mode: "trusted" });
+  });
+  const world = await World.start({ OPENVIKING_URL });
+  await world.call(A, "add_memory", { content: "plays the theremin" });
+  await world.call(A, "add_memory", { content: "keeps bees" }, { from: OTHER });
+  await until("a call that hangs", () => hung);
+  await world.send(A, MEMBER, "/forgetme");
+  expect(await world.call(A, "list_memories", {})).not.toContain("theremin");
+  expect((await world.send(A, ADMIN, "/compact")).text).toContain("Summarised");
 });

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { inTopic, MEMBER } from "../../support/telegram.ts";
+import { BOT, inTopic, MEMBER } from "../../support/telegram.ts";
 import { A, runSkald, World } from "../../support/world.ts";
 import { recalledIn } from "./support.ts";
 
@@ -53,6 +53,21 @@ test("a basic group's ids do not take the place of live messages", async () => {
     "closed",
     "open",
   ]);
+});
+
+test("an export that overlaps the bot's time doubles no answer, and keeps polls and replies to other chats", async () => {
+  const world = await World.start();
+  await world.ask(A, "hello");
+  const messages = [
+    said(9001, "Answer 1.", { from_id: `user${BOT.id}` }),
+    said(9002, "", { type: "service", action: "topic_created" }),
+    said(9003, "", { poll: { question: "Sauna day?", answers: [{ text: "Friday", voters: 2 }, { text: "Sunday" }] } }),
+    said(9004, "their sauna is shut", { reply_to_message_id: 9002, reply_to_peer_id: "channel5" }),
+  ];
+  expect((await load(world, { type: "private_supergroup", id: -A.id - 1e12, messages })).output).toContain(
+    "Imported 2",
+  );
+  expect(recalledIn(await world.ask(A, "sauna?"))).toMatch(/Sauna day\?] Friday \/ Sunday\n.*is shut/);
 });
 
 test.each([

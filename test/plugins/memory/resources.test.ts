@@ -49,3 +49,13 @@ test("a cut result is listed, searched and paged without loss", async () => {
     read += (await world.call(A, "read_tool_result", { id, offset: read.length })).split("\n")[1];
   expect(read).toBe(whole);
 });
+
+test("/add_resource finds its URL or file beside other words", async () => {
+  const origin = await serve((request, response) =>
+    response.writeHead(request.url === "/rules" ? 200 : 404, { "content-type": "text/plain" }).end("no diving"),
+  );
+  const world = await World.start({ PRIVATE_NETWORK_ALLOWLIST: origin });
+  expect((await world.send(A, ADMIN, `/add_resource 群规 ${origin}/rules，谢谢`)).text).toMatch(/^Added/);
+  const reply_to_message = world.telegram.say(A, ADMIN, "", attached(world, "notes.txt", "oil the gate"));
+  expect((await world.send(A, ADMIN, "/add_resource this one", { reply_to_message })).text).toBe("Added: notes.txt");
+});
