@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from "commander";
 import { SetupError } from "../util/errors.ts";
+import { keepHeapSmall } from "./heap.ts";
 import type { GlobalOptions } from "./setup.ts";
 
 /** Set by the build. */
@@ -17,6 +18,7 @@ const globals = (): GlobalOptions => program.opts();
 program
   .command("start")
   .description("run the bot; without BOT_TOKEN, chat in the terminal")
+  .hook("preAction", keepHeapSmall)
   .action(async () => (await import("./start.ts")).start(globals()));
 
 program
