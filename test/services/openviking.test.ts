@@ -126,6 +126,29 @@ describe("in trusted mode", () => {
     expect(await world.call(A, "read_resource", { id, path })).toContain("Descale");
   });
 
+  test("a Git repository is cloned, and one that is not there is reported", async () => {
+    const dir = scratchDir();
+    const git = (line: string, input = "") => execFileSync("git", line.split(" "), { cwd: dir, input, stdio: "pipe" });
+    writeFileSync(join(dir, "kettle.md"), "Descale the kettle monthly.");
+    for (const line of ["init", "add .", "-c user.name=test -c user.email=test@example.org commit -m add"]) git(line);
+    const origin = await serve(({ url, method, body }, response) => {
+      if (!url.startsWith("/house/notes")) return response.writeHead(404).end();
+      const [kind, greeting, option] =
+        method === "GET"
+          ? ["advertisement", "001e# service=git-upload-pack\n0000", " --advertise-refs"]
+          : ["result", "", ""];
+      response.writeHead(200, { "content-type": `application/x-git-upload-pack-${kind}` }).write(greeting);
+      response.end(git(`upload-pack --stateless-rpc${option} .`, body));
+    });
+    const world = await World.start({ ...viking.env, PRIVATE_NETWORK_ALLOWLIST: origin });
+    await world.send(A, ADMIN, `/add_resource ${origin}/house/notes.git`);
+    await world.send(A, ADMIN, `/add_resource ${origin}/house/missing.git`);
+    await synced(world);
+    const [path] = /\S*kettle\.md/.exec(await world.call(A, "read_resource", { id: "r1" }));
+    expect(await world.call(A, "read_resource", { id: "r1", path })).toContain("Descale");
+    await world.sees(A, /missing\.git: /);
+  });
+
   test("searches that hang cost no answer, and are then paused", async () => {
     let searches = 0;
     const relay = await serve(async ({ url, method, headers, body }, response) => {

@@ -18,6 +18,8 @@ export async function startOpenViking({ authMode = "trusted", embeddingUrl = und
   const [models, port, home] = [await startModels(), await freePort(), mkdtempSync(join(tmpdir(), "skald-viking-"))];
   const config = JSON.parse(readFileSync("config/openviking.conf", "utf8"));
   Object.assign(config.server, { host: "127.0.0.1", port, auth_mode: authMode });
+  // So that it can clone a test's repository.
+  Object.assign(config, { allow_private_networks: true, code: { code_hosting_domains: ["127.0.0.1"] } });
   config.storage.workspace = join(home, "data");
   writeFileSync(join(home, "ov.conf"), JSON.stringify(config));
   const env = {
