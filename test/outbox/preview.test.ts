@@ -31,14 +31,16 @@ async function dictation(chat = A, from = MEMBER) {
 
 test("a quick answer is typing and one message, without the plan that came before it", async () => {
   const world = await World.start();
-  world.model.script = ({ results }) =>
-    results.length ? { text: "Noon." } : { text: "need to check first", calls: [["get_current_time", {}]] };
+  const typing = until("typing", () => world.telegram.callsTo("sendChatAction")[0]);
+  world.model.script = async ({ results }) => {
+    await typing;
+    return results.length ? { text: "Noon." } : { text: "need to check first", calls: [["get_current_time", {}]] };
+  };
   world.telegram.mention(A, MEMBER, "time?", inTopic(30));
   await world.sees(A, "Noon.");
 
   expect(world.telegram.textsIn(A)).toEqual(["Noon."]);
-  const typing = await until("typing", () => world.telegram.callsTo("sendChatAction")[0]);
-  expect(typing).toEqual({ chat_id: A.id, message_thread_id: 30, action: "typing" });
+  expect(await typing).toEqual({ chat_id: A.id, message_thread_id: 30, action: "typing" });
 });
 
 test("a slow answer grows in one message, and spills into a second when it ends", async () => {
