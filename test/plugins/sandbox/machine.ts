@@ -17,10 +17,19 @@ export function processesWith(part: "environ" | "cmdline", text: string) {
   return readdirSync("/proc").filter((name) => /^\d+$/.test(name) && holds(name));
 }
 
+function end(pid: string) {
+  try {
+    process.kill(Number(pid), "SIGKILL");
+  } catch {
+    // It ended first.
+  }
+}
+
 export class Machine {
   home = scratchDir();
   alive = true;
   commands: string[] = [];
+  #children = [];
 
   constructor() {
     onTestFinished(() => this.kill());
@@ -31,7 +40,9 @@ export class Machine {
     this.commands.push(command);
     const env = { PATH: "/usr/local/bin:/usr/bin:/bin", HOME: this.home, LANG: "C.UTF-8" };
     const args = ["--norc", "-c", `[ ! -f ~/.bash_profile ] || . ~/.bash_profile\n${command}`];
-    return spawn("bash", args, { cwd: this.home, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+    const child = spawn("bash", args, { cwd: this.home, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+    this.#children.push(child);
+    return child;
   }
 
   /** Undefined for a path that leads out of the machine. */
@@ -47,12 +58,13 @@ export class Machine {
 
   kill() {
     this.alive = false;
-    for (const pid of processesWith("environ", `HOME=${this.home}\0`)) {
-      try {
-        process.kill(Number(pid), "SIGKILL");
-      } catch {
-        // It ended first.
-      }
+    const running = () => processesWith("environ", `HOME=${this.home}\0`);
+    // A process may fork between the listing and its end.
+    for (let pids = running(); pids.length; pids = running()) pids.forEach(end);
+    for (const child of this.#children) {
+      child.kill("SIGKILL");
+      child.stdout.destroy();
+      child.stderr.destroy();
     }
   }
 }
