@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { scratchDir } from "../support/helpers.ts";
+import { scratchDir, serve } from "../support/helpers.ts";
 import { runSkald } from "../support/world.ts";
 import { startLlama } from "./support/llama.ts";
 
@@ -9,9 +9,21 @@ beforeAll(async () => {
 });
 afterAll(() => llama?.stop());
 
-test("skald chat holds a conversation in which the second answer needs the first turn", async () => {
-  const run = runSkald(["chat"], { ...llama.env, LLM_MAX_TOKENS: "100" }, scratchDir());
+// What so small a model says changes with the time in the prompt, so the words themselves are not checked.
+test("skald chat prints two answers, and the second request carries the first", async () => {
+  const histories = [];
+  const relay = await serve(async ({ url, method, body }, response) => {
+    histories.push(JSON.parse(body.toString()).messages);
+    const answer = await fetch(llama.origin + url, { method, body });
+    response.writeHead(answer.status, { "content-type": answer.headers.get("content-type") }).end(await answer.text());
+  });
+  const run = runSkald(["chat"], { ...llama.env, LLM_API_BASE: `${relay}/v1`, LLM_MAX_TOKENS: "100" }, scratchDir());
   run.child.stdin.end("What is the capital of France?\nWhich river flows through that city?\n");
   expect(await run.exit, run.stderr).toBe(0);
-  expect(run.stdout).toMatch(/Paris.*\n.*Seine/s);
+
+  expect(histories.at(-1).map(({ role }) => role)).toEqual(["system", "user", "assistant", "user"]);
+  const wordsIn = (text: string) => text.match(/[a-z]+/gi);
+  const [first, printed] = [wordsIn(histories.at(-1)[2].content), wordsIn(run.stdout)];
+  expect(printed.slice(0, first.length)).toEqual(first);
+  expect(printed.length).toBeGreaterThan(first.length);
 });

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { isOnDisk } from "../../support/helpers.ts";
-import { ADMIN, direct, OPERATOR } from "../../support/telegram.ts";
-import { A, MODEL_KEY, World } from "../../support/world.ts";
-import { attached } from "./support.ts";
+import { attached } from "../plugins/memory/support.ts";
+import { isOnDisk } from "../support/helpers.ts";
+import { ADMIN, direct, OPERATOR } from "../support/telegram.ts";
+import { A, MODEL_KEY, World } from "../support/world.ts";
 
 test("a key typed in private, as a correction or after a command, is not stored", async () => {
   const world = await World.start();
