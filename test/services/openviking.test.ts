@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { attached, bury, idIn, OTHER, recalledIn, summaryRequests } from "../plugins/memory/support.ts";
-import { isOnDisk, scratchDir, serve, sleep, until } from "../support/helpers.ts";
+import { forward, isOnDisk, scratchDir, serve, sleep, until } from "../support/helpers.ts";
 import { ADMIN, direct, MEMBER, OPERATOR } from "../support/telegram.ts";
 import { A, B, runSkald, World } from "../support/world.ts";
 import { startOpenViking } from "./support/openviking.ts";
@@ -151,10 +151,9 @@ describe("in trusted mode", () => {
 
   test("searches that hang cost no answer, and are then paused", async () => {
     let searches = 0;
-    const relay = await serve(async ({ url, method, headers, body }, response) => {
-      if (url.includes("/search/")) return searches++;
-      const answer = await fetch(viking.origin + url, { method, headers, body: body.length ? body : undefined });
-      response.writeHead(answer.status).end(await answer.text());
+    const relay = await serve((request, response) => {
+      if (request.url.includes("/search/")) return searches++;
+      return forward(viking.origin, request, response);
     });
     const world = await World.start({ ...viking.env, OPENVIKING_URL: relay });
     await world.call(A, "add_memory", { content: "the gate sticks" });

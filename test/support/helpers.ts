@@ -36,6 +36,14 @@ export async function serve(handler: Handler) {
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
+/** Passes a served request on to a real server, and its whole answer back. Returns the status. */
+export async function forward(origin: string, { url, method, headers, body }, response: ServerResponse) {
+  const answer = await fetch(origin + url, { method, headers, body: body.length ? body : undefined });
+  response.writeHead(answer.status, { "content-type": answer.headers.get("content-type") ?? "text/plain" });
+  response.end(await answer.text());
+  return answer.status;
+}
+
 export async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");

@@ -13,7 +13,7 @@ export const TERMINAL_CHAT_ID = -1;
 export const TERMINAL_USER: Sender = { id: 1, name: "Operator", kind: "user" };
 
 const IDENTITY: BotIdentity = { id: 0, name: "Skald", username: "skald" };
-const ME: Sender = { id: 0, name: IDENTITY.name, kind: "bot" };
+const ME: Sender = { id: IDENTITY.id, name: IDENTITY.name, kind: "bot" };
 
 export interface TerminalOptions {
   input: NodeJS.ReadableStream & { isTTY?: boolean };
