@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import PQueue from "p-queue";
 import { type Channel, type Delivery, DeliveryError } from "../channels/channel.ts";
 import type { Logger } from "../log.ts";
 import type { MasterKey } from "../secrets/master-key.ts";
@@ -12,6 +13,8 @@ import type { Pacing } from "./pacing.ts";
 /** A message that fails this long, and this often, would otherwise block its chat for ever. */
 const GIVE_UP = { afterMs: 2 * DAY, afterAttempts: 1000 };
 const RECORD_AGAIN_AFTER = 200;
+/** A send that is under way and unrecorded is repeated after a kill, so this bounds the repeats. */
+const MAX_UNRECORDED = 8;
 
 export interface OutboxParts {
   store: Store;
@@ -38,6 +41,7 @@ function opened(delivery: Delivery, key: MasterKey): Delivery {
 /** The one way out. Each chat's messages are stored, then sent in order, however long that takes. */
 export class Outbox {
   readonly #lanes: Lanes;
+  readonly #sending = new PQueue({ concurrency: MAX_UNRECORDED });
   readonly #closed = new AbortController();
 
   constructor(private readonly parts: OutboxParts) {
@@ -76,7 +80,7 @@ export class Outbox {
     const { store, pacing, log } = this.parts;
     if ((await store.outbox.next(chatId)) || !(await pacing.takeSpare(chatId))) return undefined;
     try {
-      return await call();
+      return await this.#sending.add(call);
     } catch (err) {
       log.debug({ chat: chatId, err }, "a preview was not shown");
       if (err instanceof DeliveryError && err.failure.kind === "wait") await pacing.pause(chatId, err.failure.ms);
@@ -108,9 +112,11 @@ export class Outbox {
       if (!channel.instant) await pacing.waitToSend(chatId, closing);
       if (closing.aborted) return undefined;
       const deliver = async () => channel.deliver(parcel, opened(parcel.delivery, this.parts.masterKey));
-      await deliver().then(
-        (messageId) => this.#recordSent(parcel, messageId),
-        (error: unknown) => this.#recover(chatId, parcel, error),
+      await this.#sending.add(() =>
+        deliver().then(
+          (messageId) => this.#recordSent(parcel, messageId),
+          (error: unknown) => this.#recover(chatId, parcel, error),
+        ),
       );
     }
   }

@@ -1,6 +1,6 @@
 import { z } from "skald-bot/plugin";
 import { expect, test } from "vitest";
-import { PNG, until } from "../support/helpers.ts";
+import { PNG, sleep, until } from "../support/helpers.ts";
 import { BOT, group, inTopic, MEMBER, OPERATOR, Refusal, TOKEN } from "../support/telegram.ts";
 import { A, B, World } from "../support/world.ts";
 
@@ -142,4 +142,21 @@ test("removal from a group drops what was waiting for it, and coming back works"
   world.telegram.changeMembership(A, OPERATOR, "kicked", "member");
   await world.turn(A);
   expect(world.telegram.textsIn(A)).toEqual(["Answer 1."]);
+});
+
+test("at most 8 sends are under way at once, which is all that a kill can repeat", async () => {
+  const groups = Array.from({ length: 30 }, (_, n) => group(n + 1));
+  const world = await World.start({ ALLOWED_CHAT_IDS: groups.map(({ id }) => id) });
+  let [underWay, most] = [0, 0];
+  world.telegram.intercept = async (method) => {
+    if (method !== "sendMessage") return;
+    most = Math.max(most, ++underWay);
+    await until("the other answers", () => world.model.requests.length === groups.length);
+    await sleep(200);
+    underWay--;
+  };
+  world.model.script = () => ({ text: "Here" });
+  for (const chat of groups) world.telegram.mention(chat, MEMBER, "hello");
+  for (const chat of groups) await world.sees(chat, "Here");
+  expect(most).toBe(8);
 });
