@@ -29,7 +29,11 @@ export default defineConfig({
         extends: true,
         test: {
           name: "postgres",
-          include: ["test/groups/*.test.ts", "test/plugins/{scheduler,memory}/*.test.ts"],
+          include: [
+            "test/{chats,commands}/*.test.ts",
+            "test/host/erasure.test.ts",
+            "test/plugins/{scheduler,memory}/*.test.ts",
+          ],
           globalSetup: "test/support/postgres.ts",
           sequence: { groupOrder: 2 },
         },

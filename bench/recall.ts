@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { memory as plugin } from "../plugins/memory/index.ts";
 import { Memory } from "../plugins/memory/memory.ts";
 import { recall } from "../plugins/memory/recall.ts";
-import { withRuntime } from "../src/app.ts";
+import { withRuntime } from "../src/app/index.ts";
 import { loadSetup } from "../src/cli/setup.ts";
 import { readSources } from "../src/config/load.ts";
 import { hostFor } from "../src/host/host.ts";

@@ -4,7 +4,7 @@ import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
 // Every start loads these, and bundling them halves its time. Native and lazily loaded packages stay outside.
-const BUNDLED = `commander croner dotenv fastest-levenshtein grammy jsonc-parser kysely markdown-it
+const BUNDLED = `commander croner dotenv fastest-levenshtein grammy jsonc-parser kysely lru-cache markdown-it
   markdown-it-cjk-friendly openai p-queue pino stemmer tokenx zod`.split(/\s+/);
 
 const { dependencies, version } = JSON.parse(readFileSync("package.json", "utf8"));

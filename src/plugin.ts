@@ -1,7 +1,7 @@
 // The public API, `skald-bot/plugin`. Bundled plugins use nothing else, so an outside one can do all that they do.
 import type * as z from "zod";
-import type { ConfigShape } from "./config/schema.ts";
-import type { Plugin, Tool } from "./host/contract.ts";
+import type { Plugin, Tool } from "./api/contract.ts";
+import type { ConfigShape } from "./api/setting.ts";
 
 /**
  * A plugin is the default export of a module:
@@ -20,36 +20,33 @@ export function defineTool<Parameters extends z.ZodType>(tool: Tool<Parameters>)
 }
 
 export * as z from "zod";
-export { asData, frameMessage } from "./agent/frames.ts";
-export type { Attachment, Message, Sender } from "./channels/events.ts";
-export type { ConfigOf } from "./config/schema.ts";
-export { setting } from "./config/setting.ts";
-export type { Finding } from "./doctor/finding.ts";
-export { examineService } from "./doctor/service.ts";
-export { panelFooter } from "./groups/panel/footer.ts";
-export { type Credentials, type Service, type ServiceAccess, ServiceRefusal } from "./groups/service.ts";
-export type { GroupSetting } from "./groups/settings.ts";
-export type * from "./host/contract.ts";
-export type * from "./host/scope.ts";
-export type { Logger } from "./log.ts";
-export type { Usage } from "./models/model.ts";
-export { readBody, readStart } from "./net/body.ts";
-export type { Fetch } from "./net/fetch.ts";
-export type { AddressGuard } from "./net/guard.ts";
-export { callService, checkService } from "./net/service-call.ts";
-export type { History } from "./store/chat-history.ts";
-export type { HistoryEntry, HistoryQuery } from "./store/history.ts";
-export type { Migration } from "./store/migrate.ts";
-export type { TextIndex } from "./store/search.ts";
-export type { Storage } from "./store/storage.ts";
-export type { DueTimer, Timer, TimerChange, Timers } from "./store/timers.ts";
-export { clip, clipMiddle, oneLine, sliceWhole, storable } from "./text/clip.ts";
-export { decodeUtf8 } from "./text/decode.ts";
-export * from "./text/documents.ts";
-export { defineTexts, inEachLocale, type Label, type Locale } from "./text/locale.ts";
-export { pageOf } from "./text/pages.ts";
-export { Unavailable } from "./turn/unavailable.ts";
-export { describeError, SetupError } from "./util/errors.ts";
-export { imageType, isPicture } from "./util/image-type.ts";
-export { canonicalTimezone, localTime, momentOf, startOfDay } from "./util/local-time.ts";
-export { backoff, DAY, HOUR, MINUTE, pause, SECOND, withDeadline } from "./util/time.ts";
+export type * from "./api/contract.ts";
+export type { Attachment, Message, Sender } from "./api/events.ts";
+export { isPicture } from "./api/events.ts";
+export { examineService } from "./api/examine-service.ts";
+export type { Finding } from "./api/finding.ts";
+export { panelFooter } from "./api/footer.ts";
+export { asData, frameMessage } from "./api/frames.ts";
+export type { Erasure, History, HistoryEntry, HistoryQuery } from "./api/history.ts";
+export type { Usage } from "./api/model.ts";
+export type * from "./api/scope.ts";
+export { type Credentials, type Service, type ServiceAccess, ServiceRefusal } from "./api/service.ts";
+export { callService, checkService } from "./api/service-call.ts";
+export type { ConfigOf, GroupSetting } from "./api/setting.ts";
+export { setting } from "./api/setting.ts";
+export type { Migration, Storage, TextIndex } from "./api/storage.ts";
+export type { DueTimer, Timer, TimerChange, Timers } from "./api/timers.ts";
+export { Unavailable } from "./api/unavailable.ts";
+export { describeError, SetupError } from "./lib/errors.ts";
+export { imageType } from "./lib/image-type.ts";
+export { canonicalTimezone, localTime, momentOf, startOfDay } from "./lib/local-time.ts";
+export type { Logger } from "./lib/log.ts";
+export { readBody, readStart } from "./lib/net/body.ts";
+export type { Fetch } from "./lib/net/fetch.ts";
+export type { AddressGuard } from "./lib/net/guard.ts";
+export { clip, clipMiddle, oneLine, sliceWhole, storable } from "./lib/text/clip.ts";
+export { decodeUtf8 } from "./lib/text/decode.ts";
+export * from "./lib/text/documents.ts";
+export { defineTexts, inEachLocale, type Label, type Locale } from "./lib/text/locale.ts";
+export { pageOf } from "./lib/text/pages.ts";
+export { backoff, DAY, HOUR, MINUTE, pause, SECOND, withDeadline } from "./lib/time.ts";

@@ -1,7 +1,7 @@
+import { frameContext } from "../api/frames.ts";
+import type { AssistantMessage, Completion, Model, ModelMessage, ToolCall, UserMessage } from "../api/model.ts";
 import { ModelError } from "../models/errors.ts";
-import type { AssistantMessage, Completion, Model, ModelMessage, ToolCall, UserMessage } from "../models/model.ts";
 import { totalTokens } from "../models/tokens.ts";
-import { frameContext } from "./frames.ts";
 import { joinTalk } from "./prompt.ts";
 import type { Toolbox } from "./toolbox.ts";
 import { fit, shrinkOlderRounds, sizeOf } from "./trimming.ts";

@@ -1,9 +1,9 @@
-import type { BotIdentity } from "../channels/channel.ts";
-import type { ModelMessage, Picture, UserMessage } from "../models/model.ts";
-import type { HistoryEntry } from "../store/history.ts";
-import type { Locale } from "../text/locale.ts";
-import { localTime } from "../util/local-time.ts";
-import { frameContext, frameMessage } from "./frames.ts";
+import type { BotIdentity } from "../api/channel.ts";
+import { frameContext, frameMessage } from "../api/frames.ts";
+import type { HistoryEntry } from "../api/history.ts";
+import type { ModelMessage, Picture, UserMessage } from "../api/model.ts";
+import { localTime } from "../lib/local-time.ts";
+import type { Locale } from "../lib/text/locale.ts";
 
 const LANGUAGES: Record<Locale, string> = { en: "English", "zh-CN": "Simplified Chinese" };
 

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { parseArguments, type ToolCall, type ToolSpec } from "../models/model.ts";
-import { clipMiddle, storable } from "../text/clip.ts";
-import { describeError } from "../util/errors.ts";
-import { SECOND, withDeadline } from "../util/time.ts";
-import { asData } from "./frames.ts";
+import { asData } from "../api/frames.ts";
+import { parseArguments, type ToolCall, type ToolSpec } from "../api/model.ts";
+import { describeError } from "../lib/errors.ts";
+import { clipMiddle, storable } from "../lib/text/clip.ts";
+import { SECOND, withDeadline } from "../lib/time.ts";
 
 /** A tool with its chat and speaker already bound. */
 export interface BoundTool {

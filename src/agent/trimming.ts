@@ -1,6 +1,6 @@
-import { type AssistantMessage, type ModelMessage, resultOf } from "../models/model.ts";
+import { type AssistantMessage, type ModelMessage, resultOf } from "../api/model.ts";
+import { clipMiddle } from "../lib/text/clip.ts";
 import { tokensOf, totalTokens } from "../models/tokens.ts";
-import { clipMiddle } from "../text/clip.ts";
 
 /** What is left of a tool result once it is no longer news. */
 const OLD_RESULT_CHARS = 500;

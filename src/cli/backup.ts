@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { promisify } from "node:util";
 import { createGzip } from "node:zlib";
-import { keyFilePath } from "../secrets/key-file.ts";
+import { describeError, SetupError } from "../lib/errors.ts";
 import { dump } from "../store/backup.ts";
 import type { Database } from "../store/database.ts";
+import { keyFilePath } from "../store/key-file.ts";
 import { withDatabase } from "../store/open.ts";
 import { SQLITE_FILE } from "../store/sqlite.ts";
-import { describeError, SetupError } from "../util/errors.ts";
 import { type GlobalOptions, loadSetup, sourcesFor } from "./setup.ts";
 
 async function writeBackup(database: Database, path: string): Promise<number> {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
-import { runApp, type Setup } from "../app.ts";
-import { TERMINAL_CHAT_ID, TERMINAL_USER, TerminalChannel, type TerminalOptions } from "../channels/terminal/index.ts";
+import { TERMINAL_CHAT_ID } from "../api/events.ts";
+import { runApp, type Setup } from "../app/index.ts";
+import { TERMINAL_USER, TerminalChannel, type TerminalOptions } from "../channels/terminal/index.ts";
 import { type GlobalOptions, loadSetup, shutdownSignal, sourcesFor } from "./setup.ts";
 
 export function runInTerminal(

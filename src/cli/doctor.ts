@@ -1,12 +1,12 @@
 import { styleText } from "node:util";
-import type { Setup } from "../app.ts";
-import { checkDataAndPlugins } from "../doctor/data.ts";
-import type { Finding } from "../doctor/finding.ts";
-import { checkModel, checkToolCall } from "../doctor/model.ts";
-import { checkTelegram } from "../doctor/telegram.ts";
+import type { Finding } from "../api/finding.ts";
+import type { Setup } from "../app/index.ts";
+import { checkTelegram } from "../channels/telegram/doctor.ts";
+import { SetupError } from "../lib/errors.ts";
+import { checkModel, checkToolCall } from "../models/doctor.ts";
 import { fallbackModel } from "../models/fallback.ts";
 import { missingModelKeys, operatorModel } from "../models/index.ts";
-import { SetupError } from "../util/errors.ts";
+import { checkDataAndPlugins } from "./doctor-data.ts";
 import { type GlobalOptions, loadSetup, sourcesFor } from "./setup.ts";
 
 const COLORS = { ok: "green", warn: "yellow", fail: "red", skip: "gray" } as const;

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command } from "commander";
-import { SetupError } from "../util/errors.ts";
+import { SetupError } from "../lib/errors.ts";
 import { keepHeapSmall } from "./heap.ts";
 import type { GlobalOptions } from "./setup.ts";
 

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { BUNDLED_PLUGINS, withRuntime } from "../app.ts";
+import type { Plugin } from "../api/contract.ts";
+import { BUNDLED_PLUGINS, withRuntime } from "../app/index.ts";
 import { pluginSpecifiers } from "../config/load.ts";
-import type { Plugin } from "../host/contract.ts";
 import { hostFor } from "../host/host.ts";
 import { loadOutsidePlugins } from "../host/outside.ts";
-import { SetupError } from "../util/errors.ts";
+import { SetupError } from "../lib/errors.ts";
 import { type GlobalOptions, loadSetup, sourcesFor } from "./setup.ts";
 
 async function outsidePlugins(options: GlobalOptions): Promise<Plugin[]> {

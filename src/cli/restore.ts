@@ -2,14 +2,14 @@ import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { FINGERPRINT, loadMasterKey } from "../secrets/key-file.ts";
-import { holdsSecrets, reseal } from "../secrets/rotation.ts";
+import { holdsSecrets, reseal } from "../admin/rotation.ts";
+import { describeError, SetupError } from "../lib/errors.ts";
 import { load } from "../store/backup.ts";
 import type { Database } from "../store/database.ts";
 import { Store } from "../store/index.ts";
+import { FINGERPRINT, loadMasterKey } from "../store/key-file.ts";
 import { CORE_MIGRATIONS } from "../store/migrations.ts";
 import { withDatabase } from "../store/open.ts";
-import { describeError, SetupError } from "../util/errors.ts";
 import { type GlobalOptions, loadSetup, sourcesFor } from "./setup.ts";
 
 async function* linesOf(file: string): AsyncGenerator<string> {

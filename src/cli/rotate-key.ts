@@ -1,10 +1,10 @@
 import { renameSync } from "node:fs";
+import { reseal } from "../admin/rotation.ts";
 import { coreShape } from "../config/schema.ts";
-import { createKeyFile, FINGERPRINT, keyFilePath, loadMasterKey, nextKeyFilePath } from "../secrets/key-file.ts";
-import { MasterKey } from "../secrets/master-key.ts";
-import { reseal } from "../secrets/rotation.ts";
+import { SetupError } from "../lib/errors.ts";
+import { MasterKey } from "../lib/master-key.ts";
+import { createKeyFile, FINGERPRINT, keyFilePath, loadMasterKey, nextKeyFilePath } from "../store/key-file.ts";
 import { withStore } from "../store/open.ts";
-import { SetupError } from "../util/errors.ts";
 import { type GlobalOptions, loadSetup, sourcesFor } from "./setup.ts";
 
 export async function rotateKey(options: GlobalOptions & { discard?: boolean }): Promise<void> {

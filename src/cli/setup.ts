@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
-import { BUNDLED_PLUGINS, type Setup } from "../app.ts";
+import type { Plugin } from "../api/contract.ts";
+import { BUNDLED_PLUGINS, type Setup } from "../app/index.ts";
 import { type ConfigSources, parseConfig, pluginSpecifiers, readSources } from "../config/load.ts";
 import { secretsIn } from "../config/schema.ts";
-import type { Plugin } from "../host/contract.ts";
 import { loadOutsidePlugins } from "../host/outside.ts";
-import { createLogger, type LogOutput } from "../log.ts";
-import { operatorFetch, proxySettings } from "../net/fetch.ts";
-import { addressGuard } from "../net/guard.ts";
-import { Redactor } from "../secrets/redactor.ts";
+import { createLogger, type LogOutput } from "../lib/log.ts";
+import { operatorFetch, proxySettings } from "../lib/net/fetch.ts";
+import { addressGuard } from "../lib/net/guard.ts";
+import { Redactor } from "../lib/redactor.ts";
 
 export interface GlobalOptions {
   /** The config file, or false for none at all. */

@@ -1,6 +1,6 @@
-import { runApp, type Setup } from "../app.ts";
+import { runApp, type Setup } from "../app/index.ts";
 import { TelegramChannel } from "../channels/telegram/index.ts";
-import { SetupError } from "../util/errors.ts";
+import { SetupError } from "../lib/errors.ts";
 import { chat } from "./chat.ts";
 import { type GlobalOptions, loadSetup, shutdownSignal, sourcesFor } from "./setup.ts";
 

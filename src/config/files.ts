@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { parse as parseDotenv } from "dotenv";
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import { decodeUtf8 } from "../text/decode.ts";
-import { describeError, SetupError } from "../util/errors.ts";
+import { describeError, SetupError } from "../lib/errors.ts";
+import { decodeUtf8 } from "../lib/text/decode.ts";
 
 const MAX_BYTES = 1_000_000;
 const CLOSING_QUOTE = /["'`]\s*(#.*)?$/;

@@ -2,15 +2,15 @@ import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { closest, distance } from "fastest-levenshtein";
 import * as z from "zod";
-import { clip } from "../text/clip.ts";
-import { SetupError } from "../util/errors.ts";
+import type { ConfigShape } from "../api/setting.ts";
+import { SetupError } from "../lib/errors.ts";
+import type { Environment } from "../lib/net/fetch.ts";
+import { clip } from "../lib/text/clip.ts";
 import { type EnvFile, readConfigFile, readEnvFile } from "./files.ts";
 import { OPENMIM_KEYS, OPENMIM_PLUGINS } from "./openmim.ts";
-import { type Config, type ConfigShape, configSchema, coreShape, isSecretKey } from "./schema.ts";
+import { type Config, configSchema, coreShape, isSecretKey } from "./schema.ts";
 
 export const DEFAULT_CONFIG_FILE = join("config", "config.json");
-
-export type Environment = Record<string, string | undefined>;
 
 /** Where settings come from. The first layer that sets a key wins. */
 export interface ConfigSources {

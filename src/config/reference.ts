@@ -1,7 +1,8 @@
 // The example file, the JSON Schema and the reference page, all written from the one schema.
 import * as z from "zod";
-import type { Plugin } from "../host/contract.ts";
-import { CORE_SECTIONS, type ConfigShape, configSchema } from "./schema.ts";
+import type { Plugin } from "../api/contract.ts";
+import type { ConfigShape } from "../api/setting.ts";
+import { CORE_SECTIONS, configSchema } from "./schema.ts";
 
 type Described = z.core.JSONSchema.JSONSchema;
 type Section = [heading: string, keys: [name: string, schema: Described][]];

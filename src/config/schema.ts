@@ -1,11 +1,9 @@
 import querystring from "node:querystring";
 import * as z from "zod";
-import { LOCALES } from "../text/locale.ts";
-import { SetupError } from "../util/errors.ts";
-import { setting } from "./setting.ts";
-
-export type ConfigShape = Record<string, z.ZodType>;
-export type ConfigOf<Shape extends ConfigShape> = { [Key in keyof Shape]: z.output<Shape[Key]> };
+import type { ConfigOf, ConfigShape } from "../api/setting.ts";
+import { setting } from "../api/setting.ts";
+import { SetupError } from "../lib/errors.ts";
+import { LOCALES } from "../lib/text/locale.ts";
 
 const ids = (): z.ZodType<number[]> => setting.list(setting.id()).default([]);
 const words = (): z.ZodType<string[]> => setting.list(setting.text()).default([]);

@@ -1,19 +1,18 @@
-import type { Attachment, ChatKind } from "../channels/events.ts";
-import { erase } from "../groups/erasure.ts";
-import { accessTo } from "../groups/metering.ts";
-import { chatModel } from "../groups/models.ts";
-import { saveSecret } from "../groups/secrets.ts";
-import type { Service } from "../groups/service.ts";
-import { type GroupSetting, settingIn } from "../groups/settings.ts";
-import type { Runtime } from "../runtime.ts";
-import { type History, historyOf } from "../store/chat-history.ts";
-import type { TextIndex } from "../store/search.ts";
-import type { Storage } from "../store/storage.ts";
-import type { Timers } from "../store/timers.ts";
-import type { Locale } from "../text/locale.ts";
-import type { Erasure } from "./contract.ts";
-import type { Place } from "./place.ts";
-import type { Chat, ChatModel, Reply } from "./scope.ts";
+import type { Attachment, ChatKind, Sender } from "../api/events.ts";
+import type { Erasure, History } from "../api/history.ts";
+import type { Chat, ChatModel, Reply, Scope } from "../api/scope.ts";
+import type { Service } from "../api/service.ts";
+import type { GroupSetting } from "../api/setting.ts";
+import type { Storage, TextIndex } from "../api/storage.ts";
+import type { Timers } from "../api/timers.ts";
+import { accessTo, useService } from "../chats/metering.ts";
+import { chatModel } from "../chats/models.ts";
+import type { Parts } from "../chats/parts.ts";
+import type { Place } from "../chats/place.ts";
+import { saveSecret } from "../chats/secrets.ts";
+import { settingIn } from "../chats/settings.ts";
+import type { Locale } from "../lib/text/locale.ts";
+import { historyOf } from "../store/chat-history.ts";
 
 const MAX_UPLOAD_BYTES = 50 * 2 ** 20;
 
@@ -41,7 +40,7 @@ export class ChatHandle implements Chat {
     this.#turnId = turnId;
   }
 
-  get #runtime(): Runtime {
+  get #runtime(): Parts {
     return this.#place.runtime;
   }
 
@@ -127,4 +126,30 @@ export class ChatHandle implements Chat {
   download(attachment: Attachment, signal: AbortSignal): Promise<Uint8Array> {
     return this.#runtime.channel.download(attachment, signal);
   }
+}
+
+export function chatFor(place: Place, owner: string, turnId?: number): Chat {
+  return new ChatHandle(place, owner, turnId);
+}
+
+export function scopeFor(place: Place, owner: string, sender: Sender, signal: AbortSignal, turnId?: number): Scope {
+  return {
+    chat: chatFor(place, owner, turnId),
+    speaker: place.speaker(sender),
+    signal,
+    use: (service, work) => useService(place, sender.id, service, work),
+    audit: (what) => place.runtime.store.audit.add(place.chatId, sender, what),
+  };
+}
+
+/** Erases part of a chat's history, or all, and then whatever plugins derived from it. Safe to repeat. */
+export async function erase(place: Place, erasure: Erasure): Promise<void> {
+  const { store, registry } = place.runtime;
+  await store.transaction(async ({ history, traces }) => {
+    await history.erase(place.chatId, erasure);
+    // A trace may quote what was recalled.
+    await traces.erase(place.chatId, erasure.before);
+  });
+  for (const { owner, item: hook } of registry.parts("onErase")) await hook(erasure, chatFor(place, owner));
+  await store.scrub();
 }

@@ -1,14 +1,15 @@
 import { resolve } from "node:path";
 import type { Kysely } from "kysely";
-import { isAllowed } from "../router/access.ts";
-import { alert } from "../router/operators.ts";
-import type { Runtime } from "../runtime.ts";
-import { labelIn } from "../text/locale.ts";
-import { describeError, SetupError } from "../util/errors.ts";
-import type { Host, Plugin } from "./contract.ts";
-import { Place } from "./place.ts";
+import type { Host, Plugin } from "../api/contract.ts";
+import { isAllowed } from "../chats/access.ts";
+import { alert } from "../chats/operators.ts";
+import type { Parts } from "../chats/parts.ts";
+import { Place } from "../chats/place.ts";
+import { describeError, SetupError } from "../lib/errors.ts";
+import { labelIn } from "../lib/text/locale.ts";
+import { chatFor } from "./chat.ts";
 
-export function hostFor(runtime: Runtime, { name, config: keys = {} }: Plugin): Host {
+export function hostFor(runtime: Parts, { name, config: keys = {} }: Plugin): Host {
   const { config, store, registry, channel } = runtime;
   return {
     config: Object.fromEntries(Object.entries(config).filter(([key]) => key in keys)),
@@ -20,7 +21,7 @@ export function hostFor(runtime: Runtime, { name, config: keys = {} }: Plugin): 
     proxyUrl: runtime.proxyUrl,
     guard: runtime.guard,
     database: <Tables>() => store.db as Kysely<unknown> as Kysely<Tables>,
-    chat: async (id, threadId = 0) => new Place(runtime, await store.chats.at(id), threadId).chat(name),
+    chat: async (id, threadId = 0) => chatFor(new Place(runtime, await store.chats.at(id), threadId), name),
     async chatIds() {
       const served = (await store.chats.all()).filter((chat) => chat.kind !== "guest" && channel.serves(chat.id));
       return served.filter((chat) => isAllowed(chat, config)).map(({ id }) => id);
@@ -32,7 +33,7 @@ export function hostFor(runtime: Runtime, { name, config: keys = {} }: Plugin): 
 }
 
 /** Brings each plugin's tables up to date and collects what it contributes. */
-export async function setUpPlugins(runtime: Runtime, plugins: readonly Plugin[]): Promise<void> {
+export async function setUpPlugins(runtime: Parts, plugins: readonly Plugin[]): Promise<void> {
   for (const plugin of plugins) {
     try {
       if (plugin.migrations) await runtime.store.migrate(plugin.name, plugin.migrations);

@@ -3,8 +3,8 @@ import { createRequire, register } from "node:module";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as z from "zod";
-import { describeError, SetupError } from "../util/errors.ts";
-import type { Plugin } from "./contract.ts";
+import type { Plugin } from "../api/contract.ts";
+import { describeError, SetupError } from "../lib/errors.ts";
 
 const pluginSchema = z.object({
   name: z.string().regex(/^[a-z][a-z\d_-]{0,39}$/, "must be small letters, digits, _ and -"),

@@ -1,9 +1,9 @@
-import type { Service } from "../groups/service.ts";
-import type { GroupSetting } from "../groups/settings.ts";
-import type { Logger } from "../log.ts";
-import { describeError, SetupError } from "../util/errors.ts";
-import { SECOND, withDeadline } from "../util/time.ts";
-import type { ButtonAction, Command, PluginParts, Tool } from "./contract.ts";
+import type { ButtonAction, Command, PluginParts, Tool } from "../api/contract.ts";
+import type { Service } from "../api/service.ts";
+import type { GroupSetting } from "../api/setting.ts";
+import { describeError, SetupError } from "../lib/errors.ts";
+import type { Logger } from "../lib/log.ts";
+import { SECOND, withDeadline } from "../lib/time.ts";
 
 /** A contribution and the plugin that made it. */
 export interface Owned<Item> {
@@ -94,5 +94,11 @@ export class Registry {
       ),
     );
     await Promise.all(stopping);
+  }
+}
+
+declare module "../chats/parts.ts" {
+  interface Parts {
+    registry: Registry;
   }
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { ToolSpec } from "../models/model.ts";
-import type { Tool } from "./contract.ts";
+import type { Tool } from "../api/contract.ts";
+import type { ToolSpec } from "../api/model.ts";
 
 const specs = new WeakMap<Tool, ToolSpec>();
 

@@ -1,14 +1,14 @@
 // What every protocol needs around its own wire format: deadlines, typed errors, and a checked, tidy answer.
 import { createHash } from "node:crypto";
-import { readStart } from "../net/body.ts";
-import type { Fetch } from "../net/fetch.ts";
-import { AddressRefused } from "../net/guard.ts";
-import { Redactor } from "../secrets/redactor.ts";
-import { storable } from "../text/clip.ts";
-import { describeError } from "../util/errors.ts";
-import { DeadlineError, SECOND, withDeadline } from "../util/time.ts";
+import type { AssistantMessage, Completion, Endpoint, Model, ModelRequest, ToolCall, Usage } from "../api/model.ts";
+import { describeError } from "../lib/errors.ts";
+import { readStart } from "../lib/net/body.ts";
+import type { Fetch } from "../lib/net/fetch.ts";
+import { AddressRefused } from "../lib/net/guard.ts";
+import { Redactor } from "../lib/redactor.ts";
+import { storable } from "../lib/text/clip.ts";
+import { DeadlineError, SECOND, withDeadline } from "../lib/time.ts";
 import { errorFromResponse, ModelError } from "./errors.ts";
-import type { AssistantMessage, Completion, Endpoint, Model, ModelRequest, ToolCall, Usage } from "./model.ts";
 import { withoutThinking } from "./think-tags.ts";
 import { estimateUsage } from "./tokens.ts";
 

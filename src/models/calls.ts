@@ -1,6 +1,6 @@
 // Tool calls as every server accepts them, whichever model made them.
 import { createHash, randomBytes } from "node:crypto";
-import { type ModelRequest, parseArguments, resultOf, type ToolCall } from "./model.ts";
+import { type ModelRequest, parseArguments, resultOf, type ToolCall } from "../api/model.ts";
 
 /** Nine letters and digits, the one form of id that every provider accepts. */
 function portableId(seed: string | Buffer): string {

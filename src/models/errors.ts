@@ -1,6 +1,6 @@
-import { clip, oneLine } from "../text/clip.ts";
-import { SECOND } from "../util/time.ts";
-import type { Usage } from "./model.ts";
+import type { Usage } from "../api/model.ts";
+import { clip, oneLine } from "../lib/text/clip.ts";
+import { SECOND } from "../lib/time.ts";
 
 export type ModelFailure =
   /** Worth another try: a rate limit, a server fault, a broken connection. */

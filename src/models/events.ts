@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { clip, oneLine } from "../text/clip.ts";
+import { clip, oneLine } from "../lib/text/clip.ts";
 import { errorFromResponse, ModelError } from "./errors.ts";
 
 /** The most that one event, or an answer that is not streamed, may hold. */

@@ -1,10 +1,10 @@
+import type { Model } from "../api/model.ts";
 import type { Config } from "../config/schema.ts";
-import type { Fetch } from "../net/fetch.ts";
-import { SetupError } from "../util/errors.ts";
-import { MINUTE } from "../util/time.ts";
+import { SetupError } from "../lib/errors.ts";
+import type { Fetch } from "../lib/net/fetch.ts";
+import { MINUTE } from "../lib/time.ts";
 import { ModelError, type ModelFailure } from "./errors.ts";
 import { modelAt, operatorModel } from "./index.ts";
-import type { Model } from "./model.ts";
 
 /** The other failures are the request's own, and the loop can often mend those. */
 const DOWN: ModelFailure[] = ["transient", "timeout", "key"];

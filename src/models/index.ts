@@ -1,8 +1,8 @@
+import type { Endpoint, Model } from "../api/model.ts";
 import type { Config, Provider } from "../config/schema.ts";
-import type { Fetch } from "../net/fetch.ts";
+import type { Fetch } from "../lib/net/fetch.ts";
 import type { ModelOptions } from "./adapter.ts";
 import { anthropicModel } from "./anthropic/index.ts";
-import type { Endpoint, Model } from "./model.ts";
 import { openAiChatModel } from "./openai-chat/index.ts";
 import { openAiResponsesModel } from "./openai-responses/index.ts";
 

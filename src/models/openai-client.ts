@@ -1,8 +1,8 @@
 import OpenAI from "openai";
-import type { Fetch } from "../net/fetch.ts";
-import { DAY } from "../util/time.ts";
+import type { Endpoint } from "../api/model.ts";
+import type { Fetch } from "../lib/net/fetch.ts";
+import { DAY } from "../lib/time.ts";
 import { sdkFetch } from "./adapter.ts";
-import type { Endpoint } from "./model.ts";
 
 /** The SDK with nothing left to its defaults: they retry, wait ten minutes and read `OPENAI_*` variables. */
 export function openAiClient({ baseUrl, apiKey }: Endpoint, fetch: Fetch): OpenAI {

@@ -1,6 +1,7 @@
 // Servers depart from their protocol in many small ways. Each way is learnt from a refusal, so none needs a setting.
+
+import type { Endpoint } from "../api/model.ts";
 import { asModelError, type RawAnswer } from "./adapter.ts";
-import type { Endpoint } from "./model.ts";
 
 export class Quirks<Quirk extends string> {
   readonly #learnt = new Set<Quirk>();

@@ -1,6 +1,6 @@
-import { backoff, pause, SECOND } from "../util/time.ts";
+import type { Model } from "../api/model.ts";
+import { backoff, pause, SECOND } from "../lib/time.ts";
 import { ModelError, type ModelFailure } from "./errors.ts";
-import type { Model } from "./model.ts";
 
 /** A silent or empty attempt may have been paid for, so it is repeated only once. */
 const RETRIES: Partial<Record<ModelFailure, number>> = { transient: 3, timeout: 1, empty: 1 };

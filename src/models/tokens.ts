@@ -1,5 +1,5 @@
 import { estimateTokenCount } from "tokenx";
-import { type AssistantMessage, type ModelMessage, type ModelRequest, resultOf, type Usage } from "./model.ts";
+import { type AssistantMessage, type ModelMessage, type ModelRequest, resultOf, type Usage } from "../api/model.ts";
 
 const PER_MESSAGE = 4;
 const PER_PICTURE = 1000;

@@ -1,13 +1,13 @@
 import { setMaxListeners } from "node:events";
 import PQueue from "p-queue";
-import { type Channel, type Delivery, DeliveryError } from "../channels/channel.ts";
-import type { Logger } from "../log.ts";
-import type { MasterKey } from "../secrets/master-key.ts";
+import { type Channel, type Delivery, DeliveryError } from "../api/channel.ts";
+import type { Lanes, LanesFactory } from "../lib/lanes.ts";
+import type { Logger } from "../lib/log.ts";
+import type { MasterKey } from "../lib/master-key.ts";
+import { plainText } from "../lib/text/rich-text.ts";
+import { backoff, DAY, pause, SECOND } from "../lib/time.ts";
 import type { Store } from "../store/index.ts";
 import type { Conversation, Parcel } from "../store/outbox.ts";
-import { plainText } from "../text/rich-text.ts";
-import type { Lanes, LanesFactory } from "../util/lanes.ts";
-import { backoff, DAY, pause, SECOND } from "../util/time.ts";
 import type { Pacing } from "./pacing.ts";
 
 /** A message that fails this long, and this often, would otherwise block its chat for ever. */

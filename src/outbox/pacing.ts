@@ -1,7 +1,7 @@
-import { GUEST_CHAT_ID } from "../channels/events.ts";
+import { GUEST_CHAT_ID } from "../api/events.ts";
 import type { Config } from "../config/schema.ts";
+import { MINUTE, pause, SECOND } from "../lib/time.ts";
 import type { LimitStore, Rate } from "../store/limits.ts";
-import { MINUTE, pause, SECOND } from "../util/time.ts";
 
 /** The share of each bucket that previews leave for real messages. */
 const RESERVED = 0.3;

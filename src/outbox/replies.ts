@@ -1,9 +1,13 @@
-import type { Delivery, KeyboardButton } from "../channels/channel.ts";
-import type { Button, Reply } from "../host/scope.ts";
-import { storable } from "../text/clip.ts";
-import { renderMarkdown } from "../text/markdown.ts";
-import { plainText, type RichText, splitRichText } from "../text/rich-text.ts";
-import type { Answer } from "./display.ts";
+import type { Delivery, KeyboardButton } from "../api/channel.ts";
+import type { Button, Reply } from "../api/scope.ts";
+import { storable } from "../lib/text/clip.ts";
+import { renderMarkdown } from "../lib/text/markdown.ts";
+import { plainText, type RichText, splitRichText } from "../lib/text/rich-text.ts";
+
+export interface Answer {
+  text: string;
+  markdown?: boolean;
+}
 
 const MAX_BUTTON_BYTES = 64;
 

@@ -1,14 +1,12 @@
-import { fromEarlierAddress, type Happening, type Inbound, type Message } from "../channels/events.ts";
-import { Place } from "../host/place.ts";
-import type { Runtime } from "../runtime.ts";
+import { fromEarlierAddress, type Happening, type Inbound, type Message } from "../api/events.ts";
+import type { Parts } from "../chats/parts.ts";
+import { Place } from "../chats/place.ts";
+import { laneName } from "../inbox/inbox.ts";
+import { encodePayload } from "../inbox/payload.ts";
 import type { ChatRecord } from "../store/chats.ts";
 import type { Lane, NewInboxRow } from "../store/inbox.ts";
 import type { Store } from "../store/index.ts";
-import { mayBeAnswer } from "./answers.ts";
-import { welcomesGuest } from "./guests.ts";
-import { laneName } from "./inbox.ts";
-import { encodePayload } from "./payload.ts";
-import { announce, entryOf, routeIn } from "./talk.ts";
+import { announce, entryOf, mayBeAnswer, routeIn, welcomesGuest } from "./talk.ts";
 
 interface Arrival {
   row: NewInboxRow;
@@ -70,7 +68,7 @@ async function notePresence(store: Store, arrivals: Arrival[]): Promise<void> {
   }
 }
 
-async function storeBatch(runtime: Runtime, store: Store, batch: Inbound[]): Promise<Arrival[]> {
+async function storeBatch(runtime: Parts, store: Store, batch: Inbound[]): Promise<Arrival[]> {
   for (const { chat, event } of batch) {
     if (event.type === "moved") await store.chats.move((await store.chats.at(chat.address)).id, event.to);
   }
@@ -96,7 +94,7 @@ async function storeBatch(runtime: Runtime, store: Store, batch: Inbound[]): Pro
 }
 
 /** Commits a batch of events, then wakes the lanes that have new work. An event seen before does nothing. */
-export async function takeIn(runtime: Runtime, batch: Inbound[], wake: (lane: string) => void): Promise<void> {
+export async function takeIn(runtime: Parts, batch: Inbound[], wake: (lane: string) => void): Promise<void> {
   if (!batch.length) return;
   const arrivals = await runtime.store.durably((store) => storeBatch(runtime, store, batch));
   for (const { place, lane, talk } of arrivals) {

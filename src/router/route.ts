@@ -1,4 +1,4 @@
-import type { Message } from "../channels/events.ts";
+import type { Message } from "../api/events.ts";
 
 export const ANSWER_REASONS = ["private", "mention", "reply", "alias"] as const;
 export type AnswerReason = (typeof ANSWER_REASONS)[number];

@@ -1,6 +1,8 @@
 // What both the intake and the handler do with a message: route it, store it, and tell the plugins.
-import type { Attachment, Message } from "../channels/events.ts";
-import type { Place } from "../host/place.ts";
+
+import type { Attachment, GuestQuery, Message } from "../api/events.ts";
+import type { Place } from "../chats/place.ts";
+import { chatFor } from "../host/chat.ts";
 import type { NewEntry } from "../store/history.ts";
 import { type Route, route } from "./route.ts";
 
@@ -35,10 +37,22 @@ export function entryOf(place: Place, message: Message, reason: string): NewEntr
 export function announce(place: Place, message: Message, answering: boolean): void {
   const { registry, background } = place.runtime;
   for (const { owner, item: hook } of registry.parts("onMessage")) {
-    background.run(`${owner}.onMessage`, () => hook(message, { chat: place.chat(owner), answering }));
+    background.run(`${owner}.onMessage`, () => hook(message, { chat: chatFor(place, owner), answering }));
   }
 }
 
 export function attachmentsOf(message: Message): Attachment[] {
   return [...message.attachments, ...(message.replyTo?.attachments ?? [])];
+}
+
+/** Whether a message could be an answer at all, which spares the others a query. */
+export function mayBeAnswer(place: Place, message: Message): boolean {
+  if (message.command && place.runtime.registry.commands.has(message.command.name)) return false;
+  return place.isOneToOne || message.replyTo?.fromMe === true;
+}
+
+export function welcomesGuest(place: Place, { message: { sender } }: GuestQuery): boolean {
+  const invited = place.runtime.config.GUEST_ALLOWED_USER_IDS;
+  const named = place.speaker(sender).isOperator || invited.includes("*") || invited.includes(sender.id);
+  return place.allowed && named && sender.kind !== "bot";
 }

@@ -1,5 +1,5 @@
-import type { Sender } from "../channels/events.ts";
-import type { Label } from "../text/locale.ts";
+import type { Sender } from "../api/events.ts";
+import type { Label } from "../lib/text/locale.ts";
 import type { Db } from "./tables.ts";
 
 export interface Change {

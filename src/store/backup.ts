@@ -1,8 +1,9 @@
 // A backup is gzipped JSON lines that fit either database: a header, rows in batches, and an end mark.
 import * as z from "zod";
-import { SetupError } from "../util/errors.ts";
+import type { Migration } from "../api/storage.ts";
+import { SetupError } from "../lib/errors.ts";
 import type { Database, Row } from "./database.ts";
-import { type Migration, migrate, newerDataError } from "./migrate.ts";
+import { migrate, newerDataError } from "./migrate.ts";
 import { INDEX_PREFIX } from "./search.ts";
 import type { Db } from "./tables.ts";
 

@@ -1,23 +1,6 @@
-import type { HistoryEntry, HistoryQuery, HistoryStore, WindowBounds } from "./history.ts";
+import type { History } from "../api/history.ts";
+import type { HistoryStore } from "./history.ts";
 import type { Conversation } from "./outbox.ts";
-
-/** One chat's past. Only `bounds` and `moveWindow` keep to the topic. */
-export interface History {
-  /** Oldest first. */
-  list(query: HistoryQuery): Promise<HistoryEntry[]>;
-  /** Those of the ids that are this chat's, oldest first. */
-  get(ids: number[]): Promise<HistoryEntry[]>;
-  /** An entry with up to `radius` of its topic's on each side, oldest first. */
-  around(entry: HistoryEntry, radius: number): Promise<HistoryEntry[]>;
-  /** For each of the ids, those of the `radius` entries before it in its topic, its own, and those after. 0 for none. */
-  neighbours(ids: number[], radius: number): Promise<number[][]>;
-  /** By the time of a turn's `context` hook, these are what that turn sees. */
-  bounds(): Promise<WindowBounds>;
-  /** Takes the entries up to an id out of the model's window. */
-  moveWindow(after: number): Promise<void>;
-  /** Adds earlier talk, which never enters the window. Skips any `messageId` that is there, and counts the rest. */
-  import(entries: Omit<HistoryEntry, "id" | "imported">[]): Promise<number>;
-}
 
 export function historyOf(store: HistoryStore, conversation: Conversation, redact: (text: string) => string): History {
   const { chatId } = conversation;

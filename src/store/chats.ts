@@ -1,6 +1,6 @@
 import type { Insertable, Selectable } from "kysely";
-import { type ChatKind, GUEST_CHAT_ID, type Inbound } from "../channels/events.ts";
-import { HOUR } from "../util/time.ts";
+import { type ChatKind, GUEST_CHAT_ID, type Inbound } from "../api/events.ts";
+import { HOUR } from "../lib/time.ts";
 import { batchesOf, precompiled } from "./precompiled.ts";
 import { atomically, type Db, type Tables } from "./tables.ts";
 

@@ -1,5 +1,5 @@
-import type { Logger } from "../log.ts";
-import type { Dialect } from "./migrate.ts";
+import type { Dialect } from "../api/storage.ts";
+import type { Logger } from "../lib/log.ts";
 import type { Db } from "./tables.ts";
 
 export interface Lock {

@@ -1,57 +1,9 @@
 import { type Insertable, type Selectable, sql } from "kysely";
-import type { Attachment, Sender } from "../channels/events.ts";
-import type { Erasure } from "../host/contract.ts";
-import type { AssistantMessage } from "../models/model.ts";
+import type { Erasure, HistoryEntry, HistoryQuery, WindowBounds } from "../api/history.ts";
 import { bounds, byIds, FILTERS, insert, list, upsert } from "./history-queries.ts";
 import type { Conversation } from "./outbox.ts";
 import { batchesOf } from "./precompiled.ts";
 import type { Db, Tables } from "./tables.ts";
-
-/** One line of a chat's past. */
-export interface HistoryEntry {
-  /** Grows in the order in which entries were stored. */
-  id: number;
-  threadId: number;
-  /** The channel's id for it, where there is one. */
-  messageId?: number;
-  role: "user" | "assistant";
-  sender: Sender;
-  text: string;
-  date: number;
-  /** Why the router answered it or did not. */
-  reason?: string;
-  attachments?: Attachment[];
-  quote?: { sender: Sender; text: string };
-  forwardedFrom?: string;
-  /** For an answer: the tool rounds that led to it, and the reasoning state that came with it. */
-  rounds?: AssistantMessage[];
-  state?: AssistantMessage["state"];
-  /** For an answer: the member whose question led to it. */
-  askedBy?: number;
-  /** It was said before the bot came, so its id tells nothing of its age. */
-  imported?: boolean;
-}
-
-export interface HistoryQuery {
-  limit: number;
-  /** Takes the last `limit` entries that match, not the first. */
-  newest?: boolean;
-  threadId?: number;
-  imported?: boolean;
-  senderId?: number;
-  /** Entry ids, themselves left out. */
-  after?: number;
-  before?: number;
-  /** Epoch milliseconds; `to` is left out. */
-  from?: number;
-  to?: number;
-}
-
-/** Entry ids: the model's window begins after one, and the last /reset came after the other. */
-export interface WindowBounds {
-  windowAfter: number;
-  resetAfter: number;
-}
 
 export type NewEntry = Omit<HistoryEntry, "id"> & { chatId: number };
 

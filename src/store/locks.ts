@@ -1,5 +1,5 @@
 import PQueue from "p-queue";
-import { pause } from "../util/time.ts";
+import { pause } from "../lib/time.ts";
 import type { Database } from "./database.ts";
 
 const RETRY_MS = 50;

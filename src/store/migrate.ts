@@ -1,22 +1,8 @@
 import { type CreateTableBuilder, type Kysely, sql } from "kysely";
-import { SetupError } from "../util/errors.ts";
+import type { Dialect, Migration, SchemaTools } from "../api/storage.ts";
+import { SetupError } from "../lib/errors.ts";
 import { createTextIndex } from "./search.ts";
 import { atomically, type Db } from "./tables.ts";
-
-export type Dialect = "sqlite" | "postgres";
-
-/** What a migration needs to write one schema for both databases. */
-export interface SchemaTools {
-  db: Kysely<unknown>;
-  dialect: Dialect;
-  /** Starts a table whose `id` counts up and is never used twice. */
-  numberedTable(name: string): CreateTableBuilder<string, "id">;
-  /** Makes an index for `chat.index(name)`. */
-  textIndex(name: string): Promise<void>;
-}
-
-/** One step forward. A list of them only ever grows, and a released step is never edited. */
-export type Migration = (tools: SchemaTools) => Promise<unknown>;
 
 function schemaTools(db: Kysely<unknown>, dialect: Dialect): SchemaTools {
   const numberedTable = (name: string): CreateTableBuilder<string, "id"> =>

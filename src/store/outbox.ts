@@ -1,5 +1,5 @@
 import { type Insertable, sql } from "kysely";
-import type { Delivery } from "../channels/channel.ts";
+import type { Delivery } from "../api/channel.ts";
 import { precompiled } from "./precompiled.ts";
 import type { Db, Tables } from "./tables.ts";
 

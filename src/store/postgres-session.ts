@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type pg from "pg";
-import type { Logger } from "../log.ts";
-import { SECOND } from "../util/time.ts";
+import type { Logger } from "../lib/log.ts";
+import { SECOND } from "../lib/time.ts";
 import type { Lock } from "./database.ts";
 
 const PING_EVERY = 3 * SECOND;

@@ -1,7 +1,7 @@
 import { Kysely, PostgresDialect, sql } from "kysely";
 import pg from "pg";
-import { describeError, SetupError } from "../util/errors.ts";
-import { MINUTE, SECOND } from "../util/time.ts";
+import { describeError, SetupError } from "../lib/errors.ts";
+import { MINUTE, SECOND } from "../lib/time.ts";
 import type { Database, Opening, Row } from "./database.ts";
 import { PostgresSession } from "./postgres-session.ts";
 import type { Db, Tables } from "./tables.ts";

@@ -1,26 +1,8 @@
 // Text search. The database only finds which documents hold a term, so ranking is the same on SQLite and PostgreSQL.
-import { type Kysely, type RawBuilder, sql } from "kysely";
-import type { Dialect } from "./migrate.ts";
-import { atomically, type Db } from "./tables.ts";
 
-/** One chat's part of an index. Backups leave indexes out, so fill one whenever `newest` is behind. */
-export interface TextIndex {
-  /** Adds or replaces documents. Their ids must be unique over all chats, as those of history entries are. */
-  put(documents: { id: number; terms: Iterable<string> }[]): Promise<void>;
-  /** Removes these documents, or without ids, all. */
-  remove(ids?: number[]): Promise<void>;
-  /** The highest `limit` ids of the documents that hold a term, highest first. Rarely, one holds it not. */
-  find(term: string, limit: number): Promise<number[]>;
-  /** `find` for up to 200 terms, in one query. */
-  findEach(terms: string[], limit: number): Promise<number[][]>;
-  count(): Promise<number>;
-  /** The highest id, or 0. */
-  newest(): Promise<number>;
-  /** The highest `limit` ids, highest first. */
-  latest(limit: number): Promise<number[]>;
-  /** For an index of history entries: removes the documents whose entries have been erased. */
-  removeErased(): Promise<void>;
-}
+import { type Kysely, type RawBuilder, sql } from "kysely";
+import type { Dialect, TextIndex } from "../api/storage.ts";
+import { atomically, type Db } from "./tables.ts";
 
 export const INDEX_PREFIX = "search_";
 /** Every document holds it. */

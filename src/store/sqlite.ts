@@ -2,7 +2,7 @@ import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { Kysely, sql } from "kysely";
-import { describeError, SetupError } from "../util/errors.ts";
+import { describeError, SetupError } from "../lib/errors.ts";
 import type { Database, Row } from "./database.ts";
 import { sqliteDialect } from "./sqlite-dialect.ts";
 import type { Tables } from "./tables.ts";

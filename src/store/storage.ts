@@ -1,17 +1,8 @@
+import type { Storage } from "../api/storage.ts";
 import { precompiled } from "./precompiled.ts";
 import type { Db } from "./tables.ts";
 
 const MAX_VALUE_CHARS = 1_000_000;
-
-/** JSON values by key, private to one plugin in one chat. */
-export interface Storage {
-  get<Value>(key: string): Promise<Value | undefined>;
-  /** Values of up to a million characters of JSON. */
-  set(key: string, value: unknown): Promise<void>;
-  delete(key: string): Promise<void>;
-  /** Every pair whose key starts with `prefix`, ordered by key. */
-  list<Value>(prefix?: string): Promise<[key: string, value: Value][]>;
-}
 
 const get = precompiled((db: Db, key: { chat_id: number; owner: string; key: string }) =>
   db

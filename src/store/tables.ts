@@ -1,5 +1,5 @@
 import type { Generated, Kysely } from "kysely";
-import type { ChatKind, Sender } from "../channels/events.ts";
+import type { ChatKind, Sender } from "../api/events.ts";
 
 /** SQLite has no booleans. */
 type Flag = 0 | 1;

@@ -1,32 +1,7 @@
 import type { Selectable } from "kysely";
+import type { DueTimer, Timer, TimerChange, Timers } from "../api/timers.ts";
 import type { Conversation } from "./outbox.ts";
 import type { Db, Tables } from "./tables.ts";
-
-export interface TimerChange<Data = unknown> {
-  /** Epoch milliseconds. Without it the timer is paused. */
-  at: number | undefined;
-  data: Data;
-  /** For one that starts no turn and is quick: it need not wait for the conversation's turn in progress. */
-  urgent?: boolean;
-}
-
-export interface Timer<Data = unknown> extends TimerChange<Data> {
-  key: string;
-  /** The topic in which it was first set, and in which it fires. */
-  threadId: number;
-}
-
-export type DueTimer<Data = unknown> = Timer<Data> & { at: number };
-
-/** One plugin's timers in one chat. They outlive restarts, and each fires once, however many processes there are. */
-export interface Timers {
-  /** Replaces the time and data of any timer with that key. */
-  set(key: string, change: TimerChange): Promise<void>;
-  /** True if there was one. It no longer fires, even if it is due and waiting its turn. */
-  delete(key: string): Promise<boolean>;
-  /** Those of all topics, oldest first. */
-  list<Data>(): Promise<Timer<Data>[]>;
-}
 
 export type Due = Conversation & { id: number; at: number; urgent: 0 | 1 };
 

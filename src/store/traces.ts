@@ -1,4 +1,4 @@
-import type { Usage } from "../models/model.ts";
+import type { Usage } from "../api/model.ts";
 import { precompiled } from "./precompiled.ts";
 import type { Db, Tables } from "./tables.ts";
 

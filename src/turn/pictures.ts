@@ -1,8 +1,9 @@
-import type { Attachment } from "../channels/events.ts";
-import type { Place } from "../host/place.ts";
-import type { Picture } from "../models/model.ts";
-import { describeError } from "../util/errors.ts";
-import { imageType, isPicture } from "../util/image-type.ts";
+import type { Attachment } from "../api/events.ts";
+import { isPicture } from "../api/events.ts";
+import type { Picture } from "../api/model.ts";
+import type { Place } from "../chats/place.ts";
+import { describeError } from "../lib/errors.ts";
+import { imageType } from "../lib/image-type.ts";
 
 const MAX_PICTURES = 10;
 /** The smallest of the providers' limits. */

@@ -1,12 +1,13 @@
 import { Toolbox } from "../agent/toolbox.ts";
-import { permitTool, toolsFor } from "../groups/tools.ts";
-import type { PluginParts, Tool, TurnResult } from "../host/contract.ts";
+import type { PluginParts, Tool, TurnResult } from "../api/contract.ts";
+import type { Turn } from "../api/scope.ts";
+import { scopeFor } from "../host/chat.ts";
 import type { Owned } from "../host/registry.ts";
-import type { Turn } from "../host/scope.ts";
 import { specOf } from "../host/tool-spec.ts";
-import type { Job } from "../router/job.ts";
-import { describeError } from "../util/errors.ts";
-import { MINUTE, SECOND, withDeadline } from "../util/time.ts";
+import { permitTool, toolsFor } from "../host/tools.ts";
+import type { Job } from "../inbox/job.ts";
+import { describeError } from "../lib/errors.ts";
+import { MINUTE, SECOND, withDeadline } from "../lib/time.ts";
 import type { Question } from "./question.ts";
 
 const HOOK_DEADLINE = 5 * SECOND;
@@ -31,7 +32,7 @@ export class TurnPlugins {
   #view(owner: string, signal: AbortSignal = this.job.signal): Turn {
     const { kind, sender, text, attachments, messageId, entry } = this.question;
     const view = this.#views.get(owner) ?? {
-      ...this.job.place.scope(owner, sender, signal, this.job.id),
+      ...scopeFor(this.job.place, owner, sender, signal, this.job.id),
       kind,
       text,
       attachments,

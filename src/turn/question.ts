@@ -1,7 +1,7 @@
-import type { Attachment } from "../channels/events.ts";
-import type { TurnRequest } from "../host/contract.ts";
-import type { TurnKind } from "../host/scope.ts";
-import type { HistoryEntry } from "../store/history.ts";
+import type { TurnRequest } from "../api/contract.ts";
+import type { Attachment } from "../api/events.ts";
+import type { HistoryEntry } from "../api/history.ts";
+import type { TurnKind } from "../api/scope.ts";
 
 /** What a turn answers. */
 export interface Question extends Omit<TurnRequest, "kind"> {

@@ -1,23 +1,24 @@
-import { withoutFrames } from "../agent/frames.ts";
 import { runAgent } from "../agent/loop.ts";
 import { currentMessage, systemPrompt } from "../agent/prompt.ts";
 import { withShortResults } from "../agent/trimming.ts";
-import type { BotIdentity } from "../channels/channel.ts";
-import { reportModelFailure } from "../groups/models.ts";
-import type { TurnResult } from "../host/contract.ts";
+import type { BotIdentity } from "../api/channel.ts";
+import type { TurnResult } from "../api/contract.ts";
+import { withoutFrames } from "../api/frames.ts";
+import { type AssistantMessage, addUsage, type Completion, type Model, type Usage } from "../api/model.ts";
+import { Unavailable } from "../api/unavailable.ts";
+import { reportModelFailure } from "../chats/models.ts";
+import { texts } from "../chats/texts.ts";
+import { type Job, Stopped } from "../inbox/job.ts";
 import { ModelError } from "../models/errors.ts";
-import { type AssistantMessage, addUsage, type Completion, type Model, type Usage } from "../models/model.ts";
-import { type Answer, type Display, quietDisplay, type Standing } from "../outbox/display.ts";
-import { GuestDisplay } from "../outbox/guest.ts";
-import { Preview } from "../outbox/preview.ts";
-import { type Job, Stopped } from "../router/job.ts";
-import { texts } from "../router/texts.ts";
+import type { Answer } from "../outbox/replies.ts";
 import type { Store } from "../store/index.ts";
 import type { Trace } from "../store/traces.ts";
+import { type Display, quietDisplay, type Standing } from "./display.ts";
+import { GuestDisplay } from "./guest-display.ts";
 import { loadPictures } from "./pictures.ts";
 import { TurnPlugins } from "./plugins.ts";
+import { Preview } from "./preview.ts";
 import type { Question } from "./question.ts";
-import { Unavailable } from "./unavailable.ts";
 import { loadWindow } from "./window.ts";
 
 /** What a turn saves as it goes, so that it can resume after a crash. */

@@ -1,8 +1,8 @@
 import PQueue from "p-queue";
-import type { BotIdentity } from "../channels/channel.ts";
-import type { TurnResult } from "../host/contract.ts";
-import { NO_USAGE } from "../models/model.ts";
-import type { Job } from "../router/job.ts";
+import type { BotIdentity } from "../api/channel.ts";
+import type { TurnResult } from "../api/contract.ts";
+import { NO_USAGE } from "../api/model.ts";
+import type { Job } from "../inbox/job.ts";
 import type { Store } from "../store/index.ts";
 import type { Conversation } from "../store/outbox.ts";
 import type { Question } from "./question.ts";

@@ -1,7 +1,7 @@
 import { messagesOf } from "../agent/prompt.ts";
 import { entriesToCut } from "../agent/trimming.ts";
-import type { Place } from "../host/place.ts";
-import type { ModelMessage } from "../models/model.ts";
+import type { ModelMessage } from "../api/model.ts";
+import type { Place } from "../chats/place.ts";
 import { totalTokens } from "../models/tokens.ts";
 
 /** No entry is smaller, so this many rows are sure to overfill the window, however much talk has piled up. */

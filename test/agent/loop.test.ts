@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { runAgent } from "../../src/agent/loop.ts";
+import { NO_USAGE } from "../../src/api/model.ts";
 import { ModelError } from "../../src/models/errors.ts";
-import { NO_USAGE } from "../../src/models/model.ts";
 import { totalTokens } from "../../src/models/tokens.ts";
 import { until } from "../support/helpers.ts";
 

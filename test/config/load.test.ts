@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { setting } from "../../src/api/setting.ts";
 import { parseConfig, readSources } from "../../src/config/load.ts";
-import { setting } from "../../src/config/setting.ts";
-import { SetupError } from "../../src/util/errors.ts";
+import { SetupError } from "../../src/lib/errors.ts";
 import { scratchDir } from "../support/helpers.ts";
 
 const FILE = "config/config.json";

@@ -1,7 +1,7 @@
 // What every adapter owes the agent loop.
 import { expect, onTestFinished, test, vi } from "vitest";
-import { parseArguments, UNKNOWN_OUTCOME } from "../../src/models/model.ts";
-import { addressGuard } from "../../src/net/guard.ts";
+import { parseArguments, UNKNOWN_OUTCOME } from "../../src/api/model.ts";
+import { addressGuard } from "../../src/lib/net/guard.ts";
 import { until } from "../support/helpers.ts";
 import { USAGE } from "./support/dialect.ts";
 import {

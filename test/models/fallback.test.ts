@@ -1,7 +1,7 @@
 import { z } from "skald-bot/plugin";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { MINUTE } from "../../src/util/time.ts";
-import { enterKey, ownServer } from "../groups/admin.ts";
+import { MINUTE } from "../../src/lib/time.ts";
+import { enterKey, ownServer } from "../support/admin.ts";
 import { BOT, direct, MEMBER, OPERATOR } from "../support/telegram.ts";
 import { A, MODEL_KEY, World } from "../support/world.ts";
 

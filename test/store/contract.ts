@@ -1,8 +1,8 @@
 // What the store promises, on whichever database.
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import { DAY, MINUTE } from "../../src/lib/time.ts";
 import type { Store } from "../../src/store/index.ts";
-import { DAY, MINUTE } from "../../src/util/time.ts";
 
 const CHAT = -1009999999999;
 const HERE = { chatId: CHAT, threadId: 0 };

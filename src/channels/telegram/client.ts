@@ -1,9 +1,9 @@
 // grammY's web build leaves out its own HTTP stack, which would only slow the start.
 import { Api, GrammyError, HttpError } from "grammy/web";
-import type { Fetch } from "../../net/fetch.ts";
-import { leanIfPlain } from "../../net/lean-fetch.ts";
-import { describeError } from "../../util/errors.ts";
-import { SECOND, withDeadline } from "../../util/time.ts";
+import { describeError } from "../../lib/errors.ts";
+import type { Fetch } from "../../lib/net/fetch.ts";
+import { leanIfPlain } from "../../lib/net/lean-fetch.ts";
+import { SECOND, withDeadline } from "../../lib/time.ts";
 
 export interface TelegramAccess {
   token: string;

@@ -1,9 +1,9 @@
 import type { InlineKeyboardMarkup, ReactionTypeEmoji, ReplyParameters } from "grammy/types";
 import { GrammyError, InputFile } from "grammy/web";
-import { MESSAGE_LENGTH, plainText, withLinksSpelt } from "../../text/rich-text.ts";
-import { imageType } from "../../util/image-type.ts";
-import { MINUTE, SECOND } from "../../util/time.ts";
-import { type Delivery, DeliveryError, type DeliveryFailure, type Destination } from "../channel.ts";
+import { type Delivery, DeliveryError, type DeliveryFailure, type Destination } from "../../api/channel.ts";
+import { imageType } from "../../lib/image-type.ts";
+import { MESSAGE_LENGTH, plainText, withLinksSpelt } from "../../lib/text/rich-text.ts";
+import { MINUTE, SECOND } from "../../lib/time.ts";
 import { isRefusal, type TelegramClient } from "./client.ts";
 
 type Of<Type> = Extract<Delivery, { type: Type }>;

@@ -1,6 +1,6 @@
-import { storable } from "../../text/clip.ts";
-import { parseCommand } from "../command-line.ts";
-import type { Attachment, Message, Quoted, Sender } from "../events.ts";
+import { parseCommand } from "../../api/command-line.ts";
+import type { Attachment, Message, Quoted, Sender } from "../../api/events.ts";
+import { storable } from "../../lib/text/clip.ts";
 import type { WireChat, WireContent, WireMedia, WireMessage, WireOrigin, WireUser } from "./update-schema.ts";
 
 export interface Me {

@@ -1,7 +1,7 @@
 import { GrammyError } from "grammy/web";
-import type { Logger } from "../../log.ts";
-import { SetupError } from "../../util/errors.ts";
-import { backoff, pause, SECOND } from "../../util/time.ts";
+import { SetupError } from "../../lib/errors.ts";
+import type { Logger } from "../../lib/log.ts";
+import { backoff, pause, SECOND } from "../../lib/time.ts";
 import { BAD_TOKEN, errorCode, isRefusal, type TelegramClient } from "./client.ts";
 import { ALLOWED_UPDATES } from "./update-schema.ts";
 

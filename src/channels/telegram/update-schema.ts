@@ -1,6 +1,6 @@
 // The parts of a Bot API update that Skald reads.
 import * as z from "zod";
-import { storable } from "../../text/clip.ts";
+import { storable } from "../../lib/text/clip.ts";
 
 const text = z.string().transform(storable);
 const optionalText = text.optional();

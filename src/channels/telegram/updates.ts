@@ -1,4 +1,4 @@
-import { GUEST_CHAT_ID, type Inbound } from "../events.ts";
+import { GUEST_CHAT_ID, type Inbound } from "../../api/events.ts";
 import { type Me, readMessage, senderOfUser } from "./messages.ts";
 import { updateSchema, type WireMembership, type WirePlace, type WireUpdate } from "./update-schema.ts";
 

@@ -1,10 +1,10 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
-import type { Logger } from "../../log.ts";
-import { readBody, TooLargeError } from "../../net/body.ts";
-import { SetupError } from "../../util/errors.ts";
-import { backoff, pause, SECOND } from "../../util/time.ts";
-import type { Webhook } from "../channel.ts";
+import type { Webhook } from "../../api/channel.ts";
+import { SetupError } from "../../lib/errors.ts";
+import type { Logger } from "../../lib/log.ts";
+import { readBody, TooLargeError } from "../../lib/net/body.ts";
+import { backoff, pause, SECOND } from "../../lib/time.ts";
 import { isRefusal, type TelegramClient } from "./client.ts";
 import type { StoreUpdates } from "./polling.ts";
 import { ALLOWED_UPDATES } from "./update-schema.ts";

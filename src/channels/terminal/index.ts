@@ -2,14 +2,13 @@ import { randomUUID } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { createInterface, type Interface } from "node:readline";
-import { storable } from "../../text/clip.ts";
-import { type RichText, withLinksSpelt } from "../../text/rich-text.ts";
-import type { Accept, BotIdentity, Channel, Delivery, Destination, KeyboardButton } from "../channel.ts";
-import { parseCommand } from "../command-line.ts";
-import type { Happening, Quoted, Sender } from "../events.ts";
+import type { Accept, BotIdentity, Channel, Delivery, Destination, KeyboardButton } from "../../api/channel.ts";
+import { parseCommand } from "../../api/command-line.ts";
+import type { Happening, Quoted, Sender } from "../../api/events.ts";
+import { TERMINAL_CHAT_ID } from "../../api/events.ts";
+import { storable } from "../../lib/text/clip.ts";
+import { type RichText, withLinksSpelt } from "../../lib/text/rich-text.ts";
 
-/** No Telegram chat has this id. */
-export const TERMINAL_CHAT_ID = -1;
 export const TERMINAL_USER: Sender = { id: 1, name: "Operator", kind: "user" };
 
 const IDENTITY: BotIdentity = { id: 0, name: "Skald", username: "skald" };

@@ -1,8 +1,8 @@
 import type Anthropic from "@anthropic-ai/sdk";
-import { once } from "../../net/fetch.ts";
-import { DAY } from "../../util/time.ts";
+import type { Model } from "../../api/model.ts";
+import { once } from "../../lib/net/fetch.ts";
+import { DAY } from "../../lib/time.ts";
 import { type ModelOptions, modelOver, originOf, type Protocol, sdkFetch } from "../adapter.ts";
-import type { Model } from "../model.ts";
 import { Quirks } from "../quirks.ts";
 import { messagesRequest, SYMPTOMS } from "./request.ts";
 import { readMessage } from "./response.ts";

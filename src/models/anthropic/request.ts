@@ -6,9 +6,9 @@ import type {
   Tool,
   ToolUseBlockParam,
 } from "@anthropic-ai/sdk/resources/messages";
+import { type ModelRequest, type Picture, parseArguments, type ToolCall } from "../../api/model.ts";
 import { type ModelOptions, ownState } from "../adapter.ts";
 import { callReplay, callsIn, legalName } from "../calls.ts";
-import { type ModelRequest, type Picture, parseArguments, type ToolCall } from "../model.ts";
 import { STALE_REASONING } from "../quirks.ts";
 import { markLast, talkBlocks, textBlocks } from "./cache.ts";
 import type { AnthropicState } from "./response.ts";

@@ -4,11 +4,11 @@ import type {
   ThinkingBlockParam,
 } from "@anthropic-ai/sdk/resources/messages";
 import * as z from "zod";
+import type { ModelRequest, ToolCall, Usage } from "../../api/model.ts";
 import type { Exchange, RawAnswer } from "../adapter.ts";
 import { withUniqueIds } from "../calls.ts";
 import { ModelError } from "../errors.ts";
 import { checked, cutShort, DONE, eventsOf, tokenCount } from "../events.ts";
-import type { ModelRequest, ToolCall, Usage } from "../model.ts";
 import { textBlocks } from "./cache.ts";
 
 /** An answer's blocks, in order. A call keeps only its place, since the message has the rest. */

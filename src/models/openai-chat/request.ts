@@ -1,7 +1,13 @@
 import type { ChatCompletionCreateParams } from "openai/resources/chat/completions";
+import {
+  type AssistantMessage,
+  type ModelMessage,
+  type ModelRequest,
+  resultOf,
+  type UserMessage,
+} from "../../api/model.ts";
 import { type ModelOptions, ownState } from "../adapter.ts";
 import { callReplay, type Replay } from "../calls.ts";
-import { type AssistantMessage, type ModelMessage, type ModelRequest, resultOf, type UserMessage } from "../model.ts";
 import type { Quirk } from "./quirks.ts";
 import type { ChatState } from "./response.ts";
 

@@ -1,9 +1,9 @@
 import * as z from "zod";
+import { type ModelRequest, parseArguments, type ToolCall, type Usage } from "../../api/model.ts";
 import type { Exchange, RawAnswer } from "../adapter.ts";
 import { withUniqueIds } from "../calls.ts";
 import { errorFromResponse, ModelError } from "../errors.ts";
 import { checked, tokenCount as count, cutShort, DONE, eventsOf } from "../events.ts";
-import { type ModelRequest, parseArguments, type ToolCall, type Usage } from "../model.ts";
 
 /** What a server wants back with an assistant message. */
 export interface ChatState {

@@ -1,5 +1,5 @@
+import type { Model } from "../../api/model.ts";
 import { type ModelOptions, modelOver, originOf, type Protocol } from "../adapter.ts";
-import type { Model } from "../model.ts";
 import { openAiClient } from "../openai-client.ts";
 import { Quirks } from "../quirks.ts";
 import { responsesRequest, SYMPTOMS } from "./request.ts";

@@ -1,7 +1,7 @@
 import type { ResponseCreateParams, ResponseInputItem } from "openai/resources/responses/responses";
+import type { AssistantMessage, ModelRequest, ToolCall, UserMessage } from "../../api/model.ts";
 import { type ModelOptions, ownState } from "../adapter.ts";
 import { callReplay, type Replay } from "../calls.ts";
-import type { AssistantMessage, ModelRequest, ToolCall, UserMessage } from "../model.ts";
 import { STALE_REASONING } from "../quirks.ts";
 import type { ResponsesState } from "./response.ts";
 

@@ -1,10 +1,10 @@
 import type { ResponseOutputMessage, ResponseReasoningItem } from "openai/resources/responses/responses";
 import * as z from "zod";
+import type { ModelRequest } from "../../api/model.ts";
 import type { Exchange, RawAnswer } from "../adapter.ts";
 import { withUniqueIds } from "../calls.ts";
 import { errorFromResponse } from "../errors.ts";
 import { checked, cutShort, DONE, eventsOf, tokenCount } from "../events.ts";
-import type { ModelRequest } from "../model.ts";
 
 /** An answer's output items, in order. A call keeps only its place, since the message has the rest. */
 export type ResponsesState = (ResponseReasoningItem | ResponseOutputMessage | { type: "function_call"; id?: string })[];

@@ -1,8 +1,8 @@
 import { constants, deflateRawSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { documentText } from "../../../src/text/documents.ts";
-import { pageOf } from "../../../src/text/pages.ts";
+import { documentText } from "../../../src/lib/text/documents.ts";
+import { pageOf } from "../../../src/lib/text/pages.ts";
 import { PNG } from "../../support/helpers.ts";
 import { inTopic, MEMBER } from "../../support/telegram.ts";
 import { A, B, World } from "../../support/world.ts";

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { readScore } from "../../../plugins/focus/rules.ts";
-import { HOUR, MINUTE, SECOND } from "../../../src/util/time.ts";
-import { open, reply } from "../../groups/admin.ts";
+import { HOUR, MINUTE, SECOND } from "../../../src/lib/time.ts";
+import { open, reply } from "../../support/admin.ts";
 import { until } from "../../support/helpers.ts";
 import { ADMIN, MEMBER, user } from "../../support/telegram.ts";
 import { A, B, World } from "../../support/world.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { enterKey, ownServer } from "../../groups/admin.ts";
+import { enterKey, ownServer } from "../../support/admin.ts";
 import { isOnDisk, sendJson, serve, until } from "../../support/helpers.ts";
 import { ADMIN, direct, group, MEMBER, OPERATOR } from "../../support/telegram.ts";
 import { A, B, World } from "../../support/world.ts";

@@ -1,6 +1,6 @@
+import { checkDataAndPlugins } from "../../../src/cli/doctor-data.ts";
 import { loadSetup } from "../../../src/cli/setup.ts";
 import { readSources } from "../../../src/config/load.ts";
-import { checkDataAndPlugins } from "../../../src/doctor/data.ts";
 import type { World } from "../../support/world.ts";
 
 export function setupOf(world: World, config = {}) {

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { HOUR, MINUTE } from "../../../src/util/time.ts";
+import { HOUR, MINUTE } from "../../../src/lib/time.ts";
 import { until } from "../../support/helpers.ts";
 import { never } from "../../support/model.ts";
 import { ADMIN, inTopic, MEMBER, Refusal, user } from "../../support/telegram.ts";

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { firstRun, nextRun } from "../../../plugins/scheduler/tasks.ts";
 import { readWhen } from "../../../plugins/scheduler/when.ts";
-import { localTime, momentOf } from "../../../src/util/local-time.ts";
+import { localTime, momentOf } from "../../../src/lib/local-time.ts";
 
 const ZONE = "Asia/Shanghai";
 const NOW = Date.parse("2027-01-04T14:00:00+08:00");

@@ -1,10 +1,10 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import { withRuntime } from "../../../src/app.ts";
+import { withRuntime } from "../../../src/app/index.ts";
+import { saveSecret } from "../../../src/chats/secrets.ts";
 import { loadSetup } from "../../../src/cli/setup.ts";
 import { readSources } from "../../../src/config/load.ts";
-import { saveSecret } from "../../../src/groups/secrets.ts";
 import { definePlugin } from "../../../src/plugin.ts";
 import { ADMIN, MEMBER, OPERATOR } from "../../support/telegram.ts";
 import { A, B, World } from "../../support/world.ts";

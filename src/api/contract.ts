@@ -1,0 +1,220 @@
+// What a plugin gives the runtime.
+
+import type { Kysely } from "kysely";
+import type * as z from "zod";
+import type { Logger } from "../lib/log.ts";
+import type { Fetch } from "../lib/net/fetch.ts";
+import type { AddressGuard } from "../lib/net/guard.ts";
+import type { Label } from "../lib/text/locale.ts";
+import type { Attachment, Message, Sender } from "./events.ts";
+import type { Finding } from "./finding.ts";
+import type { Erasure, HistoryEntry } from "./history.ts";
+import type { Chat, Reply, Scope, Turn } from "./scope.ts";
+import type { Service } from "./service.ts";
+import type { ConfigOf, ConfigShape, GroupSetting } from "./setting.ts";
+import type { Migration } from "./storage.ts";
+import type { DueTimer, TimerChange } from "./timers.ts";
+
+type Eventually<Value> = Value | Promise<Value>;
+// biome-ignore lint/suspicious/noConfusingVoidType: a handler with nothing to say need not return undefined
+type Maybe<Value> = Eventually<Value | undefined | void>;
+
+export type Access = "anyone" | "admin" | "operator";
+
+export interface Tool<Parameters extends z.ZodType = z.ZodType> {
+  /** Up to 64 letters, digits, `_` and `-`. */
+  name: string;
+  /** Keep it short: every request pays for it. */
+  description: string;
+  parameters: Parameters;
+  /** What the model is shown, where that comes from elsewhere and not from `parameters`. */
+  jsonSchema?: Record<string, unknown>;
+  /** 60 unless given. */
+  timeoutSeconds?: number;
+  /** A limit below `TOOL_RESULT_MAX_CHARS`. */
+  maxResultChars?: number;
+  /** Runs for the chat's admins alone, whatever /gadmin says. */
+  adminsOnly?: boolean;
+  /** It reads and keeps nothing of the chat's, so guests may use it. */
+  stateless?: boolean;
+  /** It costs no money and changes nothing, so a turn that nobody asked for may use it. */
+  harmless?: boolean;
+  /** Whether the chat has the tool at all. One that is not offered is not run either. */
+  offered?(chat: Chat): boolean;
+  /** Return the whole output, up to a million characters: the runtime cuts it. A thrown error goes to the model. */
+  run(args: z.output<Parameters>, turn: Turn): Eventually<string>;
+}
+
+interface Guarded {
+  /** Checked before each use. "anyone" unless given. */
+  access?: Access;
+  /** Works in chats that may not use the bot, too. */
+  anywhere?: boolean;
+}
+
+export interface CommandScope extends Scope {
+  /** What follows the command. */
+  readonly args: string;
+  readonly message: Message;
+}
+
+export interface Command extends Guarded {
+  /** Up to 32 small letters, digits and `_`. */
+  name: string;
+  description: Label;
+  /** Runs at once, without waiting for the conversation's turn in progress. */
+  urgent?: boolean;
+  /** What it returns is sent as the reply. If it throws it is tried again, three times in all. */
+  run(scope: CommandScope): Maybe<Reply>;
+}
+
+/** What follows a press, or an answer to a question. */
+export interface Screen {
+  /** Replaces the message that has the buttons. */
+  show?: Reply;
+  /** For the presser alone. */
+  toast?: string;
+  /**
+   * Waits five minutes for a reply to that message, and hands it to the action's `answer` with `argument`, which may
+   * be of any length. A `secret` reply is deleted from the chat.
+   */
+  ask?: { action: string; argument?: string; secret?: boolean };
+}
+
+export interface ButtonAction extends Guarded {
+  /** `argument` comes from the user's app and can be forged. */
+  press(argument: string, scope: Scope): Maybe<Screen>;
+  answer?(text: string, argument: string, scope: Scope): Maybe<Screen>;
+}
+
+export interface TurnResult {
+  outcome: "answered" | "stopped" | "failed";
+  answer: string;
+  /** Set where it failed on a spent budget: when that resets. */
+  retryAt?: number;
+}
+
+/** A turn that a timer starts. If it fails the chat is not told: that is left to the plugin. */
+export interface TurnRequest {
+  kind: "scheduled" | "unasked";
+  /** Whose rights it runs with. */
+  sender: Sender;
+  /** What the model is told to do. */
+  text: string;
+  /** What /why gives as the reason. */
+  reason: string;
+  /** The message that the answer replies to. */
+  messageId?: number;
+  /** Gives the words to send for the model's answer, or "" for none. */
+  revise?(answer: string): string;
+}
+
+export interface TimerScope {
+  readonly chat: Chat;
+  readonly signal: AbortSignal;
+  /** At most once. When the handler runs again after a crash, the turn resumes, or its result is given again. */
+  startTurn(request: TurnRequest): Promise<TurnResult>;
+}
+
+/** Stored together, once. A timer with no `next` is deleted. */
+export interface TimerOutcome {
+  say?: Reply;
+  /** The message that `say` replies to. */
+  replyTo?: number;
+  next?: TimerChange;
+}
+
+/** A plugin's contributions. Every one is optional. A hook that throws is logged and skipped, unless it says more. */
+export interface PluginParts {
+  /** A function, where the list changes while the bot runs. */
+  tools?: Tool[] | (() => Tool[]);
+  commands?: Command[];
+  /** What buttons do, by action name. Names are shared by all plugins. */
+  buttons?: Record<string, ButtonAction>;
+  /** Settings that each group's admins change in /gadmin. */
+  settings?: GroupSetting[];
+  /** Buttons on the first page of /gadmin. Give their actions `access: "admin"`, and their pages `panelFooter`. */
+  pages?: { label: Label; action: string; argument?: string }[];
+  /** Paid services, for the Keys and Usage pages. */
+  services?: Service[];
+  /** Secrets that the Keys page should offer to take, for `chat.secret`. */
+  secrets?(chat: Chat): Eventually<{ name: string; warning?: Label }[]>;
+  /** What other plugins get from `host.plugin(name)`. */
+  provides?: object;
+  /** Lines for the system prompt. They must rarely change, or providers stop caching it. */
+  instructions?(turn: Turn): Maybe<string>;
+  /** Background for this turn alone. It travels with the message and is not kept. Has five seconds. */
+  context?(turn: Turn): Maybe<string>;
+  /** Words for an attachment of a question. They join the history, and a picture that has them is not shown. */
+  describe?(attachment: Attachment, scope: Scope): Maybe<string>;
+  /** A line for what /why says about a message that got no turn. */
+  explain?(entry: HistoryEntry, chat: Chat): Maybe<string>;
+  /** Gets a tool result that is about to be cut. The id that it returns is named at the cut. */
+  keepResult?(result: { tool: string; text: string }, turn: Turn): Maybe<string>;
+  /** Follows each message that joins a chat's history. Nothing waits for it, and a crash may skip it. */
+  onMessage?(message: Message, seen: { chat: Chat; answering: boolean }): Maybe<never>;
+  /** Follows a change to the words of a stored message. If it throws it is tried again. */
+  onEdit?(entry: HistoryEntry, chat: Chat): Maybe<never>;
+  /** Must remove whatever the plugin derived from what was erased. If it throws it is tried again. */
+  onErase?(erasure: Erasure, chat: Chat): Maybe<never>;
+  /** Handles one of `chat.timers`, in line with its conversation's messages. Three throws pause the timer. */
+  onTimer?(timer: DueTimer, scope: TimerScope): Maybe<TimerOutcome>;
+  /** Follows each turn, once its answer is stored. Nothing waits for it. */
+  afterTurn?(result: TurnResult, turn: Turn): Maybe<never>;
+  /** Live checks for `skald doctor`, which does not call `start`. */
+  doctor?(signal: AbortSignal): Eventually<Finding[]>;
+  /** Runs before the first message. Open connections here, not in `setup`. */
+  start?(): Maybe<never>;
+  stop?(): Maybe<never>;
+}
+
+export interface Host<Shape extends ConfigShape = ConfigShape> {
+  /** The plugin's own keys. */
+  readonly config: ConfigOf<Shape>;
+  /** An absolute path. */
+  readonly dataDir: string;
+  /** The files and folders that hold the operator's secrets, as absolute paths. */
+  readonly privatePaths: readonly string[];
+  /** Letters and digits that tell this bot's data from any other's. A restored backup keeps it. */
+  readonly installationId: string;
+  readonly log: Logger;
+  /** For addresses that the operator chose. It follows the proxy variables. */
+  readonly fetch: Fetch;
+  /** The proxy for https, for an SDK that takes no `fetch`. */
+  readonly proxyUrl: string | undefined;
+  /** For addresses that anyone else chose. */
+  readonly guard: AddressGuard;
+  /** For the tables of the plugin's `migrations`. Inside a transaction, await nothing but that transaction. */
+  database<Tables>(): Kysely<Tables>;
+  /** A chat, by its id or address, for work that no event started. */
+  chat(id: number, threadId?: number): Promise<Chat>;
+  /** The ids of the chats that may use the bot. */
+  chatIds(): Promise<number[]>;
+  /** What another plugin `provides`, or undefined if it is not running. Ask in `start` or later. */
+  plugin<Api extends object>(name: string): Api | undefined;
+  /** Adds to the operator's secrets, which are removed from all logs, chats and prompts. */
+  hideSecrets(secrets: string[]): void;
+  /** Writes to the operators in private, at most once in ten minutes for each `kind`. */
+  alertOperators(kind: string, text: Label): Promise<void>;
+}
+
+/** A command of the `skald` executable. It may run beside the bot. Throw `SetupError` to end it with a message. */
+export interface CliCommand<Shape extends ConfigShape = ConfigShape> {
+  /** As commander writes it: `import <file>`. */
+  usage: string;
+  description: string;
+  /** Descriptions by flag: `{ "--chat <id>": "the chat to load it into" }`. */
+  options?: Record<string, string>;
+  run(host: Host<Shape>, args: string[], options: Record<string, string | true | undefined>): Promise<void>;
+}
+
+export interface Plugin<Shape extends ConfigShape = ConfigShape> {
+  /** Small letters, digits and `_`. `PLUGINS_DISABLED` and the plugin's stored data go by it. */
+  name: string;
+  /** Keys that the plugin adds to the config, built with `setting`. */
+  config?: Shape;
+  /** The steps that build its tables, whose names should start with the plugin's. Backups take those along. */
+  migrations?: readonly Migration[];
+  cli?: CliCommand<Shape>[];
+  setup(host: Host<Shape>): Eventually<PluginParts>;
+}

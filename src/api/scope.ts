@@ -1,0 +1,117 @@
+// What a plugin is handed. Everything here is already bound to one chat, so a plugin cannot reach another by mistake.
+
+import type { Label, Locale } from "../lib/text/locale.ts";
+import type { Attachment, ChatKind, Sender } from "./events.ts";
+import type { Erasure, History } from "./history.ts";
+import type { Usage } from "./model.ts";
+import type { Service, ServiceAccess } from "./service.ts";
+import type { GroupSetting } from "./setting.ts";
+import type { Storage, TextIndex } from "./storage.ts";
+import type { Timers } from "./timers.ts";
+
+export type Button =
+  /** `action` names an entry of a plugin's `buttons`. With `argument`, it must fit in 63 bytes. */
+  { label: string; action: string; argument?: string } | { label: string; url: string };
+
+/** A message to send. Text arrives exactly as written unless `markdown` is set, and long text is split. */
+export type Reply = string | { text: string; markdown?: boolean; buttons?: Button[][] };
+
+/** The chat's model, on the chat's key and within its budget. */
+export interface ChatModel {
+  /** The group brought its own endpoint, so whoever runs that decides which tools are called. */
+  readonly isOwn: boolean;
+  /** One call without tools. Throws `Unavailable` if there is no model or the budget is spent. */
+  complete(request: { system: string; text: string; signal: AbortSignal }): Promise<string>;
+  /** Whether the operator's token budget has room, for a service that calls a model on the operator's key itself. */
+  hasBudget(): Promise<boolean>;
+  /** Counts what such a service reports against that budget. */
+  charge(usage: Usage): Promise<void>;
+}
+
+/** One conversation: a chat, or one topic of a forum. Its settings are as they were when the handle was made. */
+export interface Chat {
+  /** Stays the same for life, even when a group becomes a supergroup. Key your data by this. */
+  readonly id: number;
+  /** The id that Telegram shows today. Match an operator's list of chats against both. */
+  readonly address: number;
+  readonly kind: ChatKind;
+  readonly title: string;
+  /** The forum topic, or 0. */
+  readonly threadId: number;
+  readonly locale: Locale;
+  readonly timezone: string;
+  /** False where only `GROUP_ACCESS=byok` lets the group in, or nothing does. It must then cost the operator nothing. */
+  readonly sponsored: boolean;
+  /** This plugin's data for the chat, shared by its topics. */
+  readonly storage: Storage;
+  readonly timers: Timers;
+  readonly history: History;
+  readonly model: ChatModel;
+  /** This chat's part of an index that one of the plugin's migrations made. */
+  index(name: string): TextIndex;
+  setting<Value>(setting: GroupSetting<Value>): Value;
+  changeSetting<Value>(setting: GroupSetting<Value>, value: Value): Promise<void>;
+  /** One of this plugin's secrets for the chat. They are stored encrypted, and removed from all that the chat sees. */
+  secret(name: string): string | undefined;
+  setSecret(name: string, value: string | undefined): Promise<void>;
+  /** Takes the operator's secrets and the chat's out of text from a file or a page, before you store it. */
+  redact(text: string): string;
+  /** Whether the chat has a key for the service: its own, or the operator's. */
+  has(service: Service): boolean;
+  /** Runs `work` after this plugin's earlier exclusive work in the chat, in any topic or process. Do not nest it. */
+  exclusively<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result>;
+  /** Erases part of the history, or all of it, and calls every plugin's `onErase`. Not from inside `exclusively`. */
+  erase(erasure?: Erasure): Promise<void>;
+  /** Resolves once the message is stored. The runtime then delivers it, across flood waits and restarts. */
+  send(reply: Reply): Promise<void>;
+  /** Like `send`, for up to 50 MB. A picture arrives as a photo. */
+  sendFile(name: string, bytes: Uint8Array): Promise<void>;
+  /** Sets one of the emoji that Telegram allows as reactions. */
+  react(messageId: number, emoji: string): Promise<void>;
+  /** Up to 20 MB. Throws with a cause that can be shown to the user. */
+  download(attachment: Attachment, signal: AbortSignal): Promise<Uint8Array>;
+}
+
+export interface Speaker extends Sender {
+  readonly isOperator: boolean;
+  /** Asks Telegram each time. In a private chat, the user is its admin. */
+  isAdmin(): Promise<boolean>;
+}
+
+export interface Scope {
+  readonly chat: Chat;
+  readonly speaker: Speaker;
+  /** Aborts at the deadline, on /stop and at shutdown. Pass it to everything that waits. */
+  readonly signal: AbortSignal;
+  /** Runs `work` with the chat's key for a service, counted against its daily cap. Throws `Unavailable` past that. */
+  use<Result>(service: Service, work: (access: ServiceAccess) => Promise<Result>): Promise<Result>;
+  /** Records, in the log that /gadmin shows, a change that the speaker made. */
+  audit(what: Label): Promise<void>;
+}
+
+export type TurnKind =
+  /** A member asked. */
+  | "asked"
+  /** A timer started it, on a member's behalf. */
+  | "scheduled"
+  /** Nobody asked, so it runs only `harmless` tools. */
+  | "unasked"
+  /** Someone asked from a chat that the bot is not in. It runs only `stateless` tools, and no hooks. */
+  | "guest";
+
+export interface Turn extends Scope {
+  readonly kind: TurnKind;
+  /** The words being answered. */
+  readonly text: string;
+  /** The channel's id for that message, and its id in `chat.history`. */
+  readonly messageId: number | undefined;
+  readonly entryId: number | undefined;
+  /** Those of the message, then those of the message that it replies to. */
+  readonly attachments: Attachment[];
+  /** `TOOL_RESULT_MAX_CHARS`, for a tool that hands out pages. */
+  readonly maxResultChars: number;
+  /** Whether the model is offered a tool in this turn. */
+  hasTool(name: string): boolean;
+  /** Adds a line to what /why shows about this turn. */
+  note(line: string): void;
+}

@@ -1,0 +1,34 @@
+import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import type { Parts } from "../chats/parts.ts";
+
+/** Starts counting, and returns what writes the page. No label ever names a chat or a member. */
+export function startMetrics({ observers, store, registry: plugins }: Parts): () => Promise<Response> {
+  const registry = new Registry();
+  const registers = [registry];
+  collectDefaultMetrics({ register: registry });
+  const counter = (name: string, help: string, labelNames: string[]) =>
+    new Counter({ name, help, labelNames, registers });
+  const turns = counter("skald_turns_total", "Finished turns.", ["outcome"]);
+  const tokens = counter("skald_tokens_total", "Model tokens. Input includes cached.", ["type"]);
+  const toolCalls = counter("skald_tool_calls_total", "Tool calls.", ["tool"]);
+  const buckets = [0.1, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300];
+  const latency = new Histogram({ name: "skald_turn_duration_seconds", help: "A turn's time.", buckets, registers });
+  const depth = new Gauge({ name: "skald_queue_depth", help: "Unfinished rows.", labelNames: ["queue"], registers });
+  for (const outcome of ["answered", "silent", "stopped", "failed"]) turns.inc({ outcome }, 0);
+
+  observers.on("turn", ({ outcome, ms, tools }) => {
+    turns.inc({ outcome });
+    latency.observe(ms / 1000);
+    // A model can make up any number of names.
+    for (const name of tools)
+      toolCalls.inc({ tool: plugins.tools.some(({ item }) => item.name === name) ? name : "unknown" });
+  });
+  observers.on("tokens", (usage) => {
+    for (const [type, count] of Object.entries(usage)) tokens.inc({ type }, count);
+  });
+
+  return async () => {
+    for (const queue of ["inbox", "outbox"] as const) depth.set({ queue }, await store[queue].depth().catch(() => NaN));
+    return new Response(await registry.metrics(), { headers: { "content-type": registry.contentType } });
+  };
+}

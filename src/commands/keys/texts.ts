@@ -1,0 +1,58 @@
+import { defineTexts } from "../../lib/text/locale.ts";
+
+export const words = defineTexts({
+  en: {
+    keys: "Keys",
+    title: (chat: string) => `Keys of ${chat}. Press one to set or reset it.`,
+    unset: "not set",
+    notAdmin: "That is for the admins of a group that uses this bot.",
+    prompts: {
+      baseUrl: "Send the base URL, such as https://api.deepseek.com/v1",
+      apiKey: "Send the key. I will delete your message at once.",
+      model: "Send the model's name.",
+    },
+    orCancel: "/cancel ends this, and so do five minutes of silence.",
+    problems: {
+      baseUrl: "That is not a base URL: it starts with https:// and has no password, ? or #.",
+      apiKey: "That is not a key: it has no spaces, is not a URL, and has at most 4,000 characters.",
+      model: "That is not a model's name.",
+    },
+    unreachable: (cause: string) => `I cannot use that address: ${cause}.`,
+    failed: (cause: string) => `The check failed, so nothing was saved: ${cause}`,
+    tooOften: "there have been too many checks. Wait a minute.",
+    saved: "✅ Saved.",
+    reset: "Reset to default",
+    didSet: (what: string, shown: string) => `Set ${what}: ${shown}`,
+    didReset: (what: string) => `Reset ${what} to the default`,
+    close: "Close",
+    back: "‹ Back",
+    closed: "Closed.",
+  },
+  "zh-CN": {
+    keys: "密钥",
+    title: (chat) => `${chat} 的密钥。点一项即可设置或恢复默认。`,
+    unset: "未设置",
+    notAdmin: "只有使用本机器人的群的管理员可以这样做。",
+    prompts: {
+      baseUrl: "请发送接口地址（Base URL），例如 https://api.deepseek.com/v1",
+      apiKey: "请发送密钥。我会立即删除你的消息。",
+      model: "请发送模型名称。",
+    },
+    orCancel: "发送 /cancel 或五分钟内没有输入，即可结束。",
+    problems: {
+      baseUrl: "这不是接口地址：应以 https:// 开头，且不含密码、? 或 #。",
+      apiKey: "这不是密钥：不能有空格，不能是网址，最多 4000 个字符。",
+      model: "这不是模型名称。",
+    },
+    unreachable: (cause) => `无法使用这个地址：${cause}。`,
+    failed: (cause) => `检查未通过，没有保存：${cause}`,
+    tooOften: "检查太频繁，请等一分钟。",
+    saved: "✅ 已保存。",
+    reset: "恢复默认",
+    didSet: (what, shown) => `设置了${what}：${shown}`,
+    didReset: (what) => `将${what}恢复为默认`,
+    close: "关闭",
+    back: "‹ 返回",
+    closed: "已关闭。",
+  },
+});

@@ -1,0 +1,72 @@
+import { setMaxListeners } from "node:events";
+import type { Logger } from "./log.ts";
+import { SECOND } from "./time.ts";
+
+/** Works through one lane until it is empty. Returns the milliseconds after which to come back, if any. */
+export type Drain = (lane: string, closing: AbortSignal) => Promise<number | undefined>;
+
+/** Runs each lane's work one at a time, and different lanes side by side. The work itself is in the database. */
+export interface Lanes {
+  /** Begins to take on what other processes wake. */
+  start(): void;
+  wake(lane: string): void;
+  /** Resolves when that lane, or any, is not being worked on. One that waits for a later time counts as idle. */
+  idle(lane?: string): Promise<void>;
+  /** Starts nothing more, and resolves when the running work has ended. */
+  close(): Promise<void>;
+}
+
+export const LANE_KINDS = ["inbox", "urgent", "outbox"] as const;
+
+export type LanesFactory = (kind: (typeof LANE_KINDS)[number], drain: Drain) => Lanes;
+
+/** For a command that leaves what it stores to the running bot. */
+export const NO_LANES: Lanes = { start() {}, wake() {}, idle: async () => {}, close: async () => {} };
+
+const RETRY_AFTER = 2 * SECOND;
+
+export class LocalLanes implements Lanes {
+  readonly #running = new Map<string, { done: Promise<void>; again: boolean }>();
+  readonly #timers = new Map<string, NodeJS.Timeout>();
+  readonly #closing = new AbortController();
+
+  constructor(
+    private readonly drain: Drain,
+    private readonly log: Logger,
+  ) {
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  start(): void {}
+
+  wake(lane: string): void {
+    const running = this.#running.get(lane);
+    if (running) running.again = true;
+    if (running || this.#closing.signal.aborted) return;
+    clearTimeout(this.#timers.get(lane));
+    this.#timers.delete(lane);
+    const state = { done: Promise.resolve(), again: false };
+    this.#running.set(lane, state);
+    state.done = this.drain(lane, this.#closing.signal)
+      .catch((err: unknown) => {
+        this.log.error({ err, lane }, "the database failed; trying again");
+        state.again = false;
+        return RETRY_AFTER;
+      })
+      .then((delay) => {
+        this.#running.delete(lane);
+        if (state.again) this.wake(lane);
+        else if (delay !== undefined) this.#timers.set(lane, setTimeout(() => this.wake(lane), delay).unref());
+      });
+  }
+
+  async idle(lane?: string): Promise<void> {
+    const busy = () => (lane === undefined ? this.#running.values().next().value : this.#running.get(lane));
+    for (let running = busy(); running; running = busy()) await running.done;
+  }
+
+  close(): Promise<void> {
+    this.#closing.abort();
+    return this.idle();
+  }
+}

@@ -1,0 +1,42 @@
+import type { Place } from "../chats/place.ts";
+import type { Answer } from "../outbox/replies.ts";
+import type { Store } from "../store/index.ts";
+
+/** What a display has put up so far. It is saved with the turn, so that a resumed one takes it over. */
+export interface Standing {
+  messageId?: number;
+  /** The answer to a guest query. */
+  inlineId?: string;
+}
+
+export interface DisplayOptions {
+  turnId: number;
+  replyTo: number | undefined;
+  standing: Standing;
+  /** Called when `standing` has changed. */
+  save(): Promise<void>;
+}
+
+/** How one turn appears to those who asked. */
+export interface Display {
+  /** The model has been found, and is about to be asked. */
+  begin(): void;
+  text(soFar: string): void;
+  /** Tools are running. */
+  status(): void;
+  /** Shows nothing more, and resolves when what was under way has ended. */
+  close(): Promise<void>;
+  /** Stores the answer in place of whatever stands, or without one, clears that away. */
+  conclude(answer: Answer | undefined, store: Store): Promise<void>;
+}
+
+/** For a turn that may yet choose silence: nothing shows before its answer. */
+export function quietDisplay(place: Place, { turnId, replyTo }: DisplayOptions): Display {
+  return {
+    begin() {},
+    text() {},
+    status() {},
+    async close() {},
+    conclude: async (answer, store) => answer && place.send(answer, { replyTo, turnId, store }),
+  };
+}

@@ -1,0 +1,99 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { renderMarkdown } from "../../../src/lib/text/markdown.ts";
+import { withLinksSpelt } from "../../../src/lib/text/rich-text.ts";
+
+/** The text, followed by each entity as `type:what it covers`. */
+function rendered(markdown: string) {
+  const { text, entities } = renderMarkdown(markdown);
+  return [text, ...entities.map(({ type, offset, length }) => `${type}:${text.slice(offset, offset + length)}`)];
+}
+
+test.each([
+  ["**集合地点：**南门", "集合地点：南门", "bold:集合地点："],
+  ["😀 *a* _b_ ~~c~~ `d`", "😀 a b c d", "italic:a", "italic:b", "strikethrough:c", "code:d"],
+  ["__Take care__", "Take care", "bold:Take care"],
+  ["# Plan\nfirst", "Plan\n\nfirst", "bold:Plan"],
+  ["> a\n> > b", "a\n\nb", "blockquote:a\n\nb"],
+  ["- a\n  - b\n\n3. c", "• a\n  • b\n\n3. c"],
+  ["see\n```js\nlet a = **1**", "see\n\nlet a = **1**", "pre:let a = **1**"],
+  ["done\n```hello", "done\n\nhello", "pre:hello"],
+  ["[`run`](https://a.example)", "run", "text_link:run"],
+  ["see [](https://a.example)", "see https://a.example", "text_link:https://a.example"],
+  ['[a](https://a.example "the title")', "a (the title)", "text_link:a"],
+])("renders %j", (markdown, ...expected) => {
+  expect(rendered(markdown)).toEqual(expected);
+});
+
+test.each([
+  "2*3*4 and x**2 + y**2",
+  "snake_case_name and __init__",
+  "https://a.example/_next_/pkg/__main__.py",
+  "**unclosed and <b>tags</b>",
+  "[x](javascript:y) [x](tg://user?id=1) ![x](file:///a)",
+  "[1]: https://a.example",
+  `${">".repeat(60)} deep`,
+  "#",
+])("leaves %j as it is written", (markdown) => {
+  expect(rendered(markdown)).toEqual([markdown]);
+});
+
+test("a fence keeps its language, and a link its address", () => {
+  expect(renderMarkdown("[a](https://a.example/x)\n```c++\nb\n```").entities).toEqual([
+    { type: "text_link", url: "https://a.example/x", offset: 0, length: 1 },
+    { type: "pre", language: "c++", offset: 3, length: 1 },
+  ]);
+});
+
+test("a table is aligned, with Chinese two columns wide, and keeps cells that have no heading", () => {
+  const table = "城市 | n\nRio  | 1 | extra";
+  expect(rendered("| 城市 | n |\n|---|---|\n| **Rio** | 1 | extra |")).toEqual([table, `pre:${table}`]);
+});
+
+test("a list's marker is no cell of the table that follows it", () => {
+  expect(renderMarkdown("- | a | b |\n  |---|---|\n  | 1 | 2 |").text).toBe("• a | b\n1 | 2");
+});
+
+test("one long cell does not widen every row", () => {
+  const markdown = `| a | b |\n|-|-|\n| ${"x".repeat(3000)} | y |\n${"| 1 | 2 |\n".repeat(10)}`;
+  expect(renderMarkdown(markdown).text.length).toBeLessThan(4096);
+});
+
+const MARKS = ["*", "**", "_", "__", "~~", "`", "```", "\n```\n", "\n", "\n\n", "\r\n", " ", "    ", "\n> ", "\n- "]
+  .concat(["\n# ", "|", "\n|-|-|\n", "\n---\n", "[", "![", "]", "](", ")", '"', "\\", "<", ">", "😀"])
+  .concat(["](https://a.example)", "](javascript:void)", '](https://a.example "', '")']);
+const soup = fc.array(fc.oneof(fc.constantFrom(...MARKS), fc.constant(undefined)), { maxLength: 60, size: "max" });
+/** Each gap becomes a character of its own, so that any loss shows. */
+const fill = (pieces) => pieces.map((piece, index) => piece ?? String.fromCodePoint(0x4e00 + index)).join("");
+const wordsIn = (text: string) => text.match(/[\u4e00-\u4eff]/g) ?? [];
+
+test("no word is lost, repeated or moved", () => {
+  fc.assert(
+    fc.property(soup.map(fill), (markdown) => {
+      expect(wordsIn(renderMarkdown(markdown).text)).toEqual(wordsIn(markdown));
+    }),
+    { numRuns: 2000 },
+  );
+});
+
+test("entities lie inside the text, nest properly, and link to the web alone", () => {
+  fc.assert(
+    fc.property(soup.map(fill), (markdown) => {
+      const { text, entities } = renderMarkdown(markdown);
+      for (const { offset, length, url = "https://" } of entities) {
+        const end = offset + length;
+        expect(offset >= 0 && length > 0 && end <= text.length).toBe(true);
+        expect(text.slice(offset, end).isWellFormed()).toBe(true);
+        expect(url).toMatch(/^https?:\/\//);
+        const crosses = (other) => other.offset > offset && other.offset < end && other.offset + other.length > end;
+        expect(entities.filter(crosses)).toEqual([]);
+      }
+    }),
+    { numRuns: 1000 },
+  );
+});
+
+test("where links cannot be pressed, addresses that the text lacks follow it", () => {
+  const content = renderMarkdown("[a](https://a.example) <https://b.example>");
+  expect(withLinksSpelt(content)).toBe("a https://b.example\nhttps://a.example");
+});
