@@ -1,4 +1,5 @@
 import { type Compilable, type CompiledQuery, type Kysely, SqliteAdapter } from "kysely";
+import { LRUCache } from "lru-cache";
 
 const SHAPES_KEPT = 120;
 
@@ -40,13 +41,12 @@ function withSlots(input: unknown, slots: Slot[]): unknown {
 export function precompiled<Schema, Input, Row>(
   build: (db: Kysely<Schema>, input: Input) => Compilable<Row>,
 ): (db: Kysely<Schema>, input: Input) => Promise<Row[]> {
-  const byShape = new Map<string, CompiledQuery<Row>>();
+  const byShape = new LRUCache<string, CompiledQuery<Row>>({ max: SHAPES_KEPT });
   return async (db, input) => {
     const values: unknown[] = [];
     const shape = (db.getExecutor().adapter instanceof SqliteAdapter ? "sqlite" : "postgres") + flatten(input, values);
     let query = byShape.get(shape);
     if (!query) {
-      if (byShape.size >= SHAPES_KEPT) byShape.clear();
       query = build(db, withSlots(input, []) as Input).compile();
       byShape.set(shape, query);
     }

@@ -10,12 +10,13 @@ import {
   SqliteIntrospector,
   SqliteQueryCompiler,
 } from "kysely";
+import { LRUCache } from "lru-cache";
 
 const CACHED_STATEMENTS = 400;
 
 /** The one connection, handed to callers in the order in which they asked. */
 class SqliteDriver implements Driver, DatabaseConnection {
-  readonly #statements = new Map<string, Sqlite.Statement>();
+  readonly #statements = new LRUCache<string, Sqlite.Statement>({ max: CACHED_STATEMENTS });
   readonly #waiting: ((connection: DatabaseConnection) => void)[] = [];
   #taken = false;
 
@@ -24,7 +25,6 @@ class SqliteDriver implements Driver, DatabaseConnection {
   #prepared(source: string): Sqlite.Statement {
     let statement = this.#statements.get(source);
     if (statement) return statement;
-    if (this.#statements.size >= CACHED_STATEMENTS) this.#statements.clear();
     statement = this.sqlite.prepare(source);
     // A pragma acts when it is prepared, not when it is run.
     if (!source.startsWith("pragma")) this.#statements.set(source, statement);

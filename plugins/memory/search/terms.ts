@@ -1,4 +1,5 @@
 // Text to index terms. Changing what is indexed needs a migration that empties the indexes, which then refill.
+import { LRUCache } from "lru-cache";
 import { stemmer } from "stemmer";
 import { BASE_FORMS, STOP_WORDS } from "./lexicon.ts";
 
@@ -21,12 +22,16 @@ export function runsOf(text: string): Run[] {
   return Array.from(plain.matchAll(RUN), ([run, unspaced]) => ({ text: run, unspaced: unspaced !== undefined }));
 }
 
-const stems = new Map<string, string>();
+/** With `max` in place of `maxSize`, every slot would be allocated at the start. */
+const stems = new LRUCache<string, string>({ maxSize: MAX_CACHED_STEMS, sizeCalculation: () => 1 });
 
 export function stemOf(word: string): string {
-  if (stems.size >= MAX_CACHED_STEMS) stems.clear();
-  const stem = stems.get(word) ?? stemmer(BASE_FORMS.get(word) ?? word);
-  stems.set(word, stem);
+  // `get` would also reorder the cache, which costs more than stemming a dropped word again.
+  let stem = stems.peek(word);
+  if (stem === undefined) {
+    stem = stemmer(BASE_FORMS.get(word) ?? word);
+    stems.set(word, stem);
+  }
   return stem;
 }
 
