@@ -3,7 +3,7 @@ import { asData, type Chat, type Command, clip, MINUTE, type Scope, Unavailable 
 import { type Digest, type Digested, digestRequest, entriesToDigest, MAX_SUMMARY_CHARS, readDigest } from "./digest.ts";
 import { captureFact, dropExtracted } from "./facts.ts";
 import { isOn, type Memory } from "./memory.ts";
-
+import { Queues } from "./queues.ts";
 import { saveSummary, summaryOf } from "./store/summaries.ts";
 import { label, texts } from "./texts.ts";
 
@@ -18,7 +18,7 @@ export async function summaryLines(chat: Chat): Promise<string | undefined> {
 }
 
 export class Archivist {
-  readonly #running = new Map<string, Promise<unknown>>();
+  readonly #running = new Queues<string>();
 
   constructor(private readonly memory: Memory) {}
 
@@ -26,7 +26,7 @@ export class Archivist {
   async catchUp(scope: Scope): Promise<void> {
     const { chat } = scope;
     const { windowAfter, resetAfter } = await chat.history.bounds();
-    if (windowAfter <= resetAfter || this.#running.has(this.#name(chat))) return;
+    if (windowAfter <= resetAfter || this.#running.isBusy(this.#name(chat))) return;
     if (windowAfter <= ((await summaryOf(chat))?.upTo ?? 0)) return;
     const retryAt = await chat.storage.get<number>(RETRY_KEY);
     if (retryAt && retryAt > Date.now()) return;
@@ -53,13 +53,7 @@ export class Archivist {
   }
 
   #inTurn(scope: Scope, upTo: number): Promise<boolean> {
-    const name = this.#name(scope.chat);
-    const run = (): Promise<boolean> => this.#summarise(scope, upTo);
-    const running = (this.#running.get(name)?.then(run, run) ?? run()).finally(() => {
-      if (this.#running.get(name) === running) this.#running.delete(name);
-    });
-    this.#running.set(name, running);
-    return running;
+    return this.#running.add(this.#name(scope.chat), () => this.#summarise(scope, upTo));
   }
 
   async #write(scope: Scope, digest: Digest): Promise<Digested> {

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import PQueue from "p-queue";
 import type pg from "pg";
 import type { Logger } from "../lib/log.ts";
 import { SECOND } from "../lib/time.ts";
@@ -17,9 +18,9 @@ interface Connection {
 /** The one connection that holds a process's advisory locks and hears notifications. It reconnects by itself. */
 export class PostgresSession {
   readonly #listeners = new Set<(message: string) => void>();
+  readonly #queries = new PQueue({ concurrency: 1 });
   readonly #pinging: NodeJS.Timeout;
   #connection: Promise<Connection> | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
   #closed = false;
 
   constructor(
@@ -65,9 +66,14 @@ export class PostgresSession {
 
   /** After any failure it is unknown which locks are held, so the connection goes, and all of them with it. */
   #query({ client, lost }: Connection, text: string, values: string[] = []): Promise<pg.QueryResult> {
-    const result = this.#queue.then(() => client.query(text, values));
-    this.#queue = result.catch((error: unknown) => lost.abort(error));
-    return result;
+    return this.#queries.add(async () => {
+      try {
+        return await client.query(text, values);
+      } catch (error) {
+        lost.abort(error);
+        throw error;
+      }
+    });
   }
 
   async ping(): Promise<void> {

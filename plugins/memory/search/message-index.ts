@@ -1,5 +1,6 @@
 // Keeps each chat's messages indexed, lazily: talk costs a counter, and the work is done in batches.
 import { type Chat, type HistoryEntry, SECOND, type TextIndex } from "skald-bot/plugin";
+import { Queues } from "../queues.ts";
 import { INDEXES } from "../store/schema.ts";
 import { dateTermsOf } from "./dates.ts";
 import { fill } from "./filling.ts";
@@ -25,7 +26,7 @@ export interface ReadyIndex {
 
 export class MessageIndex {
   readonly #unindexed = new Map<number, number>();
-  readonly #filling = new Map<number, Promise<void>>();
+  readonly #filling = new Queues<number>();
   /** Counting reads a posting for every message, so it is done once for each state of an index. */
   readonly #totals = new Map<number, { newest: number; total: number }>();
 
@@ -44,12 +45,7 @@ export class MessageIndex {
       after: (after: number, limit: number) => chat.history.list({ after, limit }),
       termsOf: (entry: HistoryEntry) => messageTerms(entry, chat.timezone),
     };
-    const run = (): Promise<void> => fill(chat.index(INDEXES.messages), source, this.stopping);
-    const filling = (this.#filling.get(chat.id)?.then(run, run) ?? run()).finally(() => {
-      if (this.#filling.get(chat.id) === filling) this.#filling.delete(chat.id);
-    });
-    this.#filling.set(chat.id, filling);
-    return filling;
+    return this.#filling.add(chat.id, () => fill(chat.index(INDEXES.messages), source, this.stopping));
   }
 
   /** The chat's index, filled at least up to an entry if that can be done soon. */
@@ -72,19 +68,19 @@ export class MessageIndex {
 
   async reindex(chat: Chat, entry: HistoryEntry): Promise<void> {
     const index = chat.index(INDEXES.messages);
-    await this.#filling.get(chat.id);
+    await this.#filling.idle(chat.id);
     // Putting a later entry would make the index look complete up to it.
     if (entry.id <= (await index.newest()))
       await index.put([{ id: entry.id, terms: messageTerms(entry, chat.timezone) }]);
   }
 
   async removeErased(chat: Chat): Promise<void> {
-    await this.#filling.get(chat.id);
+    await this.#filling.idle(chat.id);
     await chat.index(INDEXES.messages).removeErased();
     this.#totals.delete(chat.id);
   }
 
-  async idle(): Promise<void> {
-    await Promise.allSettled(this.#filling.values());
+  idle(): Promise<void> {
+    return this.#filling.allIdle();
   }
 }
