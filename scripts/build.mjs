@@ -25,7 +25,13 @@ await build({
   target: "node20",
   outdir: "dist",
   logLevel: "warning",
-  entryPoints: { skald: "src/cli/main.ts", plugin: "src/plugin.ts" },
+  entryPoints: {
+    skald: "src/cli/main.ts",
+    plugin: "src/plugin.ts",
+    // Started by their paths, so they keep their names and lie beside the chunks.
+    "document-parser": "src/lib/text/document-parser.js",
+    "document-watchdog": "src/lib/text/document-watchdog.js",
+  },
   external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
   // Also makes outside plugins share the error classes with the runtime.
   splitting: true,

@@ -1,12 +1,16 @@
 // Bytes to text, for every plugin that reads pages or files.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { dirname } from "node:path";
 import { text as readText } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import PQueue from "p-queue";
 import { SECOND, withDeadline } from "../time.ts";
 import { oneLine, sliceWhole } from "./clip.ts";
 import { decodeUtf8 } from "./decode.ts";
+import type { ParsedDocument, ParserJob, ParserResult } from "./document-job.ts";
+
+export type { ParsedDocument };
 
 export interface DocumentSource {
   /** What errors call it. */
@@ -15,65 +19,13 @@ export interface DocumentSource {
   mimeType?: string;
 }
 
-export interface ParsedDocument {
-  /** A page's title, or else the name. */
-  title: string;
-  text: string;
-}
-
 const MAX_CHARS = 1_000_000;
 const CUT_NOTICE = "\n[The rest is left out: the text is longer than a million characters.]";
 const MAX_SECONDS = 20;
 const MAX_MEGABYTES = 384;
 
-/**
- * Parsers run in a process of their own, since a worker's limits do not count the buffers that a PDF inflates.
- * A second thread watches that process's memory, and its age in case the bot has died meanwhile.
- */
-const PARSER = `
-import { buffer } from "node:stream/consumers";
-import { Worker } from "node:worker_threads";
-
-const watch = () => setInterval(() => {
-  const over = process.memoryUsage.rss() > ${MAX_MEGABYTES} * 2 ** 20 || process.uptime() > ${MAX_SECONDS + 5};
-  if (over) process.kill(process.pid, "SIGKILL");
-}, 20);
-new Worker("(" + watch + ")()", { eval: true }).unref();
-
-async function pdf(bytes) {
-  const document = await (await import("unpdf")).getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
-  let text = "";
-  for (let page = 1; page <= document.numPages && text.length <= ${MAX_CHARS}; page++) {
-    const { items } = await (await document.getPage(page)).getTextContent();
-    text += items.map(({ str = "", hasEOL }) => (hasEOL ? str + "\\n" : str)).join("") + "\\n\\n";
-  }
-  return { title: "", text };
-}
-
-async function html(bytes) {
-  const { convert } = await import("html-to-text");
-  const page = bytes.toString();
-  const each = (names, rule) => names.split(" ").map((selector) => ({ selector, ...rule }));
-  const selectors = [
-    ...each("title script style template svg img nav", { format: "skip" }),
-    ...each("h1 h2 h3 h4 h5 h6", { options: { uppercase: false } }),
-    ...each("tr dt dd", { format: "block", options: { leadingLineBreaks: 1, trailingLineBreaks: 1 } }),
-    ...each("td th", { format: "inlineSurround", options: { suffix: " | " } }),
-    ...each("a", { options: { ignoreHref: true } }),
-  ];
-  const baseElements = { selectors: ["title"], returnDomByDefault: false };
-  return {
-    title: convert(page.slice(0, 100000), { wordwrap: false, baseElements, limits: { maxBaseElements: 1 } }),
-    text: convert(page, { wordwrap: false, selectors }),
-  };
-}
-
-const result = await { pdf, html }[process.argv[1]](await buffer(process.stdin)).then(
-  ({ title, text }) => ({ title: title.slice(0, 200), text: text.trim().slice(0, ${MAX_CHARS + 1}) }),
-  (error) => ({ error: error.name === "PasswordException" ? "it needs a password" : error.message }),
-);
-process.stdout.write(JSON.stringify(result), () => process.exit());
-`;
+/** A process of its own, since a worker's limits do not count the buffers that a PDF inflates. */
+const PARSER = fileURLToPath(new URL("./document-parser.js", import.meta.url));
 
 /** PDF.js uses features that Node 20 keeps behind flags. */
 const FLAGS = "Iterator" in globalThis ? [] : ["--harmony-iterator-helpers", "--harmony-rab-gsab-transfer"];
@@ -81,9 +33,10 @@ const FLAGS = "Iterator" in globalThis ? [] : ["--harmony-iterator-helpers", "--
 const parsers = new PQueue({ concurrency: 2 });
 
 async function runParser(format: "pdf" | "html", bytes: Uint8Array, signal: AbortSignal): Promise<ParsedDocument> {
-  const child = spawn(process.execPath, [...FLAGS, "--input-type=module", "--eval", PARSER, format], {
-    // Its imports are resolved from here.
-    cwd: fileURLToPath(new URL(".", import.meta.url)),
+  // The deadline here comes first, and names the cause.
+  const job: ParserJob = { format, maxChars: MAX_CHARS, maxMegabytes: MAX_MEGABYTES, maxSeconds: MAX_SECONDS + 5 };
+  const child = spawn(process.execPath, [...FLAGS, PARSER, JSON.stringify(job)], {
+    cwd: dirname(PARSER),
     env: {},
     stdio: ["pipe", "pipe", "ignore"],
     signal,
@@ -94,7 +47,7 @@ async function runParser(format: "pdf" | "html", bytes: Uint8Array, signal: Abor
   const [output, [code, killedBy]] = await Promise.all([readText(child.stdout), once(child, "close")]);
   if (killedBy) throw new Error(`it needs more than ${MAX_MEGABYTES} MB of memory`);
   if (code !== 0) throw new Error(`the parser ended with code ${code}`);
-  const result = JSON.parse(output) as ParsedDocument | { error: string };
+  const result = JSON.parse(output) as ParserResult;
   if ("error" in result) throw new Error(result.error);
   return result;
 }
