@@ -16,7 +16,10 @@ async function* chunksOf(message: http.IncomingMessage): AsyncGenerator<Uint8Arr
   }
 }
 
-/** As much of a `Response` as grammY and the model adapters read.  */
+/**
+ * As much of a `Response` as grammY and the model adapters read; a test fails if they come to read more. A real one
+ * wraps its body in a web stream, which adds about half to the CPU time of a call to Telegram.
+ */
 class LeanResponse {
   readonly status: number;
   readonly ok: boolean;
