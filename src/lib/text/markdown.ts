@@ -1,15 +1,9 @@
-import MarkdownIt, { type Token } from "markdown-it";
-import cjkFriendly from "markdown-it-cjk-friendly";
+import type { Token } from "markdown-it";
+import { MAX_NESTING, parser } from "./markdown-parser.ts";
 import { type Entity, type EntityStyle, plainText, type RichText, withLinksSpelt } from "./rich-text.ts";
 
-const MAX_NESTING = 40;
 /** Padding every row to one long cell would turn a small table into many messages. */
 const MAX_COLUMN_WIDTH = 40;
-const parser = new MarkdownIt({ html: false, maxNesting: MAX_NESTING }).use(cjkFriendly);
-// Link definitions would vanish from the text.
-parser.disable("reference");
-// A refused link stays in the text as it was written.
-parser.validateLink = (url) => /^https?:\/\/[^/]/i.test(url) && URL.canParse(url);
 
 /** Most answers in a chat are one line with no markup. */
 const PLAIN_LINE = /^\p{L}[^\p{Cc}*_~`[<&\\]*(?<!\s)$/u;
@@ -20,10 +14,19 @@ const EMPHASIS: Record<string, EntityStyle> = {
   s: { type: "strikethrough" },
 };
 
+interface Span {
+  style: EntityStyle;
+  /** Unknown until some text follows. */
+  offset?: number;
+}
+
 class Writer {
   text = "";
   readonly entities: Entity[] = [];
-  readonly #open: { style: EntityStyle | undefined; offset: number | undefined }[] = [];
+  /** For each mark that is open, whether it began a span. Marks may nest without bound. */
+  readonly #marks: boolean[] = [];
+  /** At most one of each type. */
+  readonly #spans: Span[] = [];
   #owedNewlines = 0;
 
   /** Asks for line breaks before the next text, if any follows. */
@@ -36,19 +39,20 @@ class Writer {
     this.text += "\n".repeat(this.#owedNewlines);
     this.#owedNewlines = 0;
     this.open(style);
-    for (const span of this.#open) span.offset ??= this.text.length;
+    for (const span of this.#spans) span.offset ??= this.text.length;
     this.text += text;
     this.close();
   }
 
   open(style: EntityStyle | undefined): void {
     // Telegram refuses a quote inside a quote, and no other style gains from doubling.
-    const doubled = this.#open.some((span) => span.style?.type === style?.type);
-    this.#open.push({ style: doubled ? undefined : style, offset: undefined });
+    const begins = style !== undefined && !this.#spans.some((span) => span.style.type === style.type);
+    if (begins) this.#spans.push({ style });
+    this.#marks.push(begins);
   }
 
   close(): void {
-    const { style, offset } = this.#open.pop() ?? {};
+    const { style, offset } = (this.#marks.pop() && this.#spans.pop()) || {};
     if (style && offset !== undefined) this.entities.push({ ...style, offset, length: this.text.length - offset });
   }
 }

@@ -18,7 +18,11 @@ export function plainText(text: string): RichText {
 
 /** The bare text, followed by the addresses of its links, for where they cannot be pressed. */
 export function withLinksSpelt({ text, entities }: RichText, separator = "\n"): string {
-  const urls = entities.flatMap((entity) => ("url" in entity && !text.includes(entity.url) ? [entity.url] : []));
+  // Gathered once, since searching the text for each link would be quadratic.
+  const spelt = new Set(text.match(/https?:\/\/[!-~]*[\w/]/gi));
+  const urls = entities.flatMap((entity) =>
+    "url" in entity && !spelt.has(entity.url) && !text.startsWith(entity.url, entity.offset) ? [entity.url] : [],
+  );
   return [text, ...urls].join(separator);
 }
 
@@ -27,6 +31,9 @@ export const MESSAGE_LENGTH = 4096;
 const MESSAGE_ENTITIES = 100;
 const BREAKS = ["\n\n", "\n", " "];
 
+/** Made when first needed: it loads Unicode's tables. */
+let graphemes: Intl.Segmenter | undefined;
+
 /** Where to end a part that starts at `start` and may reach `limit`: a paragraph, a line, a space or a grapheme. */
 function cutPoint(text: string, start: number, limit: number): number {
   const window = text.slice(start, limit);
@@ -34,29 +41,43 @@ function cutPoint(text: string, start: number, limit: number): number {
     const at = window.lastIndexOf(separator);
     if (at >= window.length / 2) return start + at + separator.length;
   }
-  const straddling = new Intl.Segmenter().segment(text.slice(start, limit + 2)).containing(window.length);
+  graphemes ??= new Intl.Segmenter();
+  const straddling = graphemes.segment(text.slice(start, limit + 2)).containing(window.length);
   if (straddling?.index) return start + straddling.index;
   // One grapheme fills the whole part, so only a surrogate pair can be kept together.
   return /[\ud800-\udbff]$/.test(window) && window.length > 1 ? limit - 1 : limit;
 }
 
-/** Splits text into messages. Formatting carries across parts; only a part that is all white space is left out. */
-export function splitRichText({ text, entities }: RichText, maxLength: number = MESSAGE_LENGTH): RichText[] {
+function within(entity: Entity, start: number, end: number): Entity {
+  const from = Math.max(entity.offset, start);
+  return { ...entity, offset: from - start, length: Math.min(entity.offset + entity.length, end) - from };
+}
+
+/**
+ * Splits text into messages. Formatting carries across parts; only a part that is all white space is left out.
+ * A part has more than `maxEntities` only if they all cover its first character.
+ */
+export function splitRichText(
+  { text, entities }: RichText,
+  maxLength: number = MESSAGE_LENGTH,
+  maxEntities: number = MESSAGE_ENTITIES,
+): RichText[] {
   const parts: RichText[] = [];
-  let ahead = entities.toSorted((a, b) => a.offset - b.offset);
+  const sorted = entities.toSorted((a, b) => a.offset - b.offset);
+  let next = 0;
+  let inside: Entity[] = [];
+  const takeBefore = (offset: number): void => {
+    for (let entity = sorted[next]; entity && entity.offset < offset; entity = sorted[++next]) inside.push(entity);
+  };
   for (let start = 0; start < text.length; ) {
-    const firstTooMany = ahead[MESSAGE_ENTITIES]?.offset ?? Infinity;
-    const limit = Math.min(start + maxLength, firstTooMany > start ? firstTooMany : Infinity);
+    takeBefore(start + 1);
+    const firstTooMany = sorted[next + Math.max(0, maxEntities - inside.length)];
+    const limit = Math.min(start + maxLength, firstTooMany?.offset ?? Infinity);
     const end = limit >= text.length ? text.length : cutPoint(text, start, limit);
-    const inside = ahead
-      .filter(({ offset }) => offset < end)
-      .map((entity) => {
-        const from = Math.max(entity.offset, start);
-        return { ...entity, offset: from - start, length: Math.min(entity.offset + entity.length, end) - from };
-      });
+    takeBefore(end);
     const part = text.slice(start, end);
-    if (part.trim()) parts.push({ text: part, entities: inside });
-    ahead = ahead.filter(({ offset, length }) => offset + length > end);
+    if (part.trim()) parts.push({ text: part, entities: inside.map((entity) => within(entity, start, end)) });
+    inside = inside.filter(({ offset, length }) => offset + length > end);
     start = end;
   }
   return parts;

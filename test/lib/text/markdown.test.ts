@@ -1,6 +1,7 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { renderMarkdown } from "../../../src/lib/text/markdown.ts";
+import { parser } from "../../../src/lib/text/markdown-parser.ts";
 import { withLinksSpelt } from "../../../src/lib/text/rich-text.ts";
 
 /** The text, followed by each entity as `type:what it covers`. */
@@ -15,6 +16,7 @@ test.each([
   ["__Take care__", "Take care", "bold:Take care"],
   ["# Plan\nfirst", "Plan\n\nfirst", "bold:Plan"],
   ["> a\n> > b", "a\n\nb", "blockquote:a\n\nb"],
+  ["> a\nb", "a\nb", "blockquote:a\nb"],
   ["- a\n  - b\n\n3. c", "• a\n  • b\n\n3. c"],
   ["see\n```js\nlet a = **1**", "see\n\nlet a = **1**", "pre:let a = **1**"],
   ["done\n```hello", "done\n\nhello", "pre:hello"],
@@ -34,6 +36,7 @@ test.each([
   "[1]: https://a.example",
   `${">".repeat(60)} deep`,
   "#",
+  `<https://${"字".repeat(2000)}>`,
 ])("leaves %j as it is written", (markdown) => {
   expect(rendered(markdown)).toEqual([markdown]);
 });
@@ -96,4 +99,38 @@ test("entities lie inside the text, nest properly, and link to the web alone", (
 test("where links cannot be pressed, addresses that the text lacks follow it", () => {
   const content = renderMarkdown("[a](https://a.example) <https://b.example>");
   expect(withLinksSpelt(content)).toBe("a https://b.example\nhttps://a.example");
+});
+
+test.each(["> # a\nb\n", "> ```\nb\n"])("quotes such as %j look a fixed number of lines ahead", (piece) => {
+  const lookaheads = parser.block.ruler.getRules("blockquote");
+  let looks = 0;
+  lookaheads.unshift(() => ++looks < 0);
+  onTestFinished(() => void lookaheads.shift());
+  expect(renderMarkdown(piece.repeat(1000)).text.match(/b/g)).toHaveLength(1000);
+  expect(looks / 1000).toSatisfy((each) => each >= 1 && each < 20);
+});
+
+test("tables of left-out cells make tokens in proportion to their text, and lose no word", () => {
+  const markdown = `${"|a".repeat(200)}|\n${"|-".repeat(200)}|\n${"b\n".repeat(200)}\n`.repeat(10);
+  expect(parser.parse(markdown, {}).length / markdown.length).toBeLessThan(6);
+  expect(renderMarkdown(markdown).text.match(/b/g)).toHaveLength(2000);
+});
+
+test("a large table whose cells are written out stays whole", () => {
+  const { text, entities } = renderMarkdown(`|a|b|c|\n|-|-|-|\n${"|1|||\n".repeat(5000)}`);
+  expect(entities).toEqual([{ type: "pre", offset: 0, length: text.length }]);
+});
+
+test("emphasis nested thousands deep is one entity, and no write looks through the open marks", () => {
+  const markdown = `${"*a ".repeat(3000)}b${" a*".repeat(3000)}`;
+  const { some } = Array.prototype;
+  let looked = 0;
+  const spy = vi.spyOn(Array.prototype, "some").mockImplementation(function (predicate) {
+    looked += this.length;
+    return some.call(this, predicate);
+  });
+  const { text, entities } = renderMarkdown(markdown);
+  spy.mockRestore();
+  expect(entities).toEqual([{ type: "italic", offset: 0, length: text.length }]);
+  expect(looked).toBeLessThan(markdown.length);
 });

@@ -1,7 +1,7 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { renderMarkdown } from "../../../src/lib/text/markdown.ts";
-import { plainText, splitRichText } from "../../../src/lib/text/rich-text.ts";
+import { plainText, splitRichText, withLinksSpelt } from "../../../src/lib/text/rich-text.ts";
 
 const FAMILY = "👨‍👩‍👧";
 const texts = (text: string, limit?: number) => splitRichText(plainText(text), limit).map((part) => part.text);
@@ -61,4 +61,38 @@ test("every character keeps its place and its styles, in parts that Telegram acc
       }
     }),
   );
+});
+
+test("with no limit on entities, only the length cuts", () => {
+  const parts = splitRichText(renderMarkdown("**a** ".repeat(250)), 400, Infinity);
+  expect(parts.map(({ entities }) => entities.length)).toEqual([200, 50]);
+});
+
+test("a part passes the limit on entities only with those that cover its start", () => {
+  fc.assert(
+    fc.property(richText, fc.integer({ min: 2, max: 60 }), fc.integer({ min: 1, max: 5 }), (content, limit, most) => {
+      const parts = splitRichText(content, limit, most);
+      expect(parts.flatMap(styledUnits)).toEqual(styledUnits(content));
+      for (const { entities } of parts) {
+        expect(entities.length).toBeLessThanOrEqual(Math.max(most, entities.filter(({ offset }) => !offset).length));
+      }
+    }),
+  );
+});
+
+test.each([100, Infinity])("each entity is read a fixed number of times, at %d to a part", (most) => {
+  let reads = 0;
+  const { text, entities } = renderMarkdown(`**${"`a` ".repeat(10_000)}b**`);
+  const counted = entities.map((entity) => new Proxy(entity, { get: (_, key) => ++reads && entity[key] }));
+  expect(splitRichText({ text, entities: counted }, 400, most).length).toBeGreaterThanOrEqual(50);
+  expect(reads / entities.length).toBeLessThan(30);
+});
+
+test("spelling out links does not search the text for each", () => {
+  const content = renderMarkdown("[a](https://a.example/1) https://a.example/1, [b](https://a.example/2) ".repeat(500));
+  const searches = vi.spyOn(String.prototype, "includes");
+  const spelt = withLinksSpelt(content);
+  const count = searches.mock.calls.length;
+  searches.mockRestore();
+  expect([spelt, count]).toEqual([content.text + "\nhttps://a.example/2".repeat(500), 0]);
 });
