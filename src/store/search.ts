@@ -1,5 +1,6 @@
 // Text search. The database only finds which documents hold a term, so ranking is the same on SQLite and PostgreSQL.
 
+import { setImmediate as breathe } from "node:timers/promises";
 import { type Kysely, type RawBuilder, sql } from "kysely";
 import type { Dialect, TextIndex } from "../api/storage.ts";
 import { atomically, type Db } from "./tables.ts";
@@ -8,6 +9,10 @@ export const INDEX_PREFIX = "search_";
 /** Every document holds it. */
 const ANY = "";
 const ROWS_PER_STATEMENT = 200;
+const ROWS_PER_STEP = 1000;
+const PAGES_PER_MERGE = 16;
+/** FTS5's default. */
+const AUTOMERGE = 4;
 
 export async function createTextIndex(db: Kysely<unknown>, dialect: Dialect, name: string): Promise<void> {
   const table = sql.table(INDEX_PREFIX + name);
@@ -25,6 +30,11 @@ function hashOf(term: string): string {
   let hash = 0x811c9dc5;
   for (let at = 0; at < term.length; at++) hash = Math.imul(hash ^ term.charCodeAt(at), 0x01000193);
   return (hash >>> 0).toString(36);
+}
+
+/** A number is bound as a float, by which FTS5 does not seek. */
+function asId(id: number): RawBuilder<number> {
+  return sql`cast(${id} as bigint)`;
 }
 
 export class ChatIndex implements TextIndex {
@@ -71,16 +81,61 @@ export class ChatIndex implements TextIndex {
   }
 
   async remove(ids?: number[]): Promise<void> {
-    if (!ids) return void (await sql`delete ${this.#holding(ANY)}`.execute(this.db));
+    if (!ids) return this.#removeWhere(sql`true`);
     for (let start = 0; start < ids.length; start += ROWS_PER_STATEMENT) {
-      const some = ids.slice(start, start + ROWS_PER_STATEMENT).map((id) => sql`cast(${id} as bigint)`);
-      await sql`delete ${this.#holding(ANY)} and rowid in (${sql.join(some)})`.execute(this.db);
+      if (start) await breathe();
+      const some = ids.slice(start, start + ROWS_PER_STATEMENT).map(asId);
+      await this.#delete(sql`${this.#holding(ANY)} and rowid in (${sql.join(some)})`);
     }
   }
 
-  async removeErased(): Promise<void> {
+  removeErased(): Promise<void> {
     const kept = sql`select 1 from messages where messages.id = ${this.#table}.rowid and chat_id = ${this.chatId}`;
-    await sql`delete ${this.#holding(ANY)} and not exists (${kept})`.execute(this.db);
+    return this.#removeWhere(sql`not exists (${kept})`);
+  }
+
+  /** SQLite works on the event loop, so it goes in steps. Newest first: what a kill leaves then has no gap. */
+  async #removeWhere(doomed: RawBuilder<unknown>): Promise<void> {
+    const own = this.#holding(ANY);
+    // PostgreSQL holds up nobody, and would read all the chat's postings for each step.
+    if (this.dialect === "postgres") return this.#delete(sql`${own} and ${doomed}`);
+    for (let top = Number.MAX_SAFE_INTEGER; ; await breathe()) {
+      const rest = sql`${own} and rowid <= ${asId(top)}`;
+      const stepEnd = sql<{
+        id: number;
+      }>`select rowid as id ${rest} order by rowid desc limit 1 offset ${ROWS_PER_STEP}`;
+      const [next] = (await stepEnd.execute(this.db)).rows;
+      await this.#delete(sql`${rest} ${next ? sql`and rowid > ${asId(next.id)}` : sql``} and ${doomed}`);
+      if (!next) return;
+      top = next.id;
+    }
+  }
+
+  /** After a delete FTS5 would rewrite much of a large index in one go, so that is held back and done in steps. */
+  async #delete(rows: RawBuilder<unknown>): Promise<void> {
+    const statement = sql`delete ${rows}`;
+    if (this.dialect === "postgres") return void (await statement.execute(this.db));
+    await atomically(this.db, async (db) => {
+      await this.#command(db, "automerge", 0);
+      await statement.execute(db);
+      await this.#command(db, "automerge", AUTOMERGE);
+    });
+    while (await this.#mergeSome()) await breathe();
+  }
+
+  /** False if there was nothing to merge, which FTS5 tells only by the count of changes. */
+  #mergeSome(): Promise<boolean> {
+    return atomically(this.db, async (db) => {
+      const changes = async (): Promise<number> =>
+        (await sql<{ count: number }>`select total_changes() as count`.execute(db)).rows[0]?.count ?? 0;
+      const before = await changes();
+      await this.#command(db, "merge", PAGES_PER_MERGE);
+      return (await changes()) - before > 1;
+    });
+  }
+
+  async #command(db: Db, name: "automerge" | "merge", value: number): Promise<void> {
+    await sql`insert into ${this.#table} (${this.#table}, rank) values (${name}, ${sql.lit(value)})`.execute(db);
   }
 
   async find(term: string, limit: number): Promise<number[]> {

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Store } from "../../src/store/index.ts";
 import { sleep } from "../support/helpers.ts";
+import { loopTurnsDuring } from "../support/loop.ts";
 
 const [CHAT, OTHER] = [-1009999999999, -1008888888888];
 
@@ -12,6 +13,29 @@ export function featureContract(open: () => Promise<Store>) {
     await store.migrate("notes", [({ textIndex }) => textIndex("notes")]);
     return [store.index("notes", CHAT), store.index("notes", OTHER)];
   }
+
+  test("removing thousands of documents lets other work run, and takes just those meant", async () => {
+    const store = await open();
+    await store.migrate("notes", [({ textIndex }) => textIndex("notes")]);
+    const sender = (id: number) => ({ id, name: "a", kind: "user" });
+    const entry = { threadId: 0, role: "user", text: "", date: 1 };
+    await store.history.add(
+      Array.from({ length: 9000 }, (_, n) => ({ ...entry, chatId: n % 10 ? CHAT : OTHER, sender: sender(n % 3) })),
+    );
+    const idsIn = async (chat: number) => (await store.history.list(chat, { limit: 9000 })).map(({ id }) => id);
+    const [mine, theirs] = [store.index("notes", CHAT), store.index("notes", OTHER)];
+    await mine.put((await idsIn(CHAT)).map((id) => ({ id, terms: ["tea"] })));
+    await theirs.put((await idsIn(OTHER)).map((id) => ({ id, terms: ["tea"] })));
+
+    await store.history.erase(CHAT, { memberId: 1 });
+    expect(await loopTurnsDuring(() => mine.removeErased())).toBeGreaterThan(store.cluster ? 0 : 3);
+    const kept = await idsIn(CHAT);
+    expect(await mine.find("tea", 9000)).toEqual(kept.toReversed());
+    expect(await loopTurnsDuring(() => mine.remove(kept.slice(0, 1000)))).toBeGreaterThan(3);
+    expect(await mine.count()).toBe(kept.length - 1000);
+    expect(await loopTurnsDuring(() => mine.remove())).toBeGreaterThan(store.cluster ? 0 : 1);
+    expect([await mine.count(), await theirs.count()]).toEqual([0, 900]);
+  });
 
   test("an index finds a chat's own documents, newest first, by any text as a term", async () => {
     const [mine, theirs] = await indexes();
