@@ -1,3 +1,4 @@
+import { setImmediate as breathe } from "node:timers/promises";
 import type { Chat, Erasure } from "skald-bot/plugin";
 import type { Memory } from "./memory.ts";
 import { Ledger } from "./store/ledger.ts";
@@ -21,6 +22,8 @@ async function eraseStored(memory: Memory, chat: Chat, memberId: number | undefi
   await memory.results(chat).clear();
   const resources = memory.resources(chat);
   for (const { id, addedBy } of await resources.list()) {
-    if (memberId === undefined || addedBy === memberId) await resources.remove(id);
+    if (memberId !== undefined && addedBy !== memberId) continue;
+    await breathe();
+    await resources.remove(id);
   }
 }

@@ -1,11 +1,14 @@
 // All that is kept of a chat, as JSON files sent to it.
+import { setImmediate as breathe } from "node:timers/promises";
 import type { HistoryEntry, Scope } from "skald-bot/plugin";
+import { ExportFile } from "./export-file.ts";
 import { MAX_FACTS } from "./facts.ts";
 import type { Memory } from "./memory.ts";
 import { allSummaries } from "./store/summaries.ts";
 
-/** Even at four bytes a character, a file stays below Telegram's 50 MB. */
-const FILE_CHARS = 8_000_000;
+/** Far below Telegram's 50 MB, since storing a file in the outbox is one step. */
+const FILE_BYTES = 8 * 2 ** 20;
+const BYTES_PER_STEP = 100_000;
 const PAGE = 500;
 
 const iso = (date: number): string => new Date(date).toISOString();
@@ -39,18 +42,20 @@ async function* recordsOf(memory: Memory, { chat, signal }: Scope): AsyncGenerat
 }
 
 export async function exportMemory(memory: Memory, scope: Scope): Promise<void> {
-  let file: Record<string, object[]> = {};
-  let [chars, sent] = [0, 0];
+  const { chat } = scope;
+  let file = new ExportFile(chat.title);
+  let [sent, sinceBreath] = [0, 0];
   async function send(): Promise<void> {
-    const name = ++sent === 1 ? "memory.json" : `memory-${sent}.json`;
-    await scope.chat.sendFile(name, Buffer.from(JSON.stringify({ chat: scope.chat.title, ...file }, null, 1)));
-    [file, chars] = [{}, 0];
+    await chat.sendFile(++sent === 1 ? "memory.json" : `memory-${sent}.json`, file.finish());
+    file = new ExportFile(chat.title);
   }
   for await (const [section, record] of recordsOf(memory, scope)) {
-    if (chars > FILE_CHARS) await send();
-    file[section] ??= [];
-    file[section].push(record);
-    chars += JSON.stringify(record).length;
+    if (file.size > FILE_BYTES) await send();
+    sinceBreath += file.add(section, record);
+    if (sinceBreath < BYTES_PER_STEP) continue;
+    // On SQLite a query resolves at once, so awaiting one lets no other chat run.
+    await breathe();
+    sinceBreath = 0;
   }
   await send();
 }

@@ -1,4 +1,5 @@
 // The outbox for OpenViking: what it has acknowledged of one chat. Whatever differs from our record is still to send.
+import { setImmediate as breathe } from "node:timers/promises";
 import type { Selectable } from "kysely";
 import type { Db, Tables } from "./schema.ts";
 
@@ -6,6 +7,7 @@ import type { Db, Tables } from "./schema.ts";
 export const UNSURE = "";
 const ACCOUNT = "account";
 export const OLD_ACCOUNT = "account:";
+const CHUNKS_PER_STEP = 1000;
 
 /** A few messages of one topic, indexed as one file. */
 export interface Chunk {
@@ -78,8 +80,15 @@ export class Ledger {
   /** Queues the whole account for deletion. */
   async abandonAccount(name: string): Promise<void> {
     await this.setCopy(OLD_ACCOUNT + name, UNSURE);
+    while (await this.#dropNewestChunks()) await breathe();
     await this.forgetContents();
     await this.dropCopy(ACCOUNT);
+  }
+
+  /** False if there were none. From the end, so that `position` stays true. */
+  async #dropNewestChunks(): Promise<boolean> {
+    const newest = this.#chunks.select("id").orderBy("last_id", "desc").limit(CHUNKS_PER_STEP);
+    return (await this.db.deleteFrom("memory_chunks").where("id", "in", newest).executeTakeFirst()).numDeletedRows > 0;
   }
 
   /** Every entry up to this one is in a chunk. */

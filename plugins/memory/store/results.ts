@@ -1,4 +1,5 @@
 // Tool results that were cut, kept whole for a while.
+import { setImmediate as breathe } from "node:timers/promises";
 import { DAY } from "skald-bot/plugin";
 import type { Db } from "./schema.ts";
 
@@ -53,7 +54,12 @@ export class ResultStore {
     return (await this.#own.select("text").where("id", "=", id).executeTakeFirst())?.text;
   }
 
+  /** One at a time, since each may be megabytes that SQLite overwrites on the event loop. */
   async clear(): Promise<void> {
-    await this.db.deleteFrom("memory_results").where("chat_id", "=", this.chatId).execute();
+    const all = await this.db.selectFrom("memory_results").select("id").where("chat_id", "=", this.chatId).execute();
+    for (const { id } of all) {
+      await this.db.deleteFrom("memory_results").where("id", "=", id).execute();
+      await breathe();
+    }
   }
 }

@@ -1,3 +1,4 @@
+import { setImmediate as breathe } from "node:timers/promises";
 import type { Chat, Erasure } from "skald-bot/plugin";
 
 /** What a topic's talk came to, up to an entry. */
@@ -28,6 +29,8 @@ export async function allSummaries(chat: Chat): Promise<Summary[]> {
 /** A summary cannot be edited, so one that may tell of what was erased goes. The next turn writes another. */
 export async function eraseSummaries(chat: Chat, { before = Infinity }: Erasure): Promise<void> {
   for (const [key, { since }] of await chat.storage.list<Summary>(PREFIX)) {
-    if (since < before) await chat.storage.delete(key);
+    if (since >= before) continue;
+    await chat.storage.delete(key);
+    await breathe();
   }
 }
