@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { SetupError } from "../lib/errors.ts";
+import { describeError, SetupError } from "../lib/errors.ts";
 import { MasterKey } from "../lib/master-key.ts";
 import type { MetaStore } from "./meta.ts";
 
@@ -16,17 +16,39 @@ export function nextKeyFilePath(dataDir: string): string {
   return join(dataDir, "secret.key.next");
 }
 
+function unusable(verb: string, path: string, error: unknown): SetupError {
+  return new SetupError(`Cannot ${verb} the master key's file in DATA_DIR (${path}): ${describeError(error)}`);
+}
+
+function moveKeyFile(from: string, to: string): void {
+  try {
+    renameSync(from, to);
+  } catch (error) {
+    throw unusable("replace", to, error);
+  }
+}
+
 /** Writes a new random key that only its owner can read, whole or not at all. */
 export function createKeyFile(path: string): string {
   const secret = randomBytes(32).toString("base64url");
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(`${path}.tmp`, `${secret}\n`, { mode: 0o600, flush: true });
-  renameSync(`${path}.tmp`, path);
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeFileSync(`${path}.tmp`, `${secret}\n`, { mode: 0o600, flush: true });
+  } catch (error) {
+    throw unusable("write", path, error);
+  }
+  moveKeyFile(`${path}.tmp`, path);
   return secret;
 }
 
 export function readKeyFile(path: string): string | undefined {
-  return (existsSync(path) && readFileSync(path, "utf8").trim()) || undefined;
+  // With PostgreSQL and SECRET_KEY, the data folder need not be within reach at all.
+  if (!existsSync(path)) return undefined;
+  try {
+    return readFileSync(path, "utf8").trim() || undefined;
+  } catch (error) {
+    throw unusable("read", path, error);
+  }
 }
 
 /** `SECRET_KEY`, else the key file, which the first start makes. Refuses any key but the one that sealed the data. */
@@ -37,7 +59,7 @@ export async function loadMasterKey(
   const path = keyFilePath(config.DATA_DIR);
   const next = readKeyFile(nextKeyFilePath(config.DATA_DIR));
   if (next && new MasterKey(next).fingerprint === (await meta.get(FINGERPRINT)))
-    renameSync(nextKeyFilePath(config.DATA_DIR), path);
+    moveKeyFile(nextKeyFilePath(config.DATA_DIR), path);
   const secret = config.SECRET_KEY ?? readKeyFile(path);
   if (secret === undefined && (await meta.get(FINGERPRINT))) {
     throw new SetupError(

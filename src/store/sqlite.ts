@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync } from "node:fs";
+import { accessSync, closeSync, constants, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { Kysely, sql } from "kysely";
@@ -8,6 +8,7 @@ import { sqliteDialect } from "./sqlite-dialect.ts";
 import type { Tables } from "./tables.ts";
 
 export const SQLITE_FILE = "skald.db";
+const LOCK_FILE = "skald.lock";
 const BUSY_TIMEOUT = 10_000;
 
 /** Opens a file in the data folder that only its owner can read. SQLite gives its side files the same mode. */
@@ -95,13 +96,20 @@ export function openSqlite(dataDir: string): Database {
 
 /** Makes this the only bot on the data folder. The system frees the lock however the process ends. */
 export function lockDataDir(dataDir: string): { release(): void } {
-  const lock = openPrivately(dataDir, "skald.lock", 1000);
+  let lock: Sqlite.Database | undefined;
   try {
+    lock = openPrivately(dataDir, LOCK_FILE, 1000);
+    // SQLite opens a file that it cannot write for reading, and then takes no lock and reports nothing.
+    accessSync(lock.name, constants.W_OK);
     lock.exec("pragma journal_mode = MEMORY; begin exclusive");
   } catch (error) {
-    lock.close();
-    if ((error as { code?: string }).code !== "SQLITE_BUSY") throw error;
-    throw new SetupError(`Another Skald process is already running on ${dataDir}. Stop it, or set another DATA_DIR.`);
+    lock?.close();
+    if (error instanceof SetupError) throw error;
+    throw new SetupError(
+      (error as { code?: string }).code === "SQLITE_BUSY"
+        ? `Another Skald process is already running on ${dataDir}. Stop it, or set another DATA_DIR.`
+        : `Cannot use ${LOCK_FILE} in DATA_DIR (${dataDir}): ${describeError(error)}. It holds no data, so it can be deleted while no bot runs.`,
+    );
   }
   return { release: () => void lock.close() };
 }
