@@ -18,6 +18,7 @@ export interface Skill extends SkillSummary {
 
 const MAX_KILOBYTES = 64;
 const MAX_FRONT_MATTER_CHARS = 8000;
+const MAX_DEPTH = 100;
 const FENCE = /^---[ \t]*$/;
 /** Variables that change how programs start. */
 const SYSTEM_VARIABLE = /^(PATH|HOME|SHELL|ENV|IFS|TMPDIR|LANG|NODE_OPTIONS|(LD_|LC_|BASH|PYTHON).*)$/;
@@ -55,9 +56,21 @@ export function decodeSkill(bytes: Uint8Array): string {
   }
 }
 
+/** Building the values recurses, so the depth is first read off the syntax, a token at a time. */
+async function isTooDeep(text: string): Promise<boolean> {
+  const { CST, Lexer, Parser } = await import("yaml");
+  const parser = new Parser();
+  for (const token of new Lexer().lex(text)) {
+    Array.from(parser.next(token));
+    if (parser.stack.filter(CST.isCollection).length > MAX_DEPTH) return true;
+  }
+  return false;
+}
+
 async function readFrontMatter(text: string): Promise<SkillSummary> {
   if (text.length > MAX_FRONT_MATTER_CHARS)
     throw new SkillError((words) => words.longFrontMatter(MAX_FRONT_MATTER_CHARS));
+  if (await isTooDeep(text)) throw new SkillError((words) => words.deepFrontMatter(MAX_DEPTH));
   const { parse, YAMLParseError } = await import("yaml");
   let fields: unknown;
   try {

@@ -16,6 +16,7 @@ export const texts = defineTexts({
     tooMany: (most: number) => `A chat can have ${most} skills of its own. Remove one in /gadmin.`,
     noFrontMatter: "SKILL.md must start with its name and description between two lines of ---.",
     longFrontMatter: (most: number) => `The front matter is longer than ${most} characters.`,
+    deepFrontMatter: (most: number) => `The front matter is nested more than ${most} levels deep.`,
     badYaml: (line: number) =>
       `Line ${line} is not valid YAML. Write "key: value" with a plain colon and a space, each key once, and quote a value that holds a colon.`,
     name: 'It needs a line "name: …" (a plain colon and a space) with up to 64 letters, digits and hyphens.',
@@ -46,6 +47,7 @@ export const texts = defineTexts({
     tooMany: (most) => `每个群最多安装 ${most} 个技能，请先在 /gadmin 中删除一个。`,
     noFrontMatter: "SKILL.md 的开头须在两行 --- 之间写明 name 和 description。",
     longFrontMatter: (most) => `开头的元数据超过 ${most} 个字符。`,
+    deepFrontMatter: (most) => `开头的元数据嵌套超过 ${most} 层。`,
     badYaml: (line) =>
       `第 ${line} 行不是有效的 YAML。请写成“键: 值”（半角冒号加空格），键不要重复，含冒号的值要加引号。`,
     name: "需要一行“name: …”（半角冒号加空格），最多 64 个字母、数字或连字符。",

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { canonicalTimezone } from "../lib/local-time.ts";
+import { isTooDeep, TOO_DEEP } from "../lib/nesting.ts";
 import type { Label } from "../lib/text/locale.ts";
 
 const TRUTH: Record<string, boolean> = {
@@ -102,7 +103,9 @@ export const setting = {
   json: <Value>(schema: z.ZodType<Value>): z.ZodType<Value> =>
     z.preprocess((value, context) => {
       try {
-        return typeof value === "string" ? JSON.parse(value) : value;
+        const parsed: unknown = typeof value === "string" ? JSON.parse(value) : value;
+        if (!isTooDeep(parsed)) return parsed;
+        context.addIssue(`must not be ${TOO_DEEP}`);
       } catch {
         context.addIssue("must be JSON");
       }

@@ -1,10 +1,12 @@
 import { readFileSync, statSync } from "node:fs";
 import { parse as parseDotenv } from "dotenv";
-import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { describeError, SetupError } from "../lib/errors.ts";
+import { MAX_DEPTH, TOO_DEEP } from "../lib/nesting.ts";
 import { decodeUtf8 } from "../lib/text/decode.ts";
 
 const MAX_BYTES = 1_000_000;
+const SYNTAX = { allowTrailingComma: true, allowEmptyContent: true };
 const CLOSING_QUOTE = /["'`]\s*(#.*)?$/;
 
 function readText(path: string): string {
@@ -44,15 +46,27 @@ function syntaxProblem(text: string, { error, offset, length }: ParseError): str
 
 function repeatedKey(node: Node): Node | undefined {
   const names = node.type === "object" ? (node.children ?? []).map((property) => property.children?.[0]) : [];
-  const repeated = names.find((name, index) => names.findIndex((other) => other?.value === name?.value) < index);
+  const seen = new Set<unknown>();
+  const repeated = names.find((name) => seen.size === seen.add(name?.value).size);
   return repeated ?? node.children?.map(repeatedKey).find(Boolean);
+}
+
+/** The parser recurses, so it is stopped on its way down. Counting brackets would miss how it recovers from errors. */
+function checkDepth(path: string, text: string): void {
+  let depth = 0;
+  const enter = (offset: number): void => {
+    if (++depth > MAX_DEPTH) throw new SetupError(`${path}, line ${lineAt(text, offset)}: ${TOO_DEEP}.`);
+  };
+  const leave = (): void => void depth--;
+  visit(text, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave }, SYNTAX);
 }
 
 /** Reads a JSON object that may have comments, trailing commas and a byte order mark. */
 export function readConfigFile(path: string): Record<string, unknown> {
   const text = readText(path);
+  checkDepth(path, text);
   const errors: ParseError[] = [];
-  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const root = parseTree(text, errors, SYNTAX);
   if (errors[0]) throw new SetupError(`${path}, ${syntaxProblem(text, errors[0])}.`);
   if (!root) throw new SetupError(`${path} is empty. Write {} in it, delete it, or run \`skald init\`.`);
   if (root.type !== "object") throw new SetupError(`${path} must hold one JSON object: { "KEY": "value" }.`);

@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
-import { type Chat, type CliCommand, describeError, type HistoryEntry, SetupError, setting } from "skald-bot/plugin";
+import { type Chat, type CliCommand, describeError, type HistoryEntry, SetupError, setting, z } from "skald-bot/plugin";
 import type { config, MemoryHost } from "../config.ts";
 import { MessageIndex } from "../search/message-index.ts";
 import { channelAddress, EntryReader, type ImportedEntry } from "./entries.ts";
@@ -9,10 +9,8 @@ import { piecesOf } from "./file.ts";
 const BATCH = 1000;
 const BAR_WIDTH = 30;
 
-interface Header {
-  id: number;
-  type: string;
-}
+const headerSchema = z.object({ id: z.coerce.number().catch(0), type: z.string().catch("") });
+type Header = z.infer<typeof headerSchema>;
 
 /** Reads on past the messages only where an editor has moved these fields behind them. */
 async function headerOf(path: string): Promise<Header> {
@@ -21,7 +19,7 @@ async function headerOf(path: string): Promise<Header> {
     found = header;
     if (messages.length && header.id !== undefined && header.type !== undefined) break;
   }
-  return { id: Number(found.id) || 0, type: String(found.type) };
+  return headerSchema.parse(found);
 }
 
 function addressOf({ id, type }: Header): number | undefined {

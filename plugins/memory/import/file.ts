@@ -8,6 +8,7 @@ const HOW_TO_EXPORT =
 /** Only an export of a whole account has these. */
 const ACCOUNT_KEYS = ["about", "personal_information", "contacts", "chats", "left_chats"];
 const MAX_VALUE_BYTES = 16 * 2 ** 20;
+const MAX_DEPTH = 100;
 
 export interface Piece {
   /** The export's own fields, as far as they have been read. */
@@ -51,6 +52,7 @@ export async function* piecesOf(path: string): AsyncGenerator<Piece> {
       inMessages = token.value === "messages";
     }
     assembler.consume(token);
+    if (assembler.depth > MAX_DEPTH) refuse(`is nested more than ${MAX_DEPTH} levels deep`);
     header ??= assembler.current ?? undefined;
     if (inMessages && assembler.depth === 2 && Array.isArray(assembler.current))
       messages.push(...assembler.current.splice(0));

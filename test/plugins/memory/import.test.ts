@@ -74,6 +74,9 @@ test.each([
   ["<!DOCTYPE html><html></html>", "HTML export"],
   [{ about: "Your data", chats: { list: [] } }, "whole account"],
   ['{"type":"private_group","id":5,"messages":[{"id":1', "cut short"],
+  [`{"type":${"[".repeat(101)}`, "nested more than 100 levels"],
+  [`{"type":"private_group","id":5,"messages":[${'{"a":'.repeat(101)}`, "nested more than 100 levels"],
+  [{ type: { toString: 1 }, id: { toString: 1, valueOf: 1 }, messages: [] }, "--chat"],
   [{ type: "personal_chat", id: 5, messages: [] }, "--chat"],
 ])("%j is refused with its cause", async (content, cause) => {
   expect(await load(await World.create(), content)).toEqual({ code: 1, output: expect.stringContaining(cause) });

@@ -44,3 +44,13 @@ test("any front matter gives a name that is safe as a path, or a message", async
     }),
   );
 });
+
+test.each(["[", "{", "- ", "? ", "[a: "])("front matter that repeats %j is refused as too deep", async (opening) => {
+  const fields = `name: a\ndescription: b\nmore:\n  ${opening.repeat(1900)}`;
+  await expect(parseSkill(withFields(fields))).rejects.toThrow("nested more than 100 levels deep");
+});
+
+test("front matter may nest 100 levels deep, and brackets in its text are no nesting", async () => {
+  const fields = `name: a\ndescription: "${"[".repeat(200)}"\nmore: ${"[".repeat(99)}${"]".repeat(99)}`;
+  expect((await parseSkill(withFields(fields))).name).toBe("a");
+});
