@@ -1,10 +1,10 @@
 import { createReadStream } from "node:fs";
-import { createInterface } from "node:readline";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { holdsSecrets, reseal } from "../admin/rotation.ts";
 import { describeError, SetupError } from "../lib/errors.ts";
 import { load } from "../store/backup.ts";
+import { boundedLines } from "../store/backup-lines.ts";
 import type { Database } from "../store/database.ts";
 import { Store } from "../store/index.ts";
 import { FINGERPRINT, loadMasterKey } from "../store/key-file.ts";
@@ -14,7 +14,7 @@ import { type GlobalOptions, loadSetup, sourcesFor } from "./setup.ts";
 
 async function* linesOf(file: string): AsyncGenerator<string> {
   // A failure of either stream reaches the reader through the last one.
-  yield* createInterface({ input: pipeline(createReadStream(file), createGunzip(), () => {}) });
+  yield* boundedLines(pipeline(createReadStream(file), createGunzip(), () => {}));
 }
 
 async function holdsChats({ db, tables }: Database): Promise<boolean> {

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import type { Migration } from "../api/storage.ts";
 import { SetupError } from "../lib/errors.ts";
+import { MAX_LINE_BYTES, parseLine, TOO_LONG } from "./backup-lines.ts";
 import type { Database, Row } from "./database.ts";
 import { migrate, newerDataError } from "./migrate.ts";
 import { INDEX_PREFIX } from "./search.ts";
@@ -50,7 +51,10 @@ export function dump(database: Database, write: (line: string) => Promise<void>)
     for (const table of names.filter((name) => name !== "migrations" && !name.startsWith(INDEX_PREFIX))) {
       let [batch, chars]: [string[], number] = [[], 0];
       const flush = async (): Promise<void> => {
-        if (batch.length) await write(`{"table":${JSON.stringify(table)},"rows":[${batch.join()}]}`);
+        const line = `{"table":${JSON.stringify(table)},"rows":[${batch.join()}]}`;
+        if (Buffer.byteLength(line) > MAX_LINE_BYTES)
+          throw new SetupError(`A row of the table ${table} is ${TOO_LONG}, so a backup of it could not be restored.`);
+        if (batch.length) await write(line);
         [batch, chars] = [[], 0];
       };
       for await (const rows of tables.rows(db, table)) {
@@ -71,6 +75,12 @@ export function dump(database: Database, write: (line: string) => Promise<void>)
   });
 }
 
+function readLine(text: string, number: number): z.output<typeof lineSchema> {
+  const { data } = lineSchema.safeParse(parseLine(text, number));
+  if (!data) throw new Error(`line ${number} is not as Skald writes it`);
+  return data;
+}
+
 /** Builds empty tables as they were when the backup was made. The next start brings them up to date. */
 async function rebuild(
   database: Database,
@@ -78,7 +88,7 @@ async function rebuild(
   header: string,
   known: Map<string, readonly Migration[]>,
 ): Promise<void> {
-  const parsed = headerSchema.safeParse(header.startsWith('{"skaldBackup"') && JSON.parse(header));
+  const parsed = headerSchema.safeParse(header.startsWith('{"skaldBackup"') && parseLine(header, 1));
   if (!parsed.success) throw new Error("it is not a Skald backup");
   const { skaldBackup, versions } = parsed.data;
   if (skaldBackup > FORMAT) throw newerDataError("skald", skaldBackup, FORMAT);
@@ -109,10 +119,9 @@ export function load(
   known: Map<string, readonly Migration[]>,
 ): Promise<number> {
   return database.durably(async (db) => {
-    let [count, expected, begun]: [number, number | undefined, boolean] = [0, undefined, false];
+    let [count, expected, number]: [number, number | undefined, number] = [0, undefined, 0];
     for await (const text of lines) {
-      const line = begun ? lineSchema.parse(JSON.parse(text)) : await rebuild(database, db, text, known);
-      begun = true;
+      const line = ++number > 1 ? readLine(text, number) : await rebuild(database, db, text, known);
       if (!line) continue;
       if ("end" in line) expected = line.end;
       else if ("lastId" in line) await database.tables.setLastId(db, line.table, line.lastId);

@@ -47,11 +47,17 @@ test("restore overwrites only when told to, never under a running bot, and never
   await world.stop();
   expect(await skald(world, "restore", file)).toEqual({ code: 1, said: expect.stringContaining("already holds data") });
   const [packed, text] = [readFileSync(file), gunzipSync(readFileSync(file)).toString()];
+  const header = text.slice(0, text.indexOf("\n") + 1);
   for (const [bytes, cause] of [
     [packed.subarray(0, -30), "unexpected end"],
     [gzipSync(text.replace(/\{"end".*\n/, "")), "incomplete"],
     [gzipSync(text.replace('"skald":1', '"skald":99')), "newer version"],
     [gzipSync(text.replace('"skald":1', '"skald":1,"gone":1')), "plugin gone"],
+    [Buffer.concat([gzipSync(header), ...Array(300).fill(gzipSync("a".repeat(2 ** 20)))]), "longer than 100 MB"],
+    [gzipSync(header + "[".repeat(1e7)), "line 2 is nested more than"],
+    [gzipSync(`{"skaldBackup":${"[".repeat(1e7)}`), "line 1 is nested more than"],
+    [gzipSync(`${header}[${"{},".repeat(1e7)}`), "line 2 holds more than"],
+    [gzipSync(`${header}{"table":"meta","rows":[${Array(399_000).fill(1)}]}`), "line 2 is not as Skald writes it"],
     ["hello there", "not a Skald backup"],
   ]) {
     writeFileSync(`${file}.bad`, bytes);
@@ -67,6 +73,25 @@ test("restore overwrites only when told to, never under a running bot, and never
   world.telegram.updates = world.telegram.updates.map(({ update_id }) => ({ update_id, message: {} }));
   await world.start();
   expect((await world.turn(A)).prompt).not.toContain("the later words");
+});
+
+test("an unsent file of 50 MB restores, and a row too large to restore fails the backup", async () => {
+  const [world, heir] = [await World.start(), await World.create()];
+  await world.stop();
+  const change = (statement: string) => new Sqlite(join(world.dataDir, "skald.db")).exec(statement).close();
+  const file = join(world.dataDir, "copy.gz");
+  change(`insert into outbox (chat_id, thread_id, bytes, created_at) values (1, 0, zeroblob(${50 * 2 ** 20}), 1)`);
+  await skald(world, "backup", file);
+  expect((await skald(heir, "restore", file)).code).toBe(0);
+  const restored = new Sqlite(join(heir.dataDir, "skald.db"));
+  expect(restored.prepare("select max(length(bytes)) from outbox").pluck().get()).toBe(50 * 2 ** 20);
+  restored.close();
+
+  change(`update outbox set bytes = zeroblob(${76 * 2 ** 20})`);
+  expect(await skald(world, "backup", file, "--force")).toEqual({
+    code: 1,
+    said: expect.stringContaining("table outbox is longer than 100 MB"),
+  });
 });
 
 test("a lost master key can be given up, which keeps all but the keys", async () => {
