@@ -5,23 +5,22 @@ import { join } from "node:path";
 import { memory as plugin } from "../plugins/memory/index.ts";
 import { Memory } from "../plugins/memory/memory.ts";
 import { recall } from "../plugins/memory/recall.ts";
-import { withRuntime } from "../src/app/index.ts";
-import { loadSetup } from "../src/cli/setup.ts";
+import { withApp } from "../src/app/index.ts";
+import { loadSetup } from "../src/app/setup.ts";
 import { readSources } from "../src/config/load.ts";
-import { hostFor } from "../src/host/host.ts";
 import { sentence } from "./recall-talk.ts";
 
 const [MESSAGES, MEMORIES, QUESTIONS] = [100_000, 200, 300];
 const dir = mkdtempSync(join(tmpdir(), "skald-bench-"));
-const setup = await loadSetup(readSources({ env: { DATA_DIR: dir }, cwd: dir }), {
+const setup = await loadSetup(() => readSources({ env: { DATA_DIR: dir }, cwd: dir }), {
   output: process.stderr,
   quiet: true,
 });
 const round = (value: number) => Math.round(value * 10) / 10;
 
-await withRuntime(setup, async (runtime) => {
+await withApp(setup, async (app) => {
   const { signal } = new AbortController();
-  const memory = new Memory(hostFor(runtime, plugin), signal);
+  const memory = new Memory(app.hostFor(plugin), signal);
   const chat = await memory.host.chat(-1);
   await chat.history.import(
     Array.from({ length: MESSAGES }, (_, n) => ({

@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import { BUNDLED_PLUGINS } from "../src/app/index.ts";
+import { BUNDLED_PLUGINS } from "../src/app/plugins.ts";
 import { exampleFile, jsonSchemaFile, referencePage } from "../src/config/reference.ts";
 
 const PAGE = "docs/configuration.md";

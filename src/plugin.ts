@@ -1,4 +1,5 @@
-// The public API, `skald-bot/plugin`. Bundled plugins use nothing else, so an outside one can do all that they do.
+// The public API, `skald-bot/plugin`, from everyday to expert. Bundled plugins use nothing else, so an outside one
+// can do all that they do.
 import type * as z from "zod";
 import type { Plugin, Tool } from "./api/contract.ts";
 import type { ConfigShape } from "./api/setting.ts";
@@ -19,34 +20,51 @@ export function defineTool<Parameters extends z.ZodType>(tool: Tool<Parameters>)
   return tool;
 }
 
+// Every plugin: what it gives, what it is handed, its config keys and its words in both languages.
+
 export * as z from "zod";
 export type * from "./api/contract.ts";
-export type { Attachment, Message, Sender } from "./api/events.ts";
-export { isPicture } from "./api/events.ts";
-export { examineService } from "./api/examine-service.ts";
-export type { Finding } from "./api/finding.ts";
-export { panelFooter } from "./api/footer.ts";
-export { asData, frameMessage } from "./api/frames.ts";
-export type { Erasure, History, HistoryEntry, HistoryQuery } from "./api/history.ts";
-export type { Usage } from "./api/model.ts";
+export type { Attachment, ChatKind, Message, Quoted, Sender } from "./api/events.ts";
 export type * from "./api/scope.ts";
-export { type Credentials, type Service, type ServiceAccess, ServiceRefusal } from "./api/service.ts";
-export { callService, checkService } from "./api/service-call.ts";
-export type { ConfigOf, GroupSetting } from "./api/setting.ts";
-export { setting } from "./api/setting.ts";
+export { type ConfigOf, type GroupSetting, setting } from "./api/setting.ts";
+export { describeError, SetupError } from "./lib/errors.ts";
+export type { Logger } from "./lib/log.ts";
+export { defineTexts, inEachLocale, type Label, type Locale } from "./lib/text/locale.ts";
+
+// Keeping things, and doing them later.
+
+export type { Erasure, History, HistoryEntry, HistoryQuery } from "./api/history.ts";
 export type { Migration, Storage, TextIndex } from "./api/storage.ts";
 export type { DueTimer, Timer, TimerChange, Timers } from "./api/timers.ts";
-export { Unavailable } from "./api/unavailable.ts";
-export { describeError, SetupError } from "./lib/errors.ts";
-export { imageType } from "./lib/image-type.ts";
 export { canonicalTimezone, localTime, momentOf, startOfDay } from "./lib/local-time.ts";
-export type { Logger } from "./lib/log.ts";
-export { readBody, readStart } from "./lib/net/body.ts";
-export type { Fetch } from "./lib/net/fetch.ts";
-export type { AddressGuard } from "./lib/net/guard.ts";
+export { backoff, DAY, HOUR, MINUTE, pause, SECOND, withDeadline } from "./lib/time.ts";
+
+// Text for the model and for the chat, and the files that members send.
+
+export { isPicture } from "./api/events.ts";
+export { panelFooter } from "./api/footer.ts";
+export { asData, frameMessage } from "./api/frames.ts";
+export { imageType } from "./lib/image-type.ts";
 export { clip, clipMiddle, oneLine, sliceWhole, storable } from "./lib/text/clip.ts";
 export { decodeUtf8 } from "./lib/text/decode.ts";
 export * from "./lib/text/documents.ts";
-export { defineTexts, inEachLocale, type Label, type Locale } from "./lib/text/locale.ts";
 export { pageOf } from "./lib/text/pages.ts";
-export { backoff, DAY, HOUR, MINUTE, pause, SECOND, withDeadline } from "./lib/time.ts";
+
+// Outside services, paid or not.
+
+export { examineService } from "./api/examine-service.ts";
+export type { Finding } from "./api/finding.ts";
+export type { Usage } from "./api/model.ts";
+export { type Credentials, type Service, type ServiceAccess, ServiceRefusal } from "./api/service.ts";
+export { callService, checkService } from "./api/service-call.ts";
+export { Unavailable } from "./api/unavailable.ts";
+export { readBody, readStart } from "./lib/net/body.ts";
+export type { Fetch } from "./lib/net/fetch.ts";
+export type { AddressGuard } from "./lib/net/guard.ts";
+
+// A platform of your own.
+
+export * from "./api/channel.ts";
+export { parseCommand } from "./api/command-line.ts";
+export type { ButtonPress, ChatEvent } from "./api/events.ts";
+export { type Entity, type RichText, withLinksSpelt } from "./lib/text/rich-text.ts";

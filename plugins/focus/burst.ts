@@ -7,6 +7,7 @@ import {
   type HistoryEntry,
   MINUTE,
   SECOND,
+  type TimerChange,
   type TimerOutcome,
   type TimerScope,
 } from "skald-bot/plugin";
@@ -44,11 +45,19 @@ async function isListening(chat: Chat): Promise<boolean> {
   return chat.setting(joinIn) && !(await chat.storage.get("quiet"));
 }
 
+/** The time at which a burst began, or the message to join in on once it has scored high. */
+export type BurstData = number | { entryId: number; score: number };
+
+/** Scoring runs in the background, where no question waits for it. */
+function newBurst(limits: Limits): TimerChange<BurstData> {
+  return { at: Date.now() + limits.FOCUS_SETTLE_SECONDS * SECOND, data: Date.now(), background: true };
+}
+
 /** Starts the topic's timer with the first message of a burst. */
 export async function noticeTalk(chat: Chat, limits: Limits): Promise<void> {
   const key = String(chat.threadId);
   if (!(await isListening(chat)) || (await chat.timers.list()).some((timer) => timer.key === key && timer.at)) return;
-  await chat.timers.set(key, { at: Date.now() + limits.FOCUS_SETTLE_SECONDS * SECOND, data: Date.now() });
+  await chat.timers.set(key, newBurst(limits));
 }
 
 async function score({ chat, signal }: TimerScope, talk: HistoryEntry[]): Promise<number> {
@@ -80,21 +89,25 @@ async function join({ chat, startTurn }: TimerScope, { messageId, text }: Histor
   if (reaction && messageId) await chat.react(messageId, reaction);
 }
 
-/** The timer's data is the time at which the burst began. */
-export async function onBurst(timer: DueTimer<number>, scope: TimerScope, limits: Limits): Promise<TimerOutcome> {
+export async function onBurst({ data }: DueTimer<BurstData>, scope: TimerScope, limits: Limits): Promise<TimerOutcome> {
+  const { chat } = scope;
+  if (!(await isListening(chat))) return {};
+  if (typeof data === "number") return scoreBurst(data, scope, limits);
+  const [entry] = await chat.history.get([data.entryId]);
+  if (entry) await join(scope, entry, words[chat.locale].scored(data.score, limits.FOCUS_JOIN_SCORE_THRESHOLD));
+  return { next: newBurst(limits) };
+}
+
+async function scoreBurst(began: number, scope: TimerScope, limits: Limits): Promise<TimerOutcome> {
   const { chat, signal } = scope;
   const { threadId } = chat;
-  if (!(await isListening(chat))) return {};
   const talk = await chat.history.list({ threadId, imported: false, limit: SHOWN.entries, newest: true });
   const scoredUpTo = (await verdictsOf(chat)).findLast((verdict) => verdict.threadId === threadId)?.to ?? 0;
   const openings = openingsIn(talk, scoredUpTo, Date.now(), limits);
   const [first, last] = [openings[0], openings.at(-1)];
   if (!first || !last) return {};
 
-  const settledAt = Math.min(
-    (talk.at(-1)?.date ?? 0) + limits.FOCUS_SETTLE_SECONDS * SECOND,
-    timer.data + LONGEST_BURST,
-  );
+  const settledAt = Math.min((talk.at(-1)?.date ?? 0) + limits.FOCUS_SETTLE_SECONDS * SECOND, began + LONGEST_BURST);
   // Topics share the chat's pace, so they take turns at it.
   const result = await chat.exclusively(signal, async () => {
     const [pace, now] = [await paceOf(chat), Date.now()];
@@ -109,8 +122,8 @@ export async function onBurst(timer: DueTimer<number>, scope: TimerScope, limits
     await chat.storage.set("verdicts", [...(await verdictsOf(chat)), verdict].slice(-VERDICTS_KEPT));
     return { highScore: high ? verdict.score : undefined };
   });
-  if (result.readyAt) return { next: { at: result.readyAt, data: timer.data } };
-  if (result.highScore !== undefined && (await isListening(chat)))
-    await join(scope, last, words[chat.locale].scored(result.highScore, limits.FOCUS_JOIN_SCORE_THRESHOLD));
-  return {};
+  if (result.readyAt) return { next: { at: result.readyAt, data: began, background: true } };
+  // Talk that came during the call found this timer still set, so it looks once more.
+  if (result.highScore === undefined) return { next: newBurst(limits) };
+  return { next: { at: Date.now(), data: { entryId: last.id, score: result.highScore } } };
 }

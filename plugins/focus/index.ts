@@ -1,5 +1,5 @@
 import { type Chat, type Command, type DueTimer, definePlugin, type HistoryEntry, type Plugin } from "skald-bot/plugin";
-import { noticeTalk, onBurst, verdictsOf } from "./burst.ts";
+import { type BurstData, noticeTalk, onBurst, verdictsOf } from "./burst.ts";
 import { config, type Limits, objectionTo } from "./rules.ts";
 import { interests, joinIn, words } from "./texts.ts";
 
@@ -46,7 +46,7 @@ export const focus: Plugin = definePlugin({
     settings: [joinIn, interests],
     commands,
     onMessage: (_, { chat, answering }) => (answering || !chat.setting(joinIn) ? undefined : noticeTalk(chat, limits)),
-    onTimer: (timer, scope) => onBurst(timer as DueTimer<number>, scope, limits),
+    onTimer: (timer, scope) => onBurst(timer as DueTimer<BurstData>, scope, limits),
     explain: (entry, chat) => explain(entry, chat, limits),
   }),
 });

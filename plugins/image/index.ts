@@ -25,13 +25,17 @@ const config = {
   IMAGE_GEN_API_KEY: setting.secret().optional().describe("Its key. Local servers need none."),
   IMAGE_GEN_MODEL: setting.text().optional().describe("Its model. With the base URL, it turns `generate_image` on."),
   IMAGE_GEN_TIMEOUT: setting.seconds().default(120).describe("How long one picture may take."),
-  GROUP_DAILY_IMAGES: setting.integer().default(20).describe("Pictures a chat may have drawn in a day on that key."),
+  GROUP_DAILY_IMAGES: setting
+    .integer()
+    .default(20)
+    .describe("Pictures a chat may have drawn in a day on that key.")
+    .meta({ live: true }),
 };
 
 /** Beyond the drawing, for fetching the reference. */
 const EXTRA_SECONDS = 60;
 
-function setup(host: Host<typeof config>): PluginParts {
+function setup(host: Host<typeof config>): PluginParts<typeof config> {
   const { IMAGE_GEN_API_BASE: baseUrl, IMAGE_GEN_API_KEY: apiKey, IMAGE_GEN_MODEL: model } = host.config;
   const references = new References();
   /** Turns, known by their chat handle, in which a request failed and may have been billed all the same. */
@@ -74,7 +78,15 @@ function setup(host: Host<typeof config>): PluginParts {
   });
 
   const doctor = async (signal: AbortSignal) => [await examineService(service, "IMAGE_GEN", host, signal)];
-  return { tools: [generateImage], services: [service], onErase: (_, chat) => references.forget(chat.id), doctor };
+  return {
+    tools: [generateImage],
+    services: [service],
+    onErase: (_, chat) => references.forget(chat.id),
+    doctor,
+    onConfig(keys) {
+      service.dailyLimit = keys.GROUP_DAILY_IMAGES;
+    },
+  };
 }
 
 export const image: Plugin = definePlugin({ name: "image", config, setup });

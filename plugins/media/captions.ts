@@ -2,6 +2,7 @@ import { type Attachment, callService, imageType, type Scope, type Service } fro
 import * as z from "zod";
 
 const MAX_MB = 5;
+const LIKELY_TOKENS = { input: 2000, output: 1000 };
 const LANGUAGES = { en: "English", "zh-CN": "Simplified Chinese" };
 
 const tokens = z.int().nonnegative().catch(0);
@@ -27,9 +28,12 @@ export async function caption(service: Service, attachment: Attachment, scope: S
       ],
     },
   ];
-  const { choices, usage } = await scope.use(service, (access) =>
-    callService(access, { path: "/chat/completions", body: { model: access.model, messages }, answer, signal }),
-  );
-  if (usage) await chat.model.charge({ input: usage.prompt_tokens, cached: 0, output: usage.completion_tokens });
-  return choices[0]?.message.content?.trim();
+  const request = { path: "/chat/completions", answer, signal };
+  return chat.model.spend({ ...LIKELY_TOKENS, signal }, async (charge) => {
+    const { choices, usage } = await scope.use(service, (access) =>
+      callService(access, { ...request, body: { model: access.model, messages } }),
+    );
+    if (usage) charge({ input: usage.prompt_tokens, cached: 0, output: usage.completion_tokens });
+    return choices[0]?.message.content?.trim();
+  });
 }

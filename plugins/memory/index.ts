@@ -27,6 +27,7 @@ function setup(host: MemoryHost): PluginParts {
   memory.server = viking;
   const archivist = new Archivist(memory);
   const tools = [...factTools(memory), ...historyTools(memory), resultTool(memory), ...resourceTools(memory)];
+  const followSkills = (): void => memory.skills?.onChange((chatId) => viking?.courier.now(chatId));
   let purging: NodeJS.Timeout | undefined;
 
   return {
@@ -67,9 +68,10 @@ function setup(host: MemoryHost): PluginParts {
       await purgeResults(memory.db);
       const failed = (err: unknown): void => host.log.warn({ err }, "could not purge old tool results");
       purging = setInterval(() => purgeResults(memory.db).catch(failed), HOUR);
-      memory.skills?.onChange((chatId) => viking?.courier.now(chatId));
+      followSkills();
       await viking?.courier.start();
     },
+    onPluginStart: (name) => (name === "skills" ? followSkills() : undefined),
     async stop() {
       clearInterval(purging);
       stopping.abort();

@@ -13,7 +13,8 @@ export const config = {
   GROUP_DAILY_SANDBOX_SECONDS: setting
     .integer()
     .default(3600)
-    .describe("Seconds of sandbox calls that one chat may use in a day. 0: no cap."),
+    .describe("Seconds of sandbox calls that one chat may use in a day. 0: no cap.")
+    .meta({ live: true }),
   E2B_API_KEY: setting.secret().optional().describe("The key for E2B's hosted sandboxes."),
   E2B_TIMEOUT: setting.seconds().default(120).describe("Seconds that one command may run on E2B."),
   E2B_API_URL: setting.url().optional().describe("The API of a self-hosted E2B."),

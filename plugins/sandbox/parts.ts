@@ -39,7 +39,10 @@ function insideWorkingFolder(path: string): string {
   return plain;
 }
 
-export function partsFor(host: Host<typeof config>, { backend, seconds, isRemote, isIsolated }: Provider): PluginParts {
+export function partsFor(
+  host: Host<typeof config>,
+  { backend, seconds, isRemote, isIsolated }: Provider,
+): PluginParts<typeof config> {
   const idleMs = host.config.SANDBOX_IDLE_SECONDS * SECOND;
   const pool = new Pool(host, backend, { idleMs, maxLive: host.config.SANDBOX_MAX_LIVE ?? (isRemote ? 10 : 100) });
   const service: Service = {
@@ -112,6 +115,9 @@ export function partsFor(host: Host<typeof config>, { backend, seconds, isRemote
     ],
     services: [service],
     provides,
+    onConfig(keys) {
+      service.dailyLimit = keys.GROUP_DAILY_SANDBOX_SECONDS;
+    },
     async onErase({ before }, chat) {
       if (before !== undefined) return;
       await pool.release(chat, AbortSignal.timeout(Math.ceil(timeoutSeconds * SECOND + MINUTE)));

@@ -38,8 +38,11 @@ function setup(host: Host<typeof config>): PluginParts {
     for (const listener of listeners) listener(chatId);
   });
   const sandbox = (): SandboxApi | undefined => host.plugin<SandboxApi>("sandbox");
+  let stopped = false;
 
   async function variables(chatId: number): Promise<Record<string, string>> {
+    // The sandbox may run on after this plugin has been switched off.
+    if (stopped) return {};
     const chat = await host.chat(chatId);
     const entries = (await catalog.secretNames(chat)).map((name) => [name, chat.secret(name)]);
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
@@ -65,6 +68,10 @@ function setup(host: Host<typeof config>): PluginParts {
       sandbox()?.addVariables(variables);
       // So that a broken skill shows in the start-up log.
       await library.skills();
+    },
+    onPluginStart: (name) => (name === "sandbox" ? sandbox()?.addVariables(variables) : undefined),
+    stop() {
+      stopped = true;
     },
   };
 }

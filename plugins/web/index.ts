@@ -17,10 +17,14 @@ import { search } from "./search.ts";
 const config = {
   TAVILY_API_KEY: setting.secret().optional().describe("A Tavily key, which turns `search_web` on."),
   TAVILY_API_BASE: setting.url().default("https://api.tavily.com").describe("Where searches go, on any key."),
-  GROUP_DAILY_SEARCHES: setting.integer().default(100).describe("Searches a chat may make in a day on that key."),
+  GROUP_DAILY_SEARCHES: setting
+    .integer()
+    .default(100)
+    .describe("Searches a chat may make in a day on that key.")
+    .meta({ live: true }),
 };
 
-function setup(host: Host<typeof config>): PluginParts {
+function setup(host: Host<typeof config>): PluginParts<typeof config> {
   const { TAVILY_API_KEY: operatorKey, TAVILY_API_BASE: baseUrl, GROUP_DAILY_SEARCHES: dailyLimit } = host.config;
 
   async function check(apiKey: string | undefined, signal: AbortSignal): Promise<void> {
@@ -73,7 +77,15 @@ function setup(host: Host<typeof config>): PluginParts {
     }
   }
 
-  return { tools: [searchWeb, fetchUrl], services: [service], provides: api, doctor };
+  return {
+    tools: [searchWeb, fetchUrl],
+    services: [service],
+    provides: api,
+    doctor,
+    onConfig(keys) {
+      service.dailyLimit = keys.GROUP_DAILY_SEARCHES;
+    },
+  };
 }
 
 export const web: Plugin = definePlugin({ name: "web", config, setup });

@@ -1,47 +1,30 @@
-// Everything that is sealed under the master key.
-
-import { ASKING_OWNER, askingBinding } from "../chats/asking.ts";
-import { secretBinding } from "../chats/secrets.ts";
-import { isSealed, payloadBinding } from "../inbox/payload.ts";
-import type { InboxRow } from "../store/inbox.ts";
+import type { MasterKey } from "../lib/master-key.ts";
 import type { Store } from "../store/index.ts";
+import { FINGERPRINT } from "../store/key-file.ts";
+import { sealedValues } from "../store/sealed.ts";
 
-/** Gives a sealed value under another key. */
-export type Swap = (sealed: string, binding: string) => string;
-
-async function sealedEvents({ inbox }: Store): Promise<InboxRow[]> {
-  const rows: InboxRow[] = [];
-  for (const lane of await inbox.busyLanes()) rows.push(...(await inbox.waiting(lane, Number.MAX_SAFE_INTEGER)));
-  return rows.filter(({ payload }) => isSealed(payload));
-}
-
+/** Whether anything would be lost with the master key. An open question would only have to be asked again. */
 export async function holdsSecrets(store: Store): Promise<boolean> {
-  const hasKeys = (await store.chats.all()).some(({ settings }) => Object.keys(settings.secrets ?? {}).length);
-  return hasKeys || (await sealedEvents(store)).length > 0;
+  for await (const { kind } of sealedValues(store)) if (kind !== "openQuestion") return true;
+  return false;
 }
 
-/** Swaps every sealed value, or without `swap` discards them. Returns how many of groups' keys there were. */
-export function reseal(outer: Store, swap: Swap | undefined): Promise<number> {
-  return outer.transaction(async (store) => {
+/**
+ * Puts every sealed value under the `next` key, or with no `current` one to open them, discards them. With no `next`,
+ * whichever key the next start finds or makes will do. Returns how many of groups' keys there were.
+ */
+export function replaceMasterKey(
+  outer: Store,
+  { current, next }: { current?: MasterKey; next?: MasterKey },
+): Promise<number> {
+  return outer.durably(async (store) => {
+    await (next ? store.meta.set(FINGERPRINT, next.fingerprint) : store.meta.delete(FINGERPRINT));
     let count = 0;
-    for (const { id, settings } of await store.chats.all()) {
-      for (const [name, sealed] of Object.entries(settings.secrets ?? {})) {
-        await store.chats.changeEntry(id, "secrets", name, swap?.(sealed, secretBinding(id, name)));
-        count++;
-      }
-      const asking = store.storage(id, ASKING_OWNER);
-      for (const [key, sealed] of await asking.list<string>()) {
-        await (swap ? asking.set(key, swap(sealed, askingBinding(id))) : asking.delete(key));
-      }
-    }
-    for (const { id, chat_id, payload, progress } of await sealedEvents(store)) {
-      const binding = payloadBinding(chat_id);
-      if (swap)
-        await store.inbox.update(id, {
-          payload: swap(payload, binding),
-          progress: progress && swap(progress, binding),
-        });
-      else await Promise.all([store.timers.pause(id), store.inbox.finish(id)]);
+    for await (const value of sealedValues(store)) {
+      await (current && next
+        ? value.reseal((sealed, binding) => next.seal(current.open(sealed, binding), binding))
+        : value.discard());
+      if (value.kind === "secret") count++;
     }
     return count;
   });

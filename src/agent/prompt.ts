@@ -4,7 +4,9 @@ import type { HistoryEntry } from "../api/history.ts";
 import type { ModelMessage, Picture, UserMessage } from "../api/model.ts";
 import { localTime } from "../lib/local-time.ts";
 import type { Locale } from "../lib/text/locale.ts";
+import { DAY, HOUR, MINUTE } from "../lib/time.ts";
 
+const LATE = 5 * MINUTE;
 const LANGUAGES: Record<Locale, string> = { en: "English", "zh-CN": "Simplified Chinese" };
 
 export interface PromptProfile {
@@ -50,18 +52,27 @@ export function joinTalk(messages: ModelMessage[]): ModelMessage[] {
   return joined;
 }
 
+/** After an outage, "in ten minutes" and "tonight" no longer mean what they did. */
+function ageOf(askedAt = Infinity): string[] {
+  const age = Date.now() - askedAt;
+  if (age < LATE) return [];
+  const [unit, ms] = age < 2 * HOUR ? ["minutes", MINUTE] : age < 2 * DAY ? ["hours", HOUR] : ["days", DAY];
+  return [`This message was sent ${Math.round(age / ms)} ${unit} ago, so your answer comes late.`];
+}
+
 /** The message to answer, followed by what holds for this turn alone and is never kept in history. */
 export function currentMessage(parts: {
   framed: string;
   context: string[];
   pictures: Picture[];
   timezone: string;
+  askedAt?: number;
 }): UserMessage {
   const now = localTime(Date.now(), parts.timezone);
   const clock = `Now: ${now.weekday} ${now.date} ${now.time}, ${parts.timezone}`;
   return {
     role: "user",
-    text: `${parts.framed}\n${frameContext([clock, ...parts.context].join("\n"))}`,
+    text: `${parts.framed}\n${frameContext([clock, ...ageOf(parts.askedAt), ...parts.context].join("\n"))}`,
     pictures: parts.pictures,
   };
 }

@@ -1,38 +1,68 @@
+// What a platform gives the runtime. A channel speaks its platform's own ids, as text, and the gateway numbers them.
+
 import type { Locale } from "../lib/text/locale.ts";
 import type { RichText } from "../lib/text/rich-text.ts";
-import type { Attachment, Inbound } from "./events.ts";
+import type { Attachment, ChatEvent, ChatKind } from "./events.ts";
 
+/** `count` uses every `ms`. A count of 0 means no limit. */
+export interface Rate {
+  count: number;
+  ms: number;
+}
+
+export interface ChannelLimits {
+  textChars: number;
+  /** Where a message may hold only so many pieces of formatting. */
+  textEntities?: number;
+  fileBytes: number;
+  chatRate: Rate;
+  overallRate: Rate;
+}
+
+/** A private chat goes by its user's id. */
 export interface Destination {
-  address: number;
-  threadId: number;
+  chat: string;
+  kind: ChatKind;
+  topic?: string;
+}
+
+export interface ChannelEvent extends Destination {
+  /** The same for every delivery of one event. */
+  key: string;
+  title: string;
+  /** What the chat belongs to, such as a server. Allowing that allows the chat. */
+  parent?: string;
+  event: ChatEvent<string>;
+}
+
+/** Stores a batch for good. Acknowledge events to the platform only after this resolves. */
+export type Accept = (batch: ChannelEvent[]) => Promise<void>;
+
+export interface OutgoingFile {
+  name: string;
+  bytes: Uint8Array;
 }
 
 export type KeyboardButton = { label: string; data: string } | { label: string; url: string };
 
-export type Delivery =
-  | {
-      type: "text";
-      content: RichText;
-      keyboard?: KeyboardButton[][];
-      replyTo?: number;
-      /** A message to edit. If it is gone, the text is sent as a new one. */
-      replaces?: number;
-    }
-  | { type: "file"; name: string; bytes: Uint8Array; replyTo?: number }
-  | { type: "delete"; messageId: number }
-  | { type: "reaction"; messageId: number; emoji: string }
-  /** The answer to a guest query, or an edit of the one that `answerGuest` gave. */
-  | { type: "guest"; queryId: string; inlineId?: string; content: RichText };
+export interface SendOptions {
+  replyTo?: string;
+  /** Only where the channel has `buttons`. */
+  keyboard?: KeyboardButton[][];
+  /** The same for every attempt at one message, for a platform that takes an idempotency key. */
+  key?: string;
+}
 
 export type DeliveryFailure =
   | { kind: "wait"; ms: number }
-  | { kind: "moved"; to: number }
+  | { kind: "moved"; to: string }
   /** The bot can no longer write to this chat at all. */
   | { kind: "gone" }
   /** This message will never be accepted. */
   | { kind: "refused" }
   | { kind: "transient" };
 
+/** Tells the outbox what to do about a failed call. Any other error counts as transient. */
 export class DeliveryError extends Error {
   constructor(
     readonly failure: DeliveryFailure,
@@ -42,8 +72,8 @@ export class DeliveryError extends Error {
   }
 }
 
-export interface BotIdentity {
-  id: number;
+export interface BotIdentity<Id = number> {
+  id: Id;
   name: string;
   username: string;
 }
@@ -54,37 +84,54 @@ export interface MenuEntry {
   description: Record<Locale, string>;
 }
 
-/** Stores a batch for good. A channel acknowledges events only after this resolves. */
-export type Accept = (batch: Inbound[]) => Promise<void>;
-
-export interface Webhook {
+export interface Routes {
   path: string;
   handle(request: Request): Promise<Response>;
 }
 
+/** What only some platforms have. The runtime fills the gap where one is missing. */
+export interface Capabilities {
+  /** If this is refused, the text is sent as a new message. Without it there are no previews. */
+  edit(to: Destination, messageId: string, content: RichText, options: SendOptions): Promise<void>;
+  /** Without them, buttons are numbered in the text. `answer` ends a press, with words for the presser alone. */
+  buttons: { answer(pressId: string, toast: string | undefined): Promise<void> };
+  react(to: Destination, messageId: string, emoji: string): Promise<void>;
+  delete(to: Destination, messageId: string): Promise<void>;
+  typing(to: Destination): Promise<void>;
+  /** A preview in a private chat that fades by itself. */
+  draft(to: Destination, draftId: number, content: RichText): Promise<void>;
+  /** Publishes the list of commands. */
+  menu(entries: MenuEntry[], audience: { locale: Locale; operators: string[] }): Promise<void>;
+  /** Answers a guest's query, or edits the answer `inlineId`. Returns the id by which to edit it. */
+  guests(queryId: string, content: RichText, inlineId?: string): Promise<string>;
+  /** A link that opens the private chat with the bot and sends `/start <payload>` there. */
+  privateLink(payload: string): string;
+  /** Events arrive over HTTP, at any process, so no one process is elected to listen. */
+  routes: Routes;
+}
+
+export type Capability = keyof Capabilities;
+
 /** A place where people talk to the bot. */
 export interface Channel {
-  /** Whether messages arrive at once and are not edited: no pacing and no previews. */
-  readonly instant: boolean;
-  /** Set where events arrive over HTTP, at any process. */
-  readonly webhook?: Webhook;
-  /** Whether the last attempt to take in events succeeded. */
-  isReceiving(): boolean;
-  /** Whether the chat is on this channel. Work stored for any other is left alone. */
-  serves(chatId: number): boolean;
-  connect(signal: AbortSignal): Promise<BotIdentity>;
-  /** Receives until the signal aborts or the input ends. */
+  /** Small letters, digits, `_` and `-`. Settings write this channel's ids as `<name>:<id>`. */
+  readonly name: string;
+  readonly limits: ChannelLimits;
+  readonly can: Partial<Capabilities>;
+  /** It sends only over the connection on which it listens, so the process that listens does all its work. */
+  readonly ownSocket?: boolean;
+  /** One person at this process, with nobody reading along, as in the terminal. */
+  readonly solo?: boolean;
+  /** It is tried again if it throws, unless that is a `SetupError`, which takes the channel out of service. */
+  connect(signal: AbortSignal): Promise<BotIdentity<string>>;
+  /** Receives until the signal aborts or the input ends. If it throws, the channel connects again. */
   listen(accept: Accept, signal: AbortSignal): Promise<void>;
-  /** Returns the id of the message that now shows it. Throws `DeliveryError`. */
-  deliver(to: Destination, delivery: Delivery): Promise<number | undefined>;
-  /** A preview in a private chat that fades by itself. Throws `DeliveryError`. */
-  draft(to: Destination, draftId: number, content: RichText): Promise<void>;
-  /** Answers a guest query for the time being, and returns the id by which to edit that. */
-  answerGuest(queryId: string, content: RichText): Promise<string | undefined>;
-  showTyping(to: Destination): Promise<void>;
-  answerPress(pressId: string, toast: string | undefined): Promise<void>;
-  download(attachment: Attachment, signal: AbortSignal): Promise<Uint8Array>;
+  /** Whether the last attempt to take in events succeeded. Without it, a channel is healthy while it listens. */
+  isReceiving?(): boolean;
+  /** Returns the new message's id. The content is within `limits`. */
+  send(to: Destination, content: RichText | OutgoingFile, options: SendOptions): Promise<string>;
   /** Asked afresh each time. False when in doubt. */
-  isAdmin(address: number, userId: number): Promise<boolean>;
-  publishMenu(entries: MenuEntry[]): Promise<void>;
+  isAdmin(chat: string, user: string): Promise<boolean>;
+  /** Throws with a cause that can be shown to the user. */
+  download(attachment: Attachment, signal: AbortSignal): Promise<Uint8Array>;
 }

@@ -6,6 +6,7 @@ import type { Logger } from "../lib/log.ts";
 import type { Fetch } from "../lib/net/fetch.ts";
 import type { AddressGuard } from "../lib/net/guard.ts";
 import type { Label } from "../lib/text/locale.ts";
+import type { Channel } from "./channel.ts";
 import type { Attachment, Message, Sender } from "./events.ts";
 import type { Finding } from "./finding.ts";
 import type { Erasure, HistoryEntry } from "./history.ts";
@@ -62,7 +63,7 @@ export interface Command extends Guarded {
   /** Up to 32 small letters, digits and `_`. */
   name: string;
   description: Label;
-  /** Runs at once, without waiting for the conversation's turn in progress. */
+  /** Runs at once. Any other command keeps its order with everything else in the conversation. */
   urgent?: boolean;
   /** What it returns is sent as the reply. If it throws it is tried again, three times in all. */
   run(scope: CommandScope): Maybe<Reply>;
@@ -124,8 +125,11 @@ export interface TimerOutcome {
   next?: TimerChange;
 }
 
-/** A plugin's contributions. Every one is optional. A hook that throws is logged and skipped, unless it says more. */
-export interface PluginParts {
+/**
+ * A plugin's contributions. Every one is optional. Each hook has a deadline, and one that passes it or throws is
+ * logged and skipped, unless it says more.
+ */
+export interface PluginParts<Shape extends ConfigShape = ConfigShape> {
   /** A function, where the list changes while the bot runs. */
   tools?: Tool[] | (() => Tool[]);
   commands?: Command[];
@@ -153,14 +157,26 @@ export interface PluginParts {
   keepResult?(result: { tool: string; text: string }, turn: Turn): Maybe<string>;
   /** Follows each message that joins a chat's history. Nothing waits for it, and a crash may skip it. */
   onMessage?(message: Message, seen: { chat: Chat; answering: boolean }): Maybe<never>;
-  /** Follows a change to the words of a stored message. If it throws it is tried again. */
+  /** Follows people's joining the chat. Nothing waits for it, and a crash may skip it. */
+  onJoin?(members: Sender[], chat: Chat): Maybe<never>;
+  /** Follows a change to the words of a stored message. The chat waits five seconds. Has three tries. */
   onEdit?(entry: HistoryEntry, chat: Chat): Maybe<never>;
-  /** Must remove whatever the plugin derived from what was erased. If it throws it is tried again. */
+  /**
+   * Must remove whatever the plugin derived from what was erased. It is called until it succeeds, if need be after a
+   * restart, or when the plugin is switched on again. The chat waits five seconds.
+   */
   onErase?(erasure: Erasure, chat: Chat): Maybe<never>;
   /** Handles one of `chat.timers`, in line with its conversation's messages. Three throws pause the timer. */
   onTimer?(timer: DueTimer, scope: TimerScope): Maybe<TimerOutcome>;
   /** Follows each turn, once its answer is stored. Nothing waits for it. */
   afterTurn?(result: TurnResult, turn: Turn): Maybe<never>;
+  /**
+   * Makes the plugin's keys live, and gets them after a reload has changed any. If some are marked
+   * `.meta({ live: true })`, only those are. `host.config` stays as it was.
+   */
+  onConfig?(config: ConfigOf<Shape>): Maybe<never>;
+  /** Follows a reload that has started another plugin, for linking to what that `provides`. */
+  onPluginStart?(name: string): Maybe<never>;
   /** Live checks for `skald doctor`, which does not call `start`. */
   doctor?(signal: AbortSignal): Eventually<Finding[]>;
   /** Runs before the first message. Open connections here, not in `setup`. */
@@ -198,6 +214,12 @@ export interface Host<Shape extends ConfigShape = ConfigShape> {
   alertOperators(kind: string, text: Label): Promise<void>;
 }
 
+/** What there is before any data is opened. */
+export type ChannelContext<Shape extends ConfigShape = ConfigShape> = Pick<
+  Host<Shape>,
+  "config" | "dataDir" | "log" | "fetch" | "proxyUrl" | "guard"
+>;
+
 /** A command of the `skald` executable. It may run beside the bot. Throw `SetupError` to end it with a message. */
 export interface CliCommand<Shape extends ConfigShape = ConfigShape> {
   /** As commander writes it: `import <file>`. */
@@ -216,5 +238,7 @@ export interface Plugin<Shape extends ConfigShape = ConfigShape> {
   /** The steps that build its tables, whose names should start with the plugin's. Backups take those along. */
   migrations?: readonly Migration[];
   cli?: CliCommand<Shape>[];
-  setup(host: Host<Shape>): Eventually<PluginParts>;
+  /** A platform for `skald start` to run beside the others, or undefined if its keys are not set. */
+  channel?(context: ChannelContext<Shape>): Channel | undefined;
+  setup(host: Host<Shape>): Eventually<PluginParts<Shape>>;
 }

@@ -1,7 +1,7 @@
 /** Whoever wrote a message or pressed a button. Rights and quotas follow `id`, never `name`. */
-export interface Sender {
+export interface Sender<Id = number> {
   /** A user's id, or the id of the group or channel in whose name the message was sent. */
-  id: number;
+  id: Id;
   name: string;
   kind: "user" | "bot" | "anonymous_admin" | "channel";
 }
@@ -21,72 +21,95 @@ export interface Attachment {
 }
 
 /** The message that another one replies to. */
-export interface Quoted {
+export interface Quoted<Id = number> {
   /** Missing when it is from another chat. */
-  id?: number;
-  sender: Sender;
+  id?: Id;
+  sender: Sender<Id>;
   /** The part that was selected, or all of it. */
   text: string;
   attachments: Attachment[];
   fromMe: boolean;
 }
 
-export interface Message {
-  id: number;
+export interface Message<Id = number> {
+  id: Id;
   /** Epoch milliseconds. */
   date: number;
-  sender: Sender;
+  sender: Sender<Id>;
   text: string;
   attachments: Attachment[];
   mentionsMe: boolean;
   command?: { name: string; args: string; addressee: "me" | "anyone" | "another_bot" };
-  replyTo?: Quoted;
+  replyTo?: Quoted<Id>;
   /** The name of its first author. */
   forwardedFrom?: string;
   albumId?: string;
 }
 
-export interface ButtonPress {
+export interface ButtonPress<Id = number> {
   /** What the channel needs to answer the press. */
   id: string;
-  sender: Sender;
-  messageId: number;
+  sender: Sender<Id>;
+  messageId: Id;
   data: string;
+  /** Where it was a number that the member typed: that message. */
+  typedIn?: Id;
 }
 
 /** All guest queries share one chat, which is no place on the channel and keeps nothing. */
 export type ChatKind = "group" | "private" | "guest";
 
 export const GUEST_CHAT_ID = -2;
-/** No Telegram chat has this id. */
-export const TERMINAL_CHAT_ID = -1;
 
-export interface GuestQuery {
+export interface GuestQuery<Id = number> {
   queryId: string;
-  message: Message;
+  message: Message<Id>;
 }
 
-export type Happening =
-  | { type: "message"; message: Message; edited?: boolean }
-  | { type: "button"; press: ButtonPress }
-  | { type: "stop"; sender: Sender }
-  | { type: "added"; by: Sender }
-  | ({ type: "guest" } & GuestQuery)
-  | { type: "timer" };
+/** What needs a handler. */
+export type ChatActivity<Id = number> =
+  | { type: "message"; message: Message<Id>; edited?: boolean }
+  | { type: "button"; press: ButtonPress<Id> }
+  /** The platform's own stop button. */
+  | { type: "stop"; sender: Sender<Id> }
+  /** The bot was added to the chat. */
+  | { type: "added"; by: Sender<Id> }
+  | { type: "joined"; members: Sender<Id>[] }
+  | ({ type: "guest" } & GuestQuery<Id>);
 
-/** What a channel hands to the runtime. */
+/** With "moved" the chat has a new id, and with "removed" the bot has left it. */
+export type ChatEvent<Id = number> = ChatActivity<Id> | { type: "moved"; to: Id } | { type: "removed" };
+
+/** What the inbox holds. */
+export type InboxEvent = ChatActivity | { type: "timer" };
+
+/** A chat, or one of its topics. */
+export interface ConversationKey {
+  chatId: number;
+  /** The topic, or 0. Each guest has one of their own. */
+  threadId: number;
+}
+
+/** Where a conversation is to be reached. */
+export interface ChatAddress {
+  channel: string;
+  /** The number of the id that the channel knows the chat by today. */
+  address: number;
+  kind: ChatKind;
+  threadId: number;
+}
+
+/** What the gateway hands to the runtime. */
 export interface Inbound {
   /** The same for every delivery of one event. */
   key: string;
-  /** `address` is the chat's id on the channel. */
-  chat: { address: number; kind: ChatKind; title: string };
-  /** The forum topic, or 0. Each guest has one of their own. */
+  chat: Omit<ChatAddress, "threadId"> & { title: string; parent?: number | null };
   threadId: number;
-  event: Happening | { type: "moved"; to: number } | { type: "removed" };
+  event: ChatEvent;
 }
 
 /** A supergroup numbers its messages anew, so an id from before the move becomes one that no message there can have. */
-export function fromEarlierAddress(event: Happening): Happening {
+export function fromEarlierAddress<Event extends InboxEvent>(event: Event): Event {
   if (event.type !== "message") return event;
   return { ...event, message: { ...event.message, id: -Math.abs(event.message.id) - 2 ** 40 } };
 }

@@ -1,6 +1,7 @@
 // What a plugin is handed. Everything here is already bound to one chat, so a plugin cannot reach another by mistake.
 
 import type { Label, Locale } from "../lib/text/locale.ts";
+import type { BotIdentity, Capability } from "./channel.ts";
 import type { Attachment, ChatKind, Sender } from "./events.ts";
 import type { Erasure, History } from "./history.ts";
 import type { Usage } from "./model.ts";
@@ -24,7 +25,15 @@ export interface ChatModel {
   complete(request: { system: string; text: string; signal: AbortSignal }): Promise<string>;
   /** Whether the operator's token budget has room, for a service that calls a model on the operator's key itself. */
   hasBudget(): Promise<boolean>;
-  /** Counts what such a service reports against that budget. */
+  /**
+   * Runs such a call under a hold on that budget, so that calls at the same time cannot pass it together.
+   * `work` reports what it really used to `charge`. Throws `Unavailable` if the budget is spent.
+   */
+  spend<Result>(
+    estimate: { input: number; output: number; signal: AbortSignal },
+    work: (charge: (usage: Usage) => void) => Promise<Result>,
+  ): Promise<Result>;
+  /** Counts what such a service reports later, outside `spend`. */
   charge(usage: Usage): Promise<void>;
 }
 
@@ -32,7 +41,7 @@ export interface ChatModel {
 export interface Chat {
   /** Stays the same for life, even when a group becomes a supergroup. Key your data by this. */
   readonly id: number;
-  /** The id that Telegram shows today. Match an operator's list of chats against both. */
+  /** The number of the id that its platform shows today. Match an operator's list of chats against both. */
   readonly address: number;
   readonly kind: ChatKind;
   readonly title: string;
@@ -42,6 +51,16 @@ export interface Chat {
   readonly timezone: string;
   /** False where only `GROUP_ACCESS=byok` lets the group in, or nothing does. It must then cost the operator nothing. */
   readonly sponsored: boolean;
+  /** Whether the chat may use the bot at all. Only commands and buttons marked `anywhere` meet one that may not. */
+  readonly allowed: boolean;
+  /** Nobody else reads along: a private chat, or the terminal. */
+  readonly oneToOne: boolean;
+  /** Who the bot is on this chat's platform. */
+  readonly bot: BotIdentity;
+  /** Whether its platform has a capability. Buttons work everywhere: where there are none, they are numbered. */
+  can(capability: Capability): boolean;
+  /** A link that sends `/start <payload>` to the bot in private, where the platform has such links. */
+  privateLink(payload: string): string | undefined;
   /** This plugin's data for the chat, shared by its topics. */
   readonly storage: Storage;
   readonly timers: Timers;
@@ -60,21 +79,21 @@ export interface Chat {
   has(service: Service): boolean;
   /** Runs `work` after this plugin's earlier exclusive work in the chat, in any topic or process. Do not nest it. */
   exclusively<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result>;
-  /** Erases part of the history, or all of it, and calls every plugin's `onErase`. Not from inside `exclusively`. */
+  /** Erases part of the history, or all of it, and sees that every plugin's `onErase` follows. */
   erase(erasure?: Erasure): Promise<void>;
   /** Resolves once the message is stored. The runtime then delivers it, across flood waits and restarts. */
   send(reply: Reply): Promise<void>;
-  /** Like `send`, for up to 50 MB. A picture arrives as a photo. */
+  /** Like `send`, within the platform's limit: 50 MB on Telegram. A picture arrives as a photo. Not for guests. */
   sendFile(name: string, bytes: Uint8Array): Promise<void>;
-  /** Sets one of the emoji that Telegram allows as reactions. */
+  /** Sets one of the emoji that the platform allows as reactions. Does nothing where it has none. */
   react(messageId: number, emoji: string): Promise<void>;
-  /** Up to 20 MB. Throws with a cause that can be shown to the user. */
+  /** Up to 20 MB on Telegram. Throws with a cause that can be shown to the user. */
   download(attachment: Attachment, signal: AbortSignal): Promise<Uint8Array>;
 }
 
 export interface Speaker extends Sender {
   readonly isOperator: boolean;
-  /** Asks Telegram each time. In a private chat, the user is its admin. */
+  /** Asks the platform each time. In a private chat, the user is its admin. */
   isAdmin(): Promise<boolean>;
 }
 

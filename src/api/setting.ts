@@ -2,6 +2,7 @@ import * as z from "zod";
 import { canonicalTimezone } from "../lib/local-time.ts";
 import { isTooDeep, TOO_DEEP } from "../lib/nesting.ts";
 import type { Label } from "../lib/text/locale.ts";
+import { numberOfRef, readRef } from "./ids.ts";
 
 const TRUTH: Record<string, boolean> = {
   true: true,
@@ -43,6 +44,18 @@ function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
     const written = typeof value === "string" && /^\s*\[(.*)\]\s*$/s.exec(value);
     return asList(written ? (written[1] ?? "").replace(/["']/g, "") : value);
   }, z.array(item));
+}
+
+function idOf(bareRef: "group" | "person"): z.ZodType<number> {
+  const read = (value: unknown): unknown => {
+    const named = typeof value === "string" ? readRef(value) : undefined;
+    if (!named) return asNumber(value);
+    return (named.isUser || bareRef === "person" ? 1 : -1) * numberOfRef(named.ref);
+  };
+  return z.preprocess(
+    read,
+    z.int("must be a numeric Telegram id, or a platform and its id such as qq:123, not a name"),
+  );
 }
 
 interface Range {
@@ -94,8 +107,11 @@ export const setting = {
       z.string().refine(canonicalTimezone, "must be a time zone such as Asia/Shanghai or Europe/Lisbon"),
     ),
 
-  /** A Telegram user or chat id. */
-  id: (): z.ZodType<number> => z.preprocess(asNumber, z.int("must be a numeric Telegram id, not a name")),
+  /** A chat: a Telegram id, a group elsewhere as `qq:123`, or a private chat there as `qq:user:123`. */
+  id: (): z.ZodType<number> => idOf("group"),
+
+  /** A person: a Telegram id, or `qq:123`. */
+  userId: (): z.ZodType<number> => idOf("person"),
 
   list: listOf,
 

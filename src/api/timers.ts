@@ -4,6 +4,11 @@ export interface TimerChange<Data = unknown> {
   data: Data;
   /** For one that starts no turn and is quick: it need not wait for the conversation's turn in progress. */
   urgent?: boolean;
+  /**
+   * For work that nobody waits for. It runs in the chat's own lane, a few at a time over the whole bot, and its model
+   * calls stop at 80% of a budget. Do one step of at most ten minutes, and return your cursor in `next`.
+   */
+  background?: boolean;
 }
 
 export interface Timer<Data = unknown> extends TimerChange<Data> {

@@ -1,49 +1,116 @@
-import type { Parts } from "../chats/parts.ts";
-import { menuOf } from "../commands/basic.ts";
-import type { Receiver } from "../gateway/receiver.ts";
-import { applyRetention } from "../host/erasure.ts";
-import type { Inbox } from "../inbox/inbox.ts";
-import { HOUR, SECOND, withDeadline } from "../lib/time.ts";
-import { takeIn } from "../router/intake.ts";
+import { AT_SERVER } from "../admin/gate.ts";
+import type { GatewayListener } from "../gateway/receiver.ts";
+import { SetupError } from "../lib/errors.ts";
+import type { LanesFactory } from "../lib/lanes.ts";
+import { LocalLanes } from "../lib/lanes.ts";
+import { SECOND, withDeadline, within } from "../lib/time.ts";
+import { isDiskFull } from "../store/faults.ts";
+import type { App } from "./assemble.ts";
+import { startChores } from "./chores.ts";
 
 const SHUTDOWN_GRACE = 20 * SECOND;
-const SWEEP_EVERY = 10 * SECOND;
+/** Erasures that were left undone get this long before the first message is handled. */
+const CATCH_UP_PATIENCE = 5 * SECOND;
 
-async function shutDown({ clock, outbox, background, registry, log }: Parts, inbox: Inbox): Promise<void> {
-  const drain = async (patience: AbortSignal): Promise<void> => {
-    await Promise.all([clock.stop(), inbox.close(patience)]);
-    await Promise.all([outbox.idle(), background.idle()]);
-  };
-  await withDeadline(SHUTDOWN_GRACE, undefined, drain).catch(() =>
-    log.warn("unfinished work will resume at the next start"),
-  );
-  await Promise.all([withDeadline(2 * SECOND, undefined, () => outbox.close()).catch(() => {}), registry.stop()]);
-}
+/** A running bot: from its plugins' start to the end of its last send. */
+export class Lifecycle {
+  readonly #served = new Map<string, { shared: boolean }>();
 
-/** Runs an assembled bot until the signal aborts or the channel's input ends, then lets its work finish. */
-export async function runUntil(signal: AbortSignal, runtime: Parts, inbox: Inbox, receiver: Receiver): Promise<void> {
-  const { store, channel, outbox, registry, clock, background } = runtime;
-  const wake = (lane: string): void => inbox.wake(lane);
-  const resume = (): Promise<unknown> => Promise.all([outbox.resume(), inbox.resume()]);
-  const prune = (): void => background.run("pruning", () => store.prune().then(() => applyRetention(runtime)));
-  // A process can die between storing work and queueing it, and nobody may restart it.
-  const sweep = (): void =>
-    background.run(
-      "looking for stranded work",
-      async () => (await store.limits.once("sweep", SWEEP_EVERY)) && resume(),
+  constructor(
+    private readonly app: App,
+    /** Undefined where there is only one process. */
+    private readonly sharedLanes: LanesFactory | undefined,
+  ) {}
+
+  /** Runs until the signal aborts or every channel's input has ended, then lets its work finish. */
+  async run(signal: AbortSignal, onStarted: () => void): Promise<void> {
+    const { store, gateway, intake, plugins, budgets, erasures, background, alerts } = this.app;
+    let stopChores: (() => void) | undefined;
+    store.onFault(
+      (error) => isDiskFull(error) && background.run("telling the operators of the full disk", () => alerts.diskFull()),
     );
-  const chores = [setInterval(prune, HOUR), ...(store.cluster ? [setInterval(sweep, SWEEP_EVERY / 2)] : [])];
-  try {
-    await registry.start();
-    outbox.start();
-    inbox.start();
-    await resume();
-    clock.start(runtime, wake);
-    prune();
-    background.run("registering the command menu", () => channel.publishMenu(menuOf(registry)));
-    await receiver.run((batch) => takeIn(runtime, batch, wake), signal);
-  } finally {
-    for (const chore of chores) clearInterval(chore);
-    await shutDown(runtime, inbox);
+    try {
+      await store.presence.announce();
+      await this.#claimOperators();
+      await budgets.expireHolds();
+      await plugins.start();
+      const catchingUp = erasures.catchUp();
+      background.run("finishing erasures", () => catchingUp);
+      await within(CATCH_UP_PATIENCE, catchingUp).catch(() => {});
+      stopChores = startChores(this.app, this.#served);
+      this.#followReloads();
+      onStarted();
+      const listener: GatewayListener = {
+        accept: (batch) => intake.accept(batch),
+        serve: (channel, shared) => this.#serve(channel, shared),
+        leave: (channel) => this.#leave(channel),
+      };
+      await gateway.run(listener, signal);
+    } finally {
+      await this.#shutDown().finally(stopChores);
+    }
+  }
+
+  /** So that no other id can take an operator's number first. */
+  async #claimOperators(): Promise<void> {
+    const { gateway, setup } = this.app;
+    for (const ref of setup.config.operatorRefs) {
+      if (!(await gateway.identities.claim(ref)))
+        throw new SetupError(`ADMIN_IDS: another id has the number of ${ref}. Use another account.`);
+    }
+  }
+
+  #followReloads(): void {
+    const { events, store, admin, erasures, background } = this.app;
+    const notice = `reloaded ${store.presence.id}`;
+    events.on("reloaded", (actor) => {
+      for (const channel of this.#served.keys()) this.#publishMenu(channel);
+      background.run("following a reload", async () => {
+        // A command reaches one process of several. A signal is sent to each by the operator.
+        if (!actor.atServer) await store.cluster?.notify(notice);
+        await this.#claimOperators();
+        await erasures.catchUp();
+      });
+    });
+    store.cluster?.listen((message) => {
+      if (message.startsWith("reloaded ") && message !== notice)
+        background.run("reloading", () => admin.config.reload(AT_SERVER));
+    });
+  }
+
+  #publishMenu(channel: string): void {
+    const { gateway, background, setup, menu } = this.app;
+    const { LOCALE, ADMIN_IDS } = setup.config.current;
+    background.run("registering the command menu", () => gateway.port(channel).publishMenu(menu(), LOCALE, ADMIN_IDS));
+  }
+
+  async #serve(channel: string, shared: boolean): Promise<void> {
+    const { outbox, inbox, clock, gateway, setup } = this.app;
+    const lanes: LanesFactory = (shared && this.sharedLanes) || ((_name, drain) => new LocalLanes(drain, setup.log));
+    await outbox.serve(channel, lanes);
+    await inbox.serve(channel, lanes);
+    clock.serve(channel);
+    this.#served.set(channel, { shared });
+    this.#publishMenu(channel);
+    setup.log.info({ channel, bot: `@${gateway.profile(channel).bot.username}` }, "running");
+  }
+
+  async #leave(channel: string): Promise<void> {
+    const { outbox, inbox, clock } = this.app;
+    this.#served.delete(channel);
+    clock.leave(channel);
+    await Promise.all([outbox.leave(channel), inbox.leave(channel)]);
+  }
+
+  async #shutDown(): Promise<void> {
+    const { clock, inbox, outbox, background, plugins, setup } = this.app;
+    const drain = async (patience: AbortSignal): Promise<void> => {
+      await Promise.all([clock.stop(), inbox.close(patience)]);
+      await Promise.all([outbox.idle(), background.idle()]);
+    };
+    await withDeadline(SHUTDOWN_GRACE, undefined, drain).catch(() =>
+      setup.log.warn("unfinished work will resume at the next start"),
+    );
+    await Promise.all([within(2 * SECOND, outbox.close()).catch(() => {}), plugins.stop()]);
   }
 }

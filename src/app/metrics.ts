@@ -1,8 +1,8 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
-import type { Parts } from "../chats/parts.ts";
+import type { App } from "./assemble.ts";
 
 /** Starts counting, and returns what writes the page. No label ever names a chat or a member. */
-export function startMetrics({ observers, store, registry: plugins }: Parts): () => Promise<Response> {
+export function startMetrics({ events, store, tools: known }: App): () => Promise<Response> {
   const registry = new Registry();
   const registers = [registry];
   collectDefaultMetrics({ register: registry });
@@ -16,14 +16,14 @@ export function startMetrics({ observers, store, registry: plugins }: Parts): ()
   const depth = new Gauge({ name: "skald_queue_depth", help: "Unfinished rows.", labelNames: ["queue"], registers });
   for (const outcome of ["answered", "silent", "stopped", "failed"]) turns.inc({ outcome }, 0);
 
-  observers.on("turn", ({ outcome, ms, tools }) => {
+  events.on("turn", ({ outcome, ms, tools }) => {
     turns.inc({ outcome });
     latency.observe(ms / 1000);
     // A model can make up any number of names.
     for (const name of tools)
-      toolCalls.inc({ tool: plugins.tools.some(({ item }) => item.name === name) ? name : "unknown" });
+      toolCalls.inc({ tool: known.all().some(({ item }) => item.name === name) ? name : "unknown" });
   });
-  observers.on("tokens", (usage) => {
+  events.on("tokens", (usage) => {
     for (const [type, count] of Object.entries(usage)) tokens.inc({ type }, count);
   });
 

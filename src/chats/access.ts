@@ -11,7 +11,7 @@ function includes(ids: number[], id: number): boolean {
 }
 
 /** Whether a chat may use the bot on the operator's keys. An operator's decision in the chat overrules the config. */
-export function isSponsored({ id, address, kind, access }: ChatRecord, config: Config): boolean {
+export function isSponsored({ id, address, parent, kind, access }: ChatRecord, config: Config): boolean {
   if (kind === "guest") return config.GUEST_MODE_ENABLED;
   if (kind === "private") {
     const invited = config.PRIVATE_ALLOWED_USER_IDS;
@@ -21,7 +21,8 @@ export function isSponsored({ id, address, kind, access }: ChatRecord, config: C
   return (
     config.GROUP_ACCESS === "open" ||
     includes(config.ALLOWED_CHAT_IDS, id) ||
-    includes(config.ALLOWED_CHAT_IDS, address)
+    includes(config.ALLOWED_CHAT_IDS, address) ||
+    (parent !== null && includes(config.ALLOWED_CHAT_IDS, parent))
   );
 }
 

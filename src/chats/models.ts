@@ -1,119 +1,172 @@
-import type { Model } from "../api/model.ts";
+import { LRUCache } from "lru-cache";
+import type { Model, Usage } from "../api/model.ts";
+import { NO_USAGE } from "../api/model.ts";
 import type { ChatModel } from "../api/scope.ts";
 import { Unavailable } from "../api/unavailable.ts";
 import type { Config } from "../config/schema.ts";
+import type { Logger } from "../lib/log.ts";
 import type { Fetch } from "../lib/net/fetch.ts";
 import type { AddressGuard } from "../lib/net/guard.ts";
 import { leanIfPlain } from "../lib/net/lean-fetch.ts";
+import { longestCall } from "../models/adapter.ts";
 import { ModelError } from "../models/errors.ts";
 import { Fallback, fallbackModel } from "../models/fallback.ts";
 import { missingModelKeys, modelAt, operatorModel } from "../models/index.ts";
 import { withRetries } from "../models/retry.ts";
-import { estimateUsage } from "../models/tokens.ts";
-import { Budget, tokensIn } from "./budget.ts";
-import { alertOperators, reportKeyFailure } from "./operators.ts";
-import type { Place } from "./place.ts";
+import { estimateUsage, promptBound } from "../models/tokens.ts";
+import type { Alerts } from "./alerts.ts";
+import type { Budgets, Payer } from "./budgets.ts";
+import { tokensIn } from "./caps.ts";
+import type { Conversation } from "./conversation.ts";
 import type { ChatSecret } from "./secrets.ts";
+import { MODEL_KEY } from "./secrets.ts";
 import { texts } from "./texts.ts";
 
-/** The name of a chat's own model key among its secrets. */
-export const MODEL_KEY = "model";
 const OWN_MODELS_KEPT = 200;
+/** What is held for an answer where `LLM_MAX_TOKENS` sets no bound. */
+const LONG_ANSWER_TOKENS = 8192;
 
-/** Checks the budget before every attempt, and counts those that fail or are stopped too. */
-function metered(model: Model, budget: Budget): Model {
-  return {
-    async complete(request) {
-      request.signal.throwIfAborted();
-      await budget.check();
-      const completion = await model.complete(request).catch(async (error: unknown) => {
-        const usage = error instanceof ModelError ? error.usage : estimateUsage(request);
-        if (usage) await budget.addTokens(usage);
-        throw error;
-      });
-      await budget.addTokens(completion.usage);
-      return completion;
-    },
-  };
+/** The models of one config snapshot. They are kept because a model learns its server's quirks. */
+interface ModelSet {
+  first: Model | undefined;
+  second: Model | undefined;
+  fallback: Fallback;
+  own: LRUCache<string, Model>;
+}
+
+export interface ModelsNeeds {
+  budgets: Budgets;
+  alerts: Alerts;
+  fetch: Fetch;
+  guard: AddressGuard;
+  log: Logger;
+  onTokens(usage: Usage): void;
 }
 
 /** Decides whose model answers in a chat, and who pays. */
 export class Models {
-  readonly #operator: Model | undefined;
-  readonly #second: Model | undefined;
-  readonly #fallback = new Fallback();
-  /** Kept because a model learns its server's quirks. */
-  readonly #own = new Map<string, Model>();
+  readonly #sets = new WeakMap<Config, ModelSet>();
+  readonly #transport: Fetch;
 
-  constructor(
-    private readonly config: Config,
-    fetch: Fetch,
-    private readonly guard: AddressGuard,
-  ) {
-    const transport = leanIfPlain(fetch);
-    this.#operator = operatorModel(config, transport);
-    this.#second = fallbackModel(config, transport);
+  constructor(private readonly needs: ModelsNeeds) {
+    this.#transport = leanIfPlain(needs.fetch);
+  }
+
+  /** Throws `SetupError` if the config's model keys do not fit together. */
+  prepare(config: Config): ModelSet {
+    const set = this.#sets.get(config) ?? {
+      first: operatorModel(config, this.#transport),
+      second: fallbackModel(config, this.#transport),
+      fallback: new Fallback(),
+      own: new LRUCache<string, Model>({ max: OWN_MODELS_KEPT }),
+    };
+    this.#sets.set(config, set);
+    return set;
   }
 
   /** A group's endpoint, behind the address guard, with neither retries nor a budget. */
-  own({ provider = "openai_compatible", baseUrl = "", apiKey, model = "" }: ChatSecret): Model {
+  own(config: Config, { provider = "openai_compatible", baseUrl = "", apiKey, model = "" }: ChatSecret): Model {
+    const { own } = this.prepare(config);
     const name = JSON.stringify([provider, baseUrl, apiKey, model]);
-    if (this.#own.size >= OWN_MODELS_KEPT) this.#own.clear();
-    const own = this.#own.get(name) ?? modelAt(provider, { baseUrl, apiKey, model }, this.config, this.guard.fetch);
-    this.#own.set(name, own);
-    return own;
+    const found = own.get(name) ?? modelAt(provider, { baseUrl, apiKey, model }, config, this.needs.guard.fetch);
+    own.set(name, found);
+    return found;
   }
 
   /** Throws `Unavailable` if the chat has none. */
-  for(place: Place, userId?: number): Model {
-    const key = place.secrets.get(MODEL_KEY);
-    const budget = new Budget(place, tokensIn(place), key !== undefined, userId);
-    if (key) return withRetries(metered(this.own(key), budget));
-    const say = texts[place.locale];
-    if (!place.sponsored) throw new Unavailable(say.needsOwnKey);
-    if (!this.#operator) throw new Unavailable(say.noModel(missingModelKeys(this.config).join(", ")));
-    const first = metered(this.#operator, budget);
-    if (!this.#second) return withRetries(first);
+  for(conversation: Conversation, user: Omit<Payer, "ownKey">): Model {
+    const { config, secrets, locale } = conversation;
+    const key = secrets.get(MODEL_KEY);
+    const metered = (model: Model): Model => this.#metered(model, conversation, { ...user, ownKey: key !== undefined });
+    if (key) return withRetries(metered(this.own(config, key)));
+    const { first, second, fallback } = this.prepare(config);
+    if (!conversation.sponsored) throw new Unavailable(texts[locale].needsOwnKey);
+    if (!first) throw new Unavailable(texts[locale].noModel(missingModelKeys(config).join(", ")));
+    if (!second) return withRetries(metered(first));
     const onDown = async (cause: ModelError): Promise<void> => {
-      place.runtime.log.warn({ err: cause }, "the model is down; the fallback takes over");
-      await alertOperators(place, "fallback", new Error("The fallback model has taken over", { cause }));
+      this.needs.log.warn({ err: cause }, "the model is down; the fallback takes over");
+      await this.needs.alerts.failure(
+        conversation,
+        "fallback",
+        new Error("The fallback model has taken over", { cause }),
+      );
     };
-    return withRetries(this.#fallback.join(first, metered(this.#second, budget), onDown));
+    return withRetries(fallback.join(metered(first), metered(second), onDown));
   }
-}
 
-/** Tells whoever owns the chat's model key why a call failed. */
-export async function reportModelFailure(place: Place, error: unknown): Promise<void> {
-  if (error instanceof ModelError)
-    await reportKeyFailure(place, place.secrets.get(MODEL_KEY), `model ${error.failure}`, error);
-}
-
-export function chatModel(place: Place): ChatModel {
-  const operators = new Budget(place, tokensIn(place), false);
-  return {
-    isOwn: place.secrets.has(MODEL_KEY),
-    async complete({ system, text, signal }) {
-      const messages = [{ role: "user" as const, text: place.redact(text) }];
-      const { message } = await place.runtime.models
-        .for(place)
-        .complete({ system, messages, tools: [], signal })
-        .catch(async (error: unknown) => {
-          await reportModelFailure(place, error);
-          throw error;
+  /** Holds the budget for every attempt, and counts those that fail or are stopped too. */
+  #metered(model: Model, conversation: Conversation, payer: Payer): Model {
+    return {
+      complete: (request) => {
+        const output = conversation.config.LLM_MAX_TOKENS ?? LONG_ANSWER_TOKENS;
+        const estimate = { input: promptBound(request), output, signal: request.signal };
+        return this.#spend(conversation, payer, estimate, async (charge) => {
+          request.signal.throwIfAborted();
+          const completion = await model.complete(request).catch((error: unknown) => {
+            charge(error instanceof ModelError ? (error.usage ?? NO_USAGE) : estimateUsage(request));
+            throw error;
+          });
+          charge(completion.usage);
+          return completion;
         });
-      return place.redact(message.text);
-    },
-    hasBudget: () =>
-      operators.check().then(
-        () => place.sponsored,
-        (error: unknown) => (error instanceof Unavailable ? false : Promise.reject(error)),
-      ),
-    charge: (usage) => operators.addTokens(usage),
-  };
-}
+      },
+    };
+  }
 
-declare module "./parts.ts" {
-  interface Parts {
-    models: Models;
+  #spend<Result>(
+    conversation: Conversation,
+    payer: Payer,
+    { input, output, signal }: Parameters<ChatModel["spend"]>[0],
+    work: (charge: (usage: Usage) => void) => Promise<Result>,
+  ): Promise<Result> {
+    const lasts = longestCall(conversation.config.LLM_TIMEOUT);
+    const estimate = { amount: input + output, upfront: input, lasts, signal };
+    return this.needs.budgets.spend(conversation, payer, tokensIn(conversation), estimate, (bill) => {
+      bill(0);
+      return work((usage) => {
+        this.needs.onTokens(usage);
+        bill(usage.input + usage.output, usage.cached);
+      });
+    });
+  }
+
+  /** Tells whoever owns the chat's model key why a call failed. */
+  async reportFailure(conversation: Conversation, error: unknown): Promise<void> {
+    if (error instanceof ModelError)
+      await this.needs.alerts.keyFailure(conversation, MODEL_KEY, `model ${error.failure}`, error);
+  }
+
+  /** The chat's model as a plugin sees it. */
+  handle(conversation: Conversation, background: boolean | undefined): ChatModel {
+    const { budgets, onTokens } = this.needs;
+    const operator = { ownKey: false, background };
+    return {
+      isOwn: conversation.secrets.has(MODEL_KEY),
+      complete: async ({ system, text, signal }) => {
+        const messages = [{ role: "user" as const, text: conversation.redact(text) }];
+        try {
+          const { message } = await this.for(conversation, { background }).complete({
+            system,
+            messages,
+            tools: [],
+            signal,
+          });
+          return conversation.redact(message.text);
+        } catch (error) {
+          await this.reportFailure(conversation, error);
+          throw error;
+        }
+      },
+      hasBudget: async () => conversation.sponsored && budgets.hasRoom(conversation, operator, tokensIn(conversation)),
+      spend: async (estimate, work) => {
+        if (!conversation.sponsored) throw new Unavailable(texts[conversation.locale].needsOwnKey);
+        return this.#spend(conversation, operator, estimate, work);
+      },
+      charge(usage) {
+        onTokens(usage);
+        const cost = { amount: usage.input + usage.output, cached: usage.cached };
+        return budgets.charge(conversation, operator, tokensIn(conversation), cost);
+      },
+    };
   }
 }

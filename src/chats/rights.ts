@@ -1,12 +1,41 @@
 import type { Access } from "../api/contract.ts";
 import type { Sender } from "../api/events.ts";
-import type { Place } from "./place.ts";
-import { texts } from "./texts.ts";
+import type { Config } from "../config/schema.ts";
+import type { Gateway } from "../gateway/gateway.ts";
+import { SECOND } from "../lib/time.ts";
+import type { Conversation } from "./conversation.ts";
 
-/** Why the sender may not do something that needs `access` in the place, if they may not. */
-export async function objection(place: Place, sender: Sender, access: Access = "anyone"): Promise<string | undefined> {
-  const speaker = place.speaker(sender);
-  if (access === "operator" && !speaker.isOperator) return texts[place.locale].operatorsOnly;
-  if (access === "admin" && !(await speaker.isAdmin())) return texts[place.locale].adminsOnly;
-  return undefined;
+/** A command's check and its use case's follow within this time, and share one question to the platform. */
+const ANSWER_KEPT = SECOND;
+
+export function isOperator({ id, kind }: Sender, config: Config): boolean {
+  return kind === "user" && config.ADMIN_IDS.includes(id);
+}
+
+/** Who may do what in a chat. Rights follow the id, never the name. */
+export class Rights {
+  /** By the very object, which is made anew for each event. */
+  readonly #recent = new WeakMap<Sender, { chatId: number; at: number }>();
+
+  constructor(private readonly gateway: Gateway) {}
+
+  /** Asks the platform each time. */
+  async isAdmin({ chatId, address, kind, channel }: Conversation, sender: Sender): Promise<boolean> {
+    if (kind !== "group") return sender.id === chatId;
+    // An anonymous admin speaks under the group's own id.
+    if (sender.kind === "anonymous_admin") return sender.id === chatId || sender.id === address;
+    return (
+      sender.kind === "user" && this.gateway.has(channel) && this.gateway.port(channel).isAdmin(address, sender.id)
+    );
+  }
+
+  async allow(conversation: Conversation, sender: Sender, access: Access = "anyone"): Promise<boolean> {
+    if (access !== "admin") return access === "anyone" || isOperator(sender, conversation.config);
+    const { chatId } = conversation;
+    const recent = this.#recent.get(sender);
+    if (recent?.chatId === chatId && performance.now() - recent.at < ANSWER_KEPT) return true;
+    const isAdmin = await this.isAdmin(conversation, sender);
+    if (isAdmin) this.#recent.set(sender, { chatId, at: performance.now() });
+    return isAdmin;
+  }
 }

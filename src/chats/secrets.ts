@@ -2,7 +2,11 @@
 import type { Provider } from "../config/schema.ts";
 import type { MasterKey } from "../lib/master-key.ts";
 import type { ChatRecord } from "../store/chats.ts";
-import type { Parts } from "./parts.ts";
+import type { Store } from "../store/index.ts";
+import { BINDINGS } from "../store/sealed.ts";
+
+/** The name of a chat's own model key among its secrets. */
+export const MODEL_KEY = "model";
 
 /** A key and where it may go: one value, saved and used whole. */
 export interface ChatSecret {
@@ -14,23 +18,23 @@ export interface ChatSecret {
   setBy?: number;
 }
 
-export function secretBinding(chatId: number, name: string): string {
-  return `secret:${chatId}:${name}`;
+export function pluginSecretName(owner: string, name: string): string {
+  return `${owner}/${name}`;
 }
 
 /** Throws on one that does not open: going on without it would mean using the operator's key. */
 export function openSecrets(masterKey: MasterKey, { id, settings }: ChatRecord): Map<string, ChatSecret> {
   const sealed = Object.entries(settings.secrets ?? {});
-  return new Map(sealed.map(([name, value]) => [name, JSON.parse(masterKey.open(value, secretBinding(id, name)))]));
+  return new Map(sealed.map(([name, value]) => [name, JSON.parse(masterKey.open(value, BINDINGS.secret(id, name)))]));
 }
 
-/** Stores a secret, or without one removes it. */
-export async function saveSecret(
-  { masterKey, store }: Pick<Parts, "masterKey" | "store">,
+/** Stores a secret, or without one removes it. False if there was none to remove. */
+export function saveSecret(
+  { masterKey, store }: { masterKey: MasterKey; store: Store },
   chatId: number,
   name: string,
   secret: ChatSecret | undefined,
-): Promise<void> {
-  const sealed = secret && masterKey.seal(JSON.stringify(secret), secretBinding(chatId, name));
-  await store.chats.changeEntry(chatId, "secrets", name, sealed);
+): Promise<boolean> {
+  const sealed = secret && masterKey.seal(JSON.stringify(secret), BINDINGS.secret(chatId, name));
+  return store.chats.changeEntry(chatId, "secrets", name, sealed);
 }

@@ -6,7 +6,10 @@ import { localeSetting } from "../config/schema.ts";
 import type { Locale } from "../lib/text/locale.ts";
 import type { ChatRecord } from "../store/chats.ts";
 
-export function settingIn<Value>({ settings }: ChatRecord, { key, default: fallback }: GroupSetting<Value>): Value {
+export function settingIn<Value>(
+  { settings }: ChatRecord,
+  { key, default: fallback }: Pick<GroupSetting<Value>, "key" | "default">,
+): Value {
   return (settings.values?.[key] as Value | undefined) ?? fallback;
 }
 
@@ -14,56 +17,69 @@ const PERSONA_CHARS = 2000;
 const MAX_ALIASES = 10;
 const ALIAS_CHARS = { min: 2, max: 32 };
 
-export interface CoreSettings {
-  persona: GroupSetting<string>;
-  locale: GroupSetting<Locale>;
-  timezone: GroupSetting<string>;
-  aliases: GroupSetting<string[]>;
-  retention: GroupSetting<number>;
+interface CoreValues {
+  persona: string;
+  locale: Locale;
+  timezone: string;
+  aliases: string[];
+  retention: number;
 }
 
-/** The runtime's own, with the operator's config for defaults. */
-export function coreSettings(config: Config): CoreSettings {
+const DEFAULTS: { [Key in keyof CoreValues]: (config: Config) => CoreValues[Key] } = {
+  persona: (config) => config.PERSONA ?? "",
+  locale: (config) => config.LOCALE,
+  timezone: (config) => config.TIMEZONE,
+  aliases: (config) => config.BOT_CALL_ALIASES,
+  retention: (config) => config.HISTORY_RETENTION_DAYS,
+};
+
+/** What a chat's admins chose for one of the runtime's own settings, or else the operator's default. */
+export function coreSetting<Key extends keyof CoreValues>(
+  record: ChatRecord,
+  config: Config,
+  key: Key,
+): CoreValues[Key] {
+  return settingIn(record, { key, default: DEFAULTS[key](config) });
+}
+
+/** The same settings, as /gadmin offers them. */
+export function coreSettings(config: Config): GroupSetting[] {
   const alias = z
     .string()
     .min(ALIAS_CHARS.min, `must have at least ${ALIAS_CHARS.min} characters each`)
     .max(ALIAS_CHARS.max, `must have at most ${ALIAS_CHARS.max} characters each`);
-  return {
-    persona: {
+  const settings: (Omit<GroupSetting, "default"> & { key: keyof CoreValues })[] = [
+    {
       key: "persona",
       label: { en: "Persona", "zh-CN": "人设" },
       hint: { en: "Who the bot is here, and how it talks.", "zh-CN": "机器人在本群的身份和说话方式。" },
       schema: setting
         .text()
         .refine((text) => text.length <= PERSONA_CHARS, `must have at most ${PERSONA_CHARS} characters`),
-      default: config.PERSONA ?? "",
       hidesDefault: true,
     },
-    locale: {
+    {
       key: "locale",
       label: { en: "Language", "zh-CN": "语言" },
       schema: localeSetting,
-      default: config.LOCALE,
       choices: [
         { label: "English", value: "en" },
         { label: "简体中文", value: "zh-CN" },
       ],
     },
-    timezone: {
+    {
       key: "timezone",
       label: { en: "Time zone", "zh-CN": "时区" },
       hint: { en: "An IANA name, such as Europe/Lisbon.", "zh-CN": "IANA 时区名，例如 Asia/Shanghai。" },
       schema: setting.timezone(),
-      default: config.TIMEZONE,
     },
-    aliases: {
+    {
       key: "aliases",
       label: { en: "Aliases", "zh-CN": "别名" },
       hint: { en: "Names that wake the bot, with commas between.", "zh-CN": "可以唤醒机器人的名字，用逗号分隔。" },
       schema: setting.list(alias).refine((all) => all.length <= MAX_ALIASES, `must be at most ${MAX_ALIASES}`),
-      default: config.BOT_CALL_ALIASES,
     },
-    retention: {
+    {
       key: "retention",
       label: { en: "Retention (days)", "zh-CN": "保留天数" },
       hint: {
@@ -71,7 +87,7 @@ export function coreSettings(config: Config): CoreSettings {
         "zh-CN": "更早的消息会被永久删除。0 表示在运营者允许的范围内一直保留。",
       },
       schema: setting.integer({ max: 36_500 }),
-      default: config.HISTORY_RETENTION_DAYS,
     },
-  };
+  ];
+  return settings.map((one) => ({ ...one, default: DEFAULTS[one.key](config) }));
 }

@@ -10,6 +10,11 @@ export function chatLabel({ title, address }: Pick<ChatRecord, "title" | "addres
 export const texts = defineTexts({
   en: {
     working: "Working on it…",
+    stopped: "Stopped.",
+    diskFull: "⚠️ The database's disk is full. Nothing is lost, but the bot stands still until there is room.",
+    deleteItYourself: "I cannot delete messages here. Please delete yours, since it may hold a key.",
+    lateSecretKept:
+      "No key entry is open. That message may hold a key, so I kept nothing of it; please delete it. To enter one: /gadmin in the group, then Keys.",
     failed: "Sorry, I could not get an answer from the model. Please try again later.",
     tooLong: "That is too much for the model to read at once. Please shorten it.",
     noModel: (keys: string) => `No model is configured yet. The operator needs to set ${keys}, or run: skald init`,
@@ -26,7 +31,7 @@ export const texts = defineTexts({
     unknownCommand: "I don't know that command. See /help.",
     groupNotAllowed: (id: number) =>
       `This group is not allowed to use me yet. An operator can allow it: /whitelist add ${id}`,
-    privateNotAllowed: (id: number) => `I don't chat in private with this account. Your user id is ${id}.`,
+    privateNotAllowed: (id: number | string) => `I don't chat in private with this account. Your user id is ${id}.`,
     adminsOnly: "Only this group's admins can do that.",
     operatorsOnly: "Only the bot's operators can do that.",
     sharedIdentity: "All anonymous admins share one identity. Send this under your own name.",
@@ -35,6 +40,11 @@ export const texts = defineTexts({
   },
   "zh-CN": {
     working: "正在处理…",
+    stopped: "已停止。",
+    diskFull: "⚠️ 数据库所在的磁盘已满。消息不会丢失，但腾出空间之前机器人无法工作。",
+    deleteItYourself: "我在这里不能删除消息。你的消息可能含有密钥，请自行撤回或删除。",
+    lateSecretKept:
+      "现在没有在输入密钥。那条消息可能含有密钥，我没有保存，请自行撤回或删除。如需输入：在群里发送 /gadmin，再点“密钥”。",
     failed: "抱歉，模型暂时没有给出回答，请稍后再试。",
     tooLong: "内容太长，模型一次读不完，请缩短后再试。",
     noModel: (keys) => `还没有配置模型。请运营者设置 ${keys}，或运行：skald init`,

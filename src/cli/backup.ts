@@ -9,7 +9,8 @@ import type { Database } from "../store/database.ts";
 import { keyFilePath } from "../store/key-file.ts";
 import { withDatabase } from "../store/open.ts";
 import { SQLITE_FILE } from "../store/sqlite.ts";
-import { type GlobalOptions, loadSetup, sourcesFor } from "./setup.ts";
+import type { GlobalOptions } from "./setup.ts";
+import { loadQuietly } from "./setup.ts";
 
 async function writeBackup(database: Database, path: string): Promise<number> {
   const gzip = createGzip();
@@ -23,7 +24,8 @@ async function writeBackup(database: Database, path: string): Promise<number> {
 }
 
 export async function backup(file: string, options: GlobalOptions & { force?: boolean }): Promise<void> {
-  const { config, log } = await loadSetup(sourcesFor(options), { output: process.stderr, quiet: true });
+  const { log, config: live } = await loadQuietly(options);
+  const config = live.current;
   if (existsSync(file) && !options.force) throw new SetupError(`${file} exists. Choose another name, or add --force.`);
   if (!config.DATABASE_URL && !existsSync(join(config.DATA_DIR, SQLITE_FILE)))
     throw new SetupError(`There is no data in ${config.DATA_DIR} to back up. Check DATA_DIR.`);

@@ -1,17 +1,17 @@
 import { styleText } from "node:util";
 import type { Finding } from "../api/finding.ts";
-import type { Setup } from "../app/index.ts";
+import type { Setup } from "../app/setup.ts";
 import { checkTelegram } from "../channels/telegram/doctor.ts";
 import { SetupError } from "../lib/errors.ts";
 import { checkModel, checkToolCall } from "../models/doctor.ts";
 import { fallbackModel } from "../models/fallback.ts";
 import { missingModelKeys, operatorModel } from "../models/index.ts";
 import { checkDataAndPlugins } from "./doctor-data.ts";
-import { type GlobalOptions, loadSetup, sourcesFor } from "./setup.ts";
+import { type GlobalOptions, loadQuietly, sourcesFor } from "./setup.ts";
 
 const COLORS = { ok: "green", warn: "yellow", fail: "red", skip: "gray" } as const;
 
-async function telegramFindings({ config, fetch }: Setup): Promise<Finding[]> {
+async function telegramFindings({ config: { current: config }, fetch }: Setup): Promise<Finding[]> {
   if (!config.BOT_TOKEN)
     return [{ name: "token", status: "skip", detail: "BOT_TOKEN is not set, so only the terminal chat works" }];
   const findings = await checkTelegram({ token: config.BOT_TOKEN, apiRoot: config.TELEGRAM_API_ROOT, fetch });
@@ -21,7 +21,7 @@ async function telegramFindings({ config, fetch }: Setup): Promise<Finding[]> {
     : [...findings, { name: "operators", status: "warn", detail: "there are none", fix }];
 }
 
-async function modelFindings({ config, fetch }: Setup): Promise<Finding[]> {
+async function modelFindings({ config: { current: config }, fetch }: Setup): Promise<Finding[]> {
   const model = operatorModel(config, fetch);
   if (!model) {
     const fix = `Set ${missingModelKeys(config).join(" and ")}, or run \`skald init\`.`;
@@ -44,7 +44,7 @@ export async function examine(setup: Setup): Promise<Finding[]> {
 async function findingsFor(options: GlobalOptions): Promise<Finding[]> {
   try {
     const sources = sourcesFor(options);
-    const setup = await loadSetup(sources, { output: process.stderr, quiet: true });
+    const setup = await loadQuietly(options);
     return [
       { name: "config", status: "ok", detail: sources.file ?? "no file; the environment only" },
       ...(await examine(setup)),

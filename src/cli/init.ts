@@ -4,14 +4,15 @@ import { isDeepStrictEqual } from "node:util";
 import * as prompts from "@clack/prompts";
 import { applyEdits, modify } from "jsonc-parser";
 import type { Finding } from "../api/finding.ts";
-import type { Setup } from "../app/index.ts";
+import type { Setup } from "../app/setup.ts";
+import { loadSetup } from "../app/setup.ts";
 import { checkTelegram } from "../channels/telegram/doctor.ts";
 import { type ConfigSources, DEFAULT_CONFIG_FILE, findConfigFile } from "../config/load.ts";
 import { type Config, coreShape, isSecretKey, secretsIn } from "../config/schema.ts";
 import { SetupError } from "../lib/errors.ts";
 import { checkModel } from "../models/doctor.ts";
 import { operatorModel } from "../models/index.ts";
-import { type GlobalOptions, loadSetup, sourcesFor } from "./setup.ts";
+import { type GlobalOptions, sourcesFor } from "./setup.ts";
 
 type Answers = Partial<Config>;
 
@@ -49,7 +50,7 @@ async function askChecked(
 ): Promise<Answers> {
   let answers: Answers = {};
   for (;;) {
-    answers = await askAll({ ...config, ...answers });
+    answers = await askAll({ ...config.current, ...answers });
     redactor.add(...secretsIn(answers));
     const findings = await check(answers);
     for (const { name, status, detail, fix } of findings) {
@@ -63,7 +64,8 @@ async function askChecked(
 }
 
 async function interview(setup: Setup): Promise<Answers> {
-  const { config, fetch } = setup;
+  const { fetch } = setup;
+  const config = setup.config.current;
   const options = [
     { value: "en", label: "English" },
     { value: "zh-CN", label: "简体中文" },
@@ -137,10 +139,10 @@ export async function init(options: GlobalOptions): Promise<void> {
     );
   const { sources, path } = locate(options);
   prompts.intro("Setting up Skald");
-  const setup = await loadSetup(sources, { output: process.stderr, quiet: true });
+  const setup = await loadSetup(() => sources, { output: process.stderr, quiet: true });
   // What the environment holds stays there: a secret must not be copied to a second place.
   const answers = Object.entries(await interview(setup)).filter(
-    ([key, value]) => !sources.env[key] || !isDeepStrictEqual(value, setup.config[key as keyof Config]),
+    ([key, value]) => !sources.env[key] || !isDeepStrictEqual(value, setup.config.current[key as keyof Config]),
   );
   writeConfig(path, Object.fromEntries(answers));
   const overruled = answers.map(([key]) => key).filter((key) => sources.env[key]);

@@ -1,31 +1,36 @@
 import type { Command } from "commander";
 import type { Plugin } from "../api/contract.ts";
-import { BUNDLED_PLUGINS, withRuntime } from "../app/index.ts";
+import { withApp } from "../app/index.ts";
+import { BUNDLED_PLUGINS, installPlugins } from "../app/plugins.ts";
 import { pluginSpecifiers } from "../config/load.ts";
-import { hostFor } from "../host/host.ts";
 import { loadOutsidePlugins } from "../host/outside.ts";
+import { isEnabled } from "../host/plugins.ts";
 import { SetupError } from "../lib/errors.ts";
-import { type GlobalOptions, loadSetup, sourcesFor } from "./setup.ts";
+import { type GlobalOptions, loadQuietly, sourcesFor } from "./setup.ts";
 
-async function outsidePlugins(options: GlobalOptions): Promise<Plugin[]> {
+async function installedPlugins(options: GlobalOptions): Promise<readonly Plugin[]> {
   try {
-    return await loadOutsidePlugins(pluginSpecifiers(sourcesFor(options)), process.cwd());
+    const { installed } = installPlugins(
+      await loadOutsidePlugins(pluginSpecifiers(sourcesFor(options)), process.cwd()),
+    );
+    return installed.map(({ plugin }) => plugin);
   } catch (error) {
     // --help must work with a broken config. Any command that needs the config will report it.
-    if (error instanceof SetupError) return [];
+    if (error instanceof SetupError) return BUNDLED_PLUGINS;
     throw error;
   }
 }
 
 export async function addPluginCommands(program: Command, globals: GlobalOptions): Promise<void> {
-  for (const plugin of [...BUNDLED_PLUGINS, ...(await outsidePlugins(globals))]) {
+  for (const plugin of await installedPlugins(globals)) {
     for (const own of plugin.cli ?? []) {
       const command = program.command(own.usage).description(own.description);
       for (const [flag, meaning] of Object.entries(own.options ?? {})) command.option(flag, meaning);
       command.action(async () => {
-        const setup = await loadSetup(sourcesFor(globals), { output: process.stderr, quiet: true });
-        if (!setup.plugins.includes(plugin)) throw new SetupError(`PLUGINS_DISABLED has switched ${plugin.name} off.`);
-        await withRuntime(setup, (runtime) => own.run(hostFor(runtime, plugin), command.args, command.opts()));
+        const setup = await loadQuietly(globals);
+        if (!isEnabled(plugin, setup.config.current))
+          throw new SetupError(`PLUGINS_DISABLED has switched ${plugin.name} off.`);
+        await withApp(setup, ({ hostFor }) => own.run(hostFor(plugin), command.args, command.opts()));
       });
     }
   }

@@ -1,16 +1,17 @@
 import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { holdsSecrets, reseal } from "../admin/rotation.ts";
+import { holdsSecrets, replaceMasterKey } from "../admin/rotation.ts";
 import { describeError, SetupError } from "../lib/errors.ts";
 import { load } from "../store/backup.ts";
 import { boundedLines } from "../store/backup-lines.ts";
 import type { Database } from "../store/database.ts";
-import { Store } from "../store/index.ts";
-import { FINGERPRINT, loadMasterKey } from "../store/key-file.ts";
+import { CORE_OWNER, Store } from "../store/index.ts";
+import { loadMasterKey } from "../store/key-file.ts";
 import { CORE_MIGRATIONS } from "../store/migrations.ts";
 import { withDatabase } from "../store/open.ts";
-import { type GlobalOptions, loadSetup, sourcesFor } from "./setup.ts";
+import type { GlobalOptions } from "./setup.ts";
+import { loadQuietly } from "./setup.ts";
 
 async function* linesOf(file: string): AsyncGenerator<string> {
   // A failure of either stream reaches the reader through the last one.
@@ -23,10 +24,11 @@ async function holdsChats({ db, tables }: Database): Promise<boolean> {
 }
 
 export async function restore(file: string, options: GlobalOptions & { force?: boolean }): Promise<void> {
-  const { config, log, installed } = await loadSetup(sourcesFor(options), { output: process.stderr, quiet: true });
+  const { log, installed, config: live } = await loadQuietly(options);
+  const config = live.current;
   const known = new Map([
-    ["skald", CORE_MIGRATIONS],
-    ...installed.map(({ name, migrations = [] }) => [name, migrations] as const),
+    [CORE_OWNER, CORE_MIGRATIONS],
+    ...installed.map(({ plugin: { name, migrations = [] } }) => [name, migrations] as const),
   ]);
   await withDatabase(config, { log, claim: "alone" }, async (database) => {
     if (!options.force && (await holdsChats(database))) {
@@ -49,8 +51,6 @@ export async function restore(file: string, options: GlobalOptions & { force?: b
     if (await holdsSecrets(store)) {
       return console.log("It holds encrypted data. Before the first start, bring its secret.key or SECRET_KEY here.");
     }
-    // Nothing needs the earlier key, so whichever the next start finds or makes will do.
-    await reseal(store, undefined);
-    await store.meta.delete(FINGERPRINT);
+    await replaceMasterKey(store, {});
   });
 }

@@ -1,16 +1,16 @@
 import { renameSync } from "node:fs";
-import { reseal } from "../admin/rotation.ts";
+import { replaceMasterKey } from "../admin/rotation.ts";
 import { coreShape } from "../config/schema.ts";
 import { SetupError } from "../lib/errors.ts";
 import { MasterKey } from "../lib/master-key.ts";
-import { createKeyFile, FINGERPRINT, keyFilePath, loadMasterKey, nextKeyFilePath } from "../store/key-file.ts";
+import { createKeyFile, keyFilePath, loadMasterKey, nextKeyFilePath } from "../store/key-file.ts";
 import { withStore } from "../store/open.ts";
-import { type GlobalOptions, loadSetup, sourcesFor } from "./setup.ts";
+import { type GlobalOptions, loadQuietly, sourcesFor } from "./setup.ts";
 
 export async function rotateKey(options: GlobalOptions & { discard?: boolean }): Promise<void> {
-  const sources = sourcesFor(options);
-  const { config, log } = await loadSetup(sources, { output: process.stderr, quiet: true });
-  const given = coreShape.SECRET_KEY.safeParse(sources.env.NEW_SECRET_KEY);
+  const { log, config: live } = await loadQuietly(options);
+  const config = live.current;
+  const given = coreShape.SECRET_KEY.safeParse(sourcesFor(options).env.NEW_SECRET_KEY);
   if (!given.success) throw new SetupError(`NEW_SECRET_KEY ${given.error.issues[0]?.message}.`);
   if (config.SECRET_KEY && !given.data)
     throw new SetupError("SECRET_KEY is set, so put the new key in the environment variable NEW_SECRET_KEY.");
@@ -19,11 +19,7 @@ export async function rotateKey(options: GlobalOptions & { discard?: boolean }):
     const current = options.discard ? undefined : await loadMasterKey(config, store.meta);
     // The new key is on the disk before anything needs it. If this process dies, the next start finishes the swap.
     const secret = given.data ?? createKeyFile(nextKeyFilePath(config.DATA_DIR));
-    const next = new MasterKey(secret);
-    const resealed = await store.durably(async (inside) => {
-      await inside.meta.set(FINGERPRINT, next.fingerprint);
-      return reseal(inside, current && ((sealed, binding) => next.seal(current.open(sealed, binding), binding)));
-    });
+    const resealed = await replaceMasterKey(store, { current, next: new MasterKey(secret) });
     if (!given.data) renameSync(nextKeyFilePath(config.DATA_DIR), keyFilePath(config.DATA_DIR));
     await store.scrub();
     return resealed;

@@ -1,37 +1,35 @@
-import { runApp, type Setup } from "../app/index.ts";
-import { TelegramChannel } from "../channels/telegram/index.ts";
-import { SetupError } from "../lib/errors.ts";
+import { platformsOf } from "../app/channels.ts";
+import type { RunningBot } from "../app/index.ts";
+import { runApp } from "../app/index.ts";
+import { loadSetup } from "../app/setup.ts";
+import type { Logger } from "../lib/log.ts";
 import { chat } from "./chat.ts";
-import { type GlobalOptions, loadSetup, shutdownSignal, sourcesFor } from "./setup.ts";
+import type { GlobalOptions } from "./setup.ts";
+import { shutdownSignal, sourcesFor } from "./setup.ts";
 
-export function runOnTelegram(setup: Setup, token: string, signal: AbortSignal): Promise<void> {
-  const { config, log, fetch } = setup;
-  const options = {
-    token,
-    apiRoot: config.TELEGRAM_API_ROOT,
-    fetch,
-    log,
-    locale: config.LOCALE,
-    operatorIds: config.ADMIN_IDS,
-    webhookUrl: config.WEBHOOK_URL,
-  };
-  if (config.WEBHOOK_URL && !config.HTTP_PORT)
-    throw new SetupError("WEBHOOK_URL needs HTTP_PORT, for your proxy to pass updates to.");
-  if (!config.ADMIN_IDS.length)
-    log.warn("ADMIN_IDS is empty, so nobody can allow groups. Send the bot /start to learn your id.");
-  return runApp(setup, () => new TelegramChannel(options), signal);
+/** A SIGHUP that comes during the start is kept until the bot runs. Returns what hands it the bot. */
+function reloadOnHangup(log: Logger): (bot: RunningBot) => void {
+  let onStarted = (_bot: RunningBot): void => {};
+  const started = new Promise<RunningBot>((resolve) => {
+    onStarted = resolve;
+  });
+  process.on("SIGHUP", () =>
+    started.then((bot) => bot.reload()).catch((err: unknown) => log.error({ err }, "the reload failed")),
+  );
+  return onStarted;
 }
 
 export async function start(options: GlobalOptions): Promise<void> {
-  let sources = sourcesFor(options);
-  if (!sources.file && !sources.env.BOT_TOKEN && !sources.env.LLM_MODEL && process.stdin.isTTY) {
+  const { file, env } = sourcesFor(options);
+  if (!file && !env.BOT_TOKEN && !env.LLM_MODEL && process.stdin.isTTY)
     await (await import("./init.ts")).offerInit(options);
-    sources = sourcesFor(options);
-  }
-  if (!sources.layers.some(({ values }) => String(values.BOT_TOKEN ?? "").trim())) {
+  const setup = await loadSetup(() => sourcesFor(options), { output: process.stdout });
+  const channels = platformsOf(setup);
+  if (!channels.length) {
     console.error("No BOT_TOKEN is set, so the bot chats here in the terminal.");
     return chat(options);
   }
-  const setup = await loadSetup(sources, { output: process.stdout });
-  return runOnTelegram(setup, setup.config.BOT_TOKEN ?? "", shutdownSignal());
+  if (!setup.config.current.ADMIN_IDS.length)
+    setup.log.warn("ADMIN_IDS is empty, so nobody can allow groups. Send the bot /start to learn your id.");
+  await runApp(setup, { channels, signal: shutdownSignal(), onStarted: reloadOnHangup(setup.log) });
 }

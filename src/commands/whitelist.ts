@@ -1,66 +1,62 @@
-// Which groups get in: the bot being added, a stranger calling it, /whitelist, and the Allow and Deny buttons.
+// /whitelist, and the Allow and Deny buttons that operators are sent.
 
-import type { PluginParts } from "../api/contract.ts";
-import { setting } from "../api/setting.ts";
-import { isSponsored } from "../chats/access.ts";
-import type { Parts } from "../chats/parts.ts";
-import { Place } from "../chats/place.ts";
+import type { AccessAdmin } from "../admin/access.ts";
+import type { ButtonAction, Command } from "../api/contract.ts";
+import type { Scope } from "../api/scope.ts";
 import { admissionTexts, chatLabel } from "../chats/texts.ts";
+import type { Locale } from "../lib/text/locale.ts";
+import { onRefusal } from "./refusals.ts";
 
-const VERBS: Record<string, "allowed" | "denied"> = {
-  add: "allowed",
-  allow: "allowed",
-  remove: "denied",
-  del: "denied",
-  deny: "denied",
-};
+const VERBS = new Map<string, "allowed" | "denied">([
+  ["add", "allowed"],
+  ["allow", "allowed"],
+  ["remove", "denied"],
+  ["del", "denied"],
+  ["deny", "denied"],
+]);
 
-export function whitelist(runtime: Parts): PluginParts {
-  const { store, config } = runtime;
-  const say = admissionTexts[config.LOCALE];
+export function whitelisting(groups: AccessAdmin, locale: Locale): { command: Command; button: ButtonAction } {
+  const say = admissionTexts[locale];
 
-  async function list(): Promise<string> {
-    const known = (await store.chats.all()).filter((chat) => chat.kind === "group" && runtime.channel.serves(chat.id));
-    const unseen = config.ALLOWED_CHAT_IDS.filter((id) => !known.some((chat) => chat.id === id || chat.address === id));
-    const waiting = known.filter((chat) => chat.access === "asked" && !isSponsored(chat, config)).map(chatLabel);
-    return `${say.list([...known.filter((chat) => isSponsored(chat, config)).map(chatLabel), ...unseen.map(String)])}${say.waiting(waiting)}\n\n${say.usage}`;
+  async function list({ speaker }: Scope): Promise<string> {
+    const { allowed, waiting } = await groups.list(speaker);
+    return `${say.list(allowed.map(chatLabel))}${say.waiting(waiting.map(chatLabel))}\n\n${say.usage}`;
   }
 
-  async function decide(instruction: string, here: number): Promise<string> {
-    const given = instruction.toLowerCase().split(/\s+/);
-    const [verb = "", id = String(here)] = given.length === 1 && /\d/.test(instruction) ? ["add", instruction] : given;
-    const address = setting.id().safeParse(id).data ?? 0;
-    const access = Object.hasOwn(VERBS, verb) ? VERBS[verb] : undefined;
-    if (!access || address >= 0 || given.length > 2) return say.usage;
-    const chat = await store.chats.at(address);
-    await store.chats.setAccess(chat.id, access);
-    return say[access](chatLabel(here < 0 && here !== address ? { address, title: "" } : chat));
+  async function decide(instruction: string, { chat, speaker }: Scope): Promise<string> {
+    const given = instruction.split(/\s+/);
+    const [verb = "", id = chat.address] =
+      given.length === 1 && /[\d:]/.test(instruction) ? ["add", instruction] : given;
+    const access = VERBS.get(verb.toLowerCase());
+    const group =
+      access &&
+      given.length <= 2 &&
+      (await groups.setAccess(speaker, id, access).catch(onRefusal(["invalid"], () => undefined)));
+    if (!group) return say.usage;
+    // One group must not learn the names of others.
+    return say[access](
+      chatLabel(chat.oneToOne || group.id === chat.id ? group : { address: group.address, title: "" }),
+    );
   }
 
   return {
-    commands: [
-      {
-        name: "whitelist",
-        description: { en: "List, add or remove allowed groups", "zh-CN": "查看、添加或移除允许的群组" },
-        access: "operator",
-        anywhere: true,
-        async run(scope) {
-          const { args } = scope;
-          const here = await Place.behind(runtime, scope);
-          if (args && args !== "list") return decide(args, here.address);
-          // One group must not learn the names of others.
-          return here.isOneToOne
-            ? list()
-            : `${say[here.sponsored ? "allowed" : "denied"](chatLabel(here.record))}\n\n${say.usage}`;
-        },
+    command: {
+      name: "whitelist",
+      description: { en: "List, add or remove allowed groups", "zh-CN": "查看、添加或移除允许的群组" },
+      access: "operator",
+      anywhere: true,
+      run(scope) {
+        const { args, chat } = scope;
+        if (args && args !== "list") return decide(args, scope);
+        return chat.oneToOne
+          ? list(scope)
+          : `${say[chat.sponsored ? "allowed" : "denied"](chatLabel(chat))}\n\n${say.usage}`;
       },
-    ],
-    buttons: {
-      whitelist: {
-        access: "operator",
-        anywhere: true,
-        press: async (argument) => ({ show: await decide(argument, 0) }),
-      },
+    },
+    button: {
+      access: "operator",
+      anywhere: true,
+      press: async (argument, scope) => ({ show: await decide(argument, scope) }),
     },
   };
 }

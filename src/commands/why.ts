@@ -1,8 +1,6 @@
+import type { Explanation, MembersAdmin } from "../admin/members.ts";
 import type { Command } from "../api/contract.ts";
-import type { Quoted } from "../api/events.ts";
-import type { Parts } from "../chats/parts.ts";
-import { Place } from "../chats/place.ts";
-import { chatFor } from "../host/chat.ts";
+import type { Locale } from "../lib/text/locale.ts";
 import { defineTexts } from "../lib/text/locale.ts";
 import type { Trace } from "../store/traces.ts";
 
@@ -65,42 +63,34 @@ function tally(names: string[]): string {
   return counted.map(([name, count]) => (count > 1 ? `${name} ×${count}` : name)).join(", ");
 }
 
-async function explain(place: Place, messageId: number, { sender }: Quoted): Promise<string> {
-  const { store, registry } = place.runtime;
-  const chat = place.record;
-  const say = words[place.locale];
+function inWords(explanation: Explanation, locale: Locale): string {
+  const say = words[locale];
   const because = (reason: string): string => say.because(say.reasons[reason] ?? reason);
-  const turnId = await store.outbox.turnOf(chat.id, messageId);
-  const trace = await (turnId
-    ? store.traces.find(chat.id, "turn_id", turnId)
-    : store.traces.find(chat.id, "message_id", messageId));
-  if (trace)
-    return [
-      say.outcomes[trace.outcome],
-      because(trace.reason),
-      ...say.facts(trace, tally(trace.tools)),
-      ...trace.notes,
-    ].join("\n");
-  const entry = await store.history.byMessageId(chat.id, messageId);
-  if (entry?.reason) {
-    const more = registry.parts("explain").map(({ owner, item: hook }) => hook(entry, chatFor(place, owner)));
-    return [because(entry.reason), ...(await Promise.all(more))].filter(Boolean).join("\n");
-  }
-  return chat.settings.muted?.includes(sender.id) ? because("muted") : say.unknown;
+  if (!explanation) return say.unknown;
+  if ("reason" in explanation) return [because(explanation.reason), ...explanation.notes].join("\n");
+  const { trace } = explanation;
+  return [
+    say.outcomes[trace.outcome],
+    because(trace.reason),
+    ...say.facts(trace, tally(trace.tools)),
+    ...trace.notes,
+  ].join("\n");
 }
 
-export function whyCommand(runtime: Parts): Command {
+export function whyCommand(members: MembersAdmin): Command {
   return {
     name: "why",
     description: {
       en: "In reply to a message: why I answered it or not",
       "zh-CN": "回复某条消息：查看我为何回答或不回答",
     },
-    async run(scope) {
-      const { replyTo } = scope.message;
-      return replyTo?.id
-        ? explain(await Place.behind(runtime, scope), replyTo.id, replyTo)
-        : words[scope.chat.locale].usage;
+    urgent: true,
+    async run({ chat, message: { replyTo } }) {
+      if (!replyTo?.id) return words[chat.locale].usage;
+      return inWords(
+        await members.explain(chat.id, chat.threadId, { id: replyTo.id, senderId: replyTo.sender.id }),
+        chat.locale,
+      );
     },
   };
 }

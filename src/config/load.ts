@@ -2,11 +2,14 @@ import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { closest, distance } from "fastest-levenshtein";
 import * as z from "zod";
+import { readRef } from "../api/ids.ts";
 import type { ConfigShape } from "../api/setting.ts";
+import { setting } from "../api/setting.ts";
 import { SetupError } from "../lib/errors.ts";
 import type { Environment } from "../lib/net/fetch.ts";
 import { clip } from "../lib/text/clip.ts";
 import { type EnvFile, readConfigFile, readEnvFile } from "./files.ts";
+import type { LoadedConfig } from "./live.ts";
 import { OPENMIM_KEYS, OPENMIM_PLUGINS } from "./openmim.ts";
 import { type Config, configSchema, coreShape, isSecretKey } from "./schema.ts";
 
@@ -90,6 +93,11 @@ export function pluginSpecifiers(sources: ConfigSources): string[] {
   return parseKeys(z.object({ PLUGINS: coreShape.PLUGINS }), sources).PLUGINS as string[];
 }
 
+function operatorRefsIn(sources: ConfigSources): string[] {
+  const { ADMIN_IDS } = parseKeys(z.object({ ADMIN_IDS: setting.list(setting.text()).default([]) }), sources);
+  return (ADMIN_IDS as string[]).flatMap((id) => readRef(id)?.ref ?? []);
+}
+
 /** Throws on a key that nobody knows, and returns those that only Openmim knows. */
 function checkKeyNames({ layers }: ConfigSources, known: string[]): string[] {
   const openmimOnly: string[] = [];
@@ -112,7 +120,7 @@ function checkKeyNames({ layers }: ConfigSources, known: string[]): string[] {
 export function parseConfig(
   sources: ConfigSources,
   plugins: readonly { name: string; config?: ConfigShape }[],
-): { config: Config; warnings: string[] } {
+): LoadedConfig & { warnings: string[] } {
   const schema = configSchema(plugins.map((plugin) => plugin.config ?? {}));
   const openmimKeys = checkKeyNames(sources, Object.keys(schema.shape));
   const config = parseKeys(schema, sources) as Config;
@@ -130,6 +138,7 @@ export function parseConfig(
   const ignored = [...new Set([...openmimKeys, ...absent])];
   return {
     config,
+    operatorRefs: operatorRefsIn(sources),
     warnings: ignored.length ? [`These Openmim settings have no effect here: ${ignored.join(", ")}`] : [],
   };
 }

@@ -1,8 +1,9 @@
 // The example file, the JSON Schema and the reference page, all written from the one schema.
+
 import * as z from "zod";
 import type { Plugin } from "../api/contract.ts";
 import type { ConfigShape } from "../api/setting.ts";
-import { CORE_SECTIONS, configSchema } from "./schema.ts";
+import { CORE_SECTIONS, configSchema, isLiveCoreKey } from "./schema.ts";
 
 type Described = z.core.JSONSchema.JSONSchema;
 type Section = [heading: string, keys: [name: string, schema: Described][]];
@@ -44,7 +45,7 @@ export function exampleFile(plugins: readonly Plugin[]): string {
 export function jsonSchemaFile(plugins: readonly Plugin[]): string {
   const keys = Object.entries(describe(configSchema(plugins.map((plugin) => plugin.config ?? {})).shape));
   // The loader also reads any value written as text, so an editor should not flag that.
-  const properties = keys.map(([name, { description, default: fallback, ...type }]) => [
+  const properties = keys.map(([name, { description, default: fallback, live: _, ...type }]) => [
     name,
     { description, default: fallback, anyOf: [type, type.enum ? { const: "" } : { type: "string" }] },
   ]);
@@ -66,8 +67,11 @@ export function referencePage(plugins: readonly Plugin[], page: string): string 
   const shown = (value: unknown): string =>
     value === undefined || /^(\[\]|\{\})$/.test(JSON.stringify(value)) ? "" : `\`${value}\``;
   const tables = sectionsOf(plugins).map(([heading, keys]) => {
-    const rows = keys.map(([name, schema]) => `| \`${name}\` | ${shown(schema.default)} | ${meaning(schema)} |`);
-    return [`## ${heading}\n`, "| Key | Default | Meaning |", "|---|---|---|", ...rows].join("\n");
+    const rows = keys.map(
+      ([name, schema]) =>
+        `| \`${name}\` | ${shown(schema.default)} | ${isLiveCoreKey(name) || schema.live ? "live" : "restart"} | ${meaning(schema)} |`,
+    );
+    return [`## ${heading}\n`, "| Key | Default | A change | Meaning |", "|---|---|---|---|", ...rows].join("\n");
   });
   return `${page.split(MARK)[0]}${MARK}\n\n${tables.join("\n\n")}\n`;
 }

@@ -5,7 +5,8 @@ import { setting } from "../api/setting.ts";
 import { SetupError } from "../lib/errors.ts";
 import { LOCALES } from "../lib/text/locale.ts";
 
-const ids = (): z.ZodType<number[]> => setting.list(setting.id()).default([]);
+const people = (): z.ZodType<number[]> => setting.list(setting.userId()).default([]);
+const chats = (): z.ZodType<number[]> => setting.list(setting.id()).default([]);
 const words = (): z.ZodType<string[]> => setting.list(setting.text()).default([]);
 
 export const localeSetting = setting.choice(LOCALES, { zh: "zh-CN", zh_hans: "zh-CN", en_us: "en", en_gb: "en" });
@@ -19,7 +20,7 @@ const basics = {
     .refine((token) => /^\d+:[\w-]+$/.test(token), "must look like 123456:ABC-DEF, as @BotFather gives it")
     .optional()
     .describe("The token from @BotFather. Without one, the bot chats in the terminal."),
-  ADMIN_IDS: ids().describe("Telegram user ids of the operators. The bot tells you yours when you send it /start."),
+  ADMIN_IDS: people().describe("The user ids of the operators. The bot tells you yours when you send it /start."),
   DATA_DIR: setting.text().default("data").describe("The folder for the database and other run-time state."),
   LOG_LEVEL: setting
     .choice(["debug", "info", "warn", "error", "silent"], {
@@ -39,21 +40,21 @@ const basics = {
 const telegram = {
   TELEGRAM_API_ROOT: setting.url().default("https://api.telegram.org").describe("The Bot API server."),
   TELEGRAM_GLOBAL_RATE: setting.number().default(30).describe("Sends and edits a second, over all chats."),
-  TELEGRAM_CHAT_RATE: setting.number().default(20).describe("Sends and edits a minute in one chat."),
+  TELEGRAM_CHAT_RATE: setting.number().default(20).describe("Sends and edits in any one minute, in one chat."),
   STREAM_ENABLED: setting.flag().default(true).describe("Show a slow answer while it is being written."),
 };
 
 const access = {
-  ALLOWED_CHAT_IDS: ids().describe("Groups that may use the bot, besides those allowed with /whitelist."),
+  ALLOWED_CHAT_IDS: chats().describe("Groups that may use the bot, besides those allowed with /whitelist."),
   GROUP_ACCESS: setting
     .choice(["allowlist", "byok", "open"])
     .default("allowlist")
     .describe("Which other groups may use the bot: none, those that bring their own model key, or all."),
   PRIVATE_CHAT_ENABLED: setting.flag().default(false).describe("Answer private messages. Operators always may."),
-  PRIVATE_ALLOWED_USER_IDS: ids().describe("Who may chat in private, when that is enabled. Empty: anyone."),
+  PRIVATE_ALLOWED_USER_IDS: people().describe("Who may chat in private, when that is enabled. Empty: anyone."),
   GUEST_MODE_ENABLED: setting.flag().default(true).describe("Answer mentions in chats that the bot is not in."),
   GUEST_ALLOWED_USER_IDS: setting
-    .list(z.union([z.literal("*"), setting.id()], "must be numeric Telegram ids, or *"))
+    .list(z.union([z.literal("*"), setting.userId()], "must be numeric Telegram ids, ids such as qq:123, or *"))
     .default([])
     .describe("Who may do that, besides the operators. `*`: anyone."),
   GUEST_MODE_MAX_REPLY_CHARS: setting.integer({ min: 1, max: 4096 }).default(800).describe("The longest such answer."),
@@ -152,6 +153,21 @@ export const coreShape = { ...basics, ...telegram, ...access, ...model, ...loop,
 
 /** The runtime's keys, typed, beside those of the plugins. */
 export type Config = ConfigOf<typeof coreShape>;
+
+/** These are read once, as the process starts. The runtime's other keys are live. */
+const READ_AT_START: ReadonlySet<string> = new Set([
+  ...Object.keys(operations),
+  ...(["BOT_TOKEN", "TELEGRAM_API_ROOT", "DATA_DIR", "LOG_LEVEL", "SECRET_KEY", "PLUGINS"] satisfies (keyof Config)[]),
+]);
+
+export function isLiveCoreKey(key: string): boolean {
+  return key in coreShape && !READ_AT_START.has(key);
+}
+
+/** The keys of a plugin that are marked as live. */
+export function markedLive(shape: ConfigShape): string[] {
+  return Object.keys(shape).filter((key) => shape[key]?.meta?.()?.live === true);
+}
 
 export function configSchema(pluginShapes: ConfigShape[]): z.ZodObject<ConfigShape> {
   const taken = pluginShapes.flatMap(Object.keys).find((key) => key in coreShape);

@@ -1,63 +1,111 @@
-import type { Accept, Channel } from "../api/channel.ts";
-import type { Background } from "../lib/background.ts";
+import type { Inbound } from "../api/events.ts";
 import { SetupError } from "../lib/errors.ts";
 import type { Logger } from "../lib/log.ts";
-import { anyOf, MINUTE, pause, SECOND, withDeadline } from "../lib/time.ts";
+import { anyOf, backoff, MINUTE, pause, SECOND } from "../lib/time.ts";
 import type { Store } from "../store/index.ts";
+import type { Port } from "./port.ts";
 
-const RECEIVING_UNTIL = "receiving_until";
 const VOUCH_EVERY = 5 * SECOND;
 const VOUCH_FOR = MINUTE / 2;
 
-/** Takes in updates. Of several processes one polls, and the others wait to take over. */
+/** What the gateway hands upwards. */
+export interface GatewayListener {
+  accept(batch: Inbound[]): Promise<void>;
+  /** This process can now work for the channel: together with the others, if `shared`. */
+  serve(channel: string, shared: boolean): Promise<void>;
+  /** Another process may now be the one that does. */
+  leave(channel: string): Promise<void>;
+}
+
+/** Keeps one channel connected and listening. Of several processes one listens, and the others wait to take over. */
 export class Receiver {
-  #standingBy = false;
+  #state: "down" | "standing by" | "listening" = "down";
+  #serving = false;
 
-  constructor(private readonly runtime: { store: Store; channel: Channel; log: Logger; background: Background }) {}
+  constructor(
+    private readonly port: Port,
+    private readonly store: Store,
+    private readonly log: Logger,
+  ) {}
 
-  async run(accept: Accept, signal: AbortSignal): Promise<void> {
-    const { store, channel, log } = this.runtime;
-    if (!store.cluster || channel.instant || channel.webhook) return channel.listen(accept, signal);
-    while (!signal.aborted) {
-      this.#standingBy = true;
+  get #name(): string {
+    return this.port.channel.name;
+  }
+
+  get #vouchKey(): string {
+    return `receiving_until:${this.#name}`;
+  }
+
+  /** Runs until the signal aborts or the input ends. Throws only `SetupError`. */
+  async run(listener: GatewayListener, signal: AbortSignal): Promise<void> {
+    for (let failures = 0; !signal.aborted; failures++) {
+      const began = performance.now();
       try {
-        await store.locks.hold("poller", signal, (lost) => anyOf([signal, lost], (stop) => this.#lead(accept, stop)));
-      } catch (error) {
-        if (error instanceof SetupError) throw error;
-        if (!signal.aborted) log.debug({ err: error }, "cannot ask whose turn it is to poll");
-        await pause(SECOND, signal);
+        if ((await this.#attempt(listener, signal)) === "ended") return;
+      } catch (err) {
+        if (signal.aborted) return;
+        if (err instanceof SetupError) throw err;
+        // One that stands by loses its connection whenever the database restarts, which is logged elsewhere.
+        this.log[this.#state === "standing by" ? "debug" : "error"]({ err }, "the channel failed; trying again");
+      } finally {
+        this.#state = "down";
       }
+      if (performance.now() - began > MINUTE) failures = 0;
+      await pause(backoff(failures, 500, 10 * SECOND), signal);
     }
   }
 
-  async #lead(accept: Accept, signal: AbortSignal): Promise<void> {
-    const { store, channel, log, background } = this.runtime;
-    this.#standingBy = false;
-    log.info("this process is polling now");
-    const vouch = (): void =>
-      background.run("recording the last poll", () =>
-        store.meta.set(RECEIVING_UNTIL, String(channel.isReceiving() ? Date.now() + VOUCH_FOR : 0)),
-      );
+  async #attempt(listener: GatewayListener, signal: AbortSignal): Promise<"ended" | "lost"> {
+    const { channel, solo } = this.port;
+    const { cluster, locks } = this.store;
+    if (!cluster || solo || channel.can.routes) {
+      await this.#connect(listener, cluster !== undefined && !solo, signal);
+      await this.#listen(listener, signal);
+      return "ended";
+    }
+    if (!channel.ownSocket) await this.#connect(listener, true, signal);
+    this.#state = "standing by";
+    return locks.hold(`listener ${this.#name}`, signal, async (lost) => {
+      await anyOf([signal, lost], (stop) => this.#lead(listener, stop)).finally(async () => {
+        // At shutdown the work goes on until it is done.
+        if (!channel.ownSocket || signal.aborted || !this.#serving) return;
+        this.#serving = false;
+        await listener.leave(this.#name);
+      });
+      return lost.aborted ? "lost" : "ended";
+    });
+  }
+
+  async #connect(listener: GatewayListener, shared: boolean, signal: AbortSignal): Promise<void> {
+    await this.port.connect(signal);
+    if (!this.#serving) await listener.serve(this.#name, shared);
+    this.#serving = true;
+  }
+
+  #listen(listener: GatewayListener, signal: AbortSignal): Promise<void> {
+    this.#state = "listening";
+    return this.port.listen(listener.accept, signal);
+  }
+
+  async #lead(listener: GatewayListener, signal: AbortSignal): Promise<void> {
+    this.#state = "down";
+    if (this.port.channel.ownSocket) await this.#connect(listener, false, signal);
+    this.log.info("this process is listening now");
+    const vouch = (): Promise<void> =>
+      this.store.meta
+        .set(this.#vouchKey, String(this.#isReceiving ? Date.now() + VOUCH_FOR : 0))
+        .catch((err: unknown) => this.log.debug({ err }, "could not record that events arrive"));
     const vouching = setInterval(vouch, VOUCH_EVERY);
-    try {
-      const listening = channel.listen(accept, signal);
-      vouch();
-      await listening;
-    } finally {
-      clearInterval(vouching);
-    }
+    await Promise.all([this.#listen(listener, signal), vouch()]).finally(() => clearInterval(vouching));
   }
 
-  /** A process that stands by reports on the one that polls. */
-  async health(): Promise<{ database: boolean; updates: boolean }> {
-    const { store, channel } = this.runtime;
-    const vouched = await withDeadline(3 * SECOND, undefined, () => store.meta.get(RECEIVING_UNTIL)).then(
-      (until) => Number(until ?? 0),
-      () => undefined,
-    );
-    return {
-      database: vouched !== undefined,
-      updates: this.#standingBy ? (vouched ?? 0) > Date.now() : channel.isReceiving(),
-    };
+  get #isReceiving(): boolean {
+    return this.#state === "listening" && (this.port.channel.isReceiving?.() ?? true);
+  }
+
+  /** A process that stands by reports on the one that listens. */
+  async isHealthy(): Promise<boolean> {
+    if (this.#state !== "standing by") return this.#isReceiving;
+    return Number((await this.store.meta.get(this.#vouchKey)) ?? 0) > Date.now();
   }
 }

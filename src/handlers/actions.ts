@@ -1,94 +1,147 @@
-// Commands and buttons. Every use of either passes `objection` first, which is the one place where rights are checked.
-
-import type { ButtonAction, Screen } from "../api/contract.ts";
+import type { Access, ButtonAction, Screen } from "../api/contract.ts";
 import type { ButtonPress, Message, Sender } from "../api/events.ts";
-import type { Scope } from "../api/scope.ts";
-import { type Asking, ask } from "../chats/asking.ts";
-import { objection } from "../chats/rights.ts";
+import type { Scope, Speaker } from "../api/scope.ts";
+import type { Conversation } from "../chats/conversation.ts";
+import type { OpenQuestion, OpenQuestions } from "../chats/open-questions.ts";
+import { mayWarn, takeQuota } from "../chats/quotas.ts";
+import type { Replies } from "../chats/replies.ts";
+import type { Rights } from "../chats/rights.ts";
 import { texts } from "../chats/texts.ts";
-import { scopeFor } from "../host/chat.ts";
+import type { Gateway } from "../gateway/gateway.ts";
+import type { Handles } from "../host/handles.ts";
+import type { Hooks } from "../host/hooks.ts";
+import type { Registry } from "../host/registry.ts";
 import type { Job } from "../inbox/job.ts";
+import type { Logger } from "../lib/log.ts";
 import { clip } from "../lib/text/clip.ts";
-import { MINUTE, SECOND, withDeadline } from "../lib/time.ts";
-import { parseButtonData } from "../outbox/replies.ts";
-import { refuseStranger } from "./admission.ts";
-import { deleteMessage } from "./answers.ts";
-import { slowDown, takeCommandQuota } from "./quota.ts";
+import { SECOND, within } from "../lib/time.ts";
+import { parseButtonData } from "../outbox/fitting.ts";
+import type { Outbox } from "../outbox/outbox.ts";
+import type { Store } from "../store/index.ts";
+import type { Admission } from "./admission.ts";
 
-const COMMAND_DEADLINE = 10 * MINUTE;
-const BUTTON_DEADLINE = 2 * MINUTE;
 const TOAST_CHARS = 200;
 
-export async function runCommand(
-  job: Job,
-  message: Message,
-  { name, args }: { name: string; args: string },
-): Promise<void> {
-  const { place } = job;
-  const command = place.runtime.registry.commands.get(name);
-  if (!command) return;
-  const { owner, item } = command;
-  if (!place.allowed && !item.anywhere) return refuseStranger(job, message.sender);
-  if (!(await takeCommandQuota(place, message.sender)) && name !== "stop") return slowDown(job, message.sender);
-  const reply =
-    (await objection(place, message.sender, item.access)) ??
-    (await withDeadline(COMMAND_DEADLINE, job.signal, (signal) =>
-      item.run({ ...scopeFor(place, owner, message.sender, signal), args: place.redact(args), message }),
-    ));
-  if (reply) await job.finish((store) => place.send(reply, { replyTo: message.id, store }));
+export interface ActionsNeeds {
+  store: Store;
+  gateway: Gateway;
+  outbox: Outbox;
+  replies: Replies;
+  rights: Rights;
+  openQuestions: OpenQuestions;
+  registry: Registry;
+  handles: Handles;
+  hooks: Hooks;
+  admission: Admission;
+  log: Logger;
 }
 
-/** Runs a button's action if the sender may, and gives the reason as a toast if not. */
-async function act(
-  job: Job,
-  name: string,
-  sender: Sender,
-  call: (action: ButtonAction, scope: Scope) => ReturnType<ButtonAction["press"]>,
-): Promise<Screen & { refused?: boolean }> {
-  const { place } = job;
-  const button = place.runtime.registry.buttons.get(name);
-  if (!button || !(place.allowed || button.item.anywhere))
-    return { toast: texts[place.locale].staleButton, refused: true };
-  const toast = await objection(place, sender, button.item.access);
-  if (toast) return { toast, refused: true };
-  const run = (signal: AbortSignal) => call(button.item, scopeFor(place, button.owner, sender, signal));
-  return (await withDeadline(BUTTON_DEADLINE, job.signal, run)) ?? {};
-}
+/** Commands, presses and typed answers, the runtime's own and plugins' alike. Each has its `access` checked first. */
+export class Actions {
+  constructor(private readonly needs: ActionsNeeds) {}
 
-/** Hands typed text to the action that asked for it. In a group the screen changes in place; in private it follows. */
-export async function takeAnswer(job: Job, message: Message, asking: Asking): Promise<void> {
-  const { place } = job;
-  // First, since the answer may take long, or be stopped.
-  if (asking.secret) await deleteMessage(place, message, place.runtime.store);
-  const text = (asking.secret ? message.text : place.redact(message.text)).trim();
-  const screen = await act(job, asking.action, message.sender, (action, scope) =>
-    action.answer?.(text, asking.argument ?? "", scope),
-  );
-  const replaces = place.record.kind === "private" ? undefined : asking.messageId;
-  await job.finish(async (store) => {
-    if (!screen.refused) await ask(place, store, screen.ask, asking.messageId);
-    if (screen.toast) await place.send(screen.toast, { replyTo: message.id, store });
-    if (screen.show) await place.send(screen.show, { replaces, store });
-  });
-}
+  async runCommand(job: Job, message: Message, { name, args }: { name: string; args: string }): Promise<void> {
+    const { registry, admission, handles, hooks } = this.needs;
+    const { conversation, signal } = job;
+    const command = registry.current.commands.get(name);
+    if (!command) return;
+    const { owner, item } = command;
+    if (!conversation.allowed && !item.anywhere) return admission.refuseStranger(job, message.sender);
+    if (!(await admission.admitCommand(job, message.sender))) return;
+    const speaker = handles.speaker(conversation, message.sender);
+    const reply =
+      (await this.#objection(conversation, speaker, item.access)) ??
+      (await hooks.act("command", { conversation, owner, speaker, signal }, (scope) =>
+        item.run({ ...scope, args: conversation.redact(args), message }),
+      ));
+    if (reply) await job.reply(reply);
+  }
 
-export async function pressButton(job: Job, { id, sender, data, messageId }: ButtonPress): Promise<void> {
-  const { place } = job;
-  const { channel, log } = place.runtime;
-  const { action, argument } = parseButtonData(data);
-  const {
-    show,
-    toast,
-    ask: question,
-  } = await act(job, action, sender, (button, scope) => button.press(argument, scope));
-  await job.finish(async (store) => {
-    if (show || question) await ask(place, store, question, messageId);
-    if (show) await place.send(show, { replaces: messageId, store });
-  });
-  // The button's spinner should last until its effect shows, unless that is held up.
-  await withDeadline(2 * SECOND, undefined, () => place.runtime.outbox.sent(place.chatId)).catch(() => {});
-  // A press that waited out a restart is too old to answer, which does no harm.
-  await channel
-    .answerPress(id, toast && clip(place.redact(toast), TOAST_CHARS))
-    .catch((err: unknown) => log.debug({ err }, "a press went unanswered"));
+  async pressButton(job: Job, press: ButtonPress): Promise<void> {
+    const { store, replies, openQuestions } = this.needs;
+    const { conversation } = job;
+    const { sender, messageId, typedIn } = press;
+    const { action, argument } = parseButtonData(press.data);
+    const admitted = await takeQuota(store, conversation, { kind: "presses", sender, at: job.sentAt });
+    // A toast costs nothing, but in its place a message would.
+    if (!admitted && typedIn !== undefined && !(await mayWarn(store, conversation, sender))) return;
+    const screen: Screen = admitted
+      ? await this.#act(job, action, sender, (button, scope) => button.press(argument, scope))
+      : { toast: texts[conversation.locale].slowDown };
+    const toast = screen.toast && clip(conversation.redact(screen.toast), TOAST_CHARS);
+    await job.finish(async (inside) => {
+      if (screen.show || screen.ask) await openQuestions.follow(inside, conversation, screen.ask, messageId);
+      if (screen.show) await replies.send(conversation, screen.show, { replaces: messageId, store: inside });
+      if (toast && typedIn !== undefined) await replies.send(conversation, toast, { replyTo: typedIn, store: inside });
+    });
+    if (typedIn === undefined) await this.#endPress(conversation, press.id, toast);
+  }
+
+  /** Hands typed text to the action that asked for it. In a group the screen changes in place; in private it follows. */
+  async takeAnswer(job: Job, message: Message, question: OpenQuestion): Promise<void> {
+    const { replies, openQuestions } = this.needs;
+    const { conversation } = job;
+    // First, since the answer may take long, or be stopped.
+    if (question.secret) await this.#removeSecret(conversation, message);
+    job.endOnCancel();
+    const text = (question.secret ? message.text : conversation.redact(message.text)).trim();
+    const screen = await this.#act(job, question.action, message.sender, (action, scope) =>
+      action.answer?.(text, question.argument ?? "", scope),
+    );
+    const follows = conversation.kind === "private";
+    await job.finish(async (store) => {
+      if (!screen.refused) await openQuestions.follow(store, conversation, screen.ask, question.messageId);
+      if (screen.toast) await replies.send(conversation, screen.toast, { replyTo: message.id, store });
+      if (screen.show)
+        await replies.send(conversation, screen.show, { replaces: follows ? undefined : question.messageId, store });
+    });
+  }
+
+  async #removeSecret(conversation: Conversation, { id }: Message): Promise<void> {
+    const { replies } = this.needs;
+    const { profile, locale } = conversation;
+    if (profile.can("delete")) await replies.delete(conversation, id);
+    else if (!profile.solo) await replies.send(conversation, texts[locale].deleteItYourself);
+  }
+
+  async #objection(
+    conversation: Conversation,
+    speaker: Speaker,
+    access: Access | undefined,
+  ): Promise<string | undefined> {
+    if (await this.needs.rights.allow(conversation, speaker, access)) return undefined;
+    return texts[conversation.locale][access === "operator" ? "operatorsOnly" : "adminsOnly"];
+  }
+
+  /** Runs a button's action if the sender may, and gives the reason as a toast if not. */
+  async #act(
+    { conversation, signal }: Job,
+    name: string,
+    sender: Sender,
+    call: (action: ButtonAction, scope: Scope) => ReturnType<ButtonAction["press"]>,
+  ): Promise<Screen & { refused?: boolean }> {
+    const { registry, handles, hooks } = this.needs;
+    const button = registry.current.buttons.get(name);
+    if (!button || !(conversation.allowed || button.item.anywhere))
+      return { toast: texts[conversation.locale].staleButton, refused: true };
+    const speaker = handles.speaker(conversation, sender);
+    const toast = await this.#objection(conversation, speaker, button.item.access);
+    if (toast) return { toast, refused: true };
+    return (
+      (await hooks.act("button", { conversation, owner: button.owner, speaker, signal }, (scope) =>
+        call(button.item, scope),
+      )) ?? {}
+    );
+  }
+
+  async #endPress(conversation: Conversation, pressId: string, toast: string | undefined): Promise<void> {
+    const { outbox, gateway, log } = this.needs;
+    // The button's spinner should last until its effect shows, unless that is held up.
+    await within(2 * SECOND, outbox.sent(conversation)).catch(() => {});
+    // A press that waited out a restart is too old to answer, which does no harm.
+    await gateway
+      .port(conversation.channel)
+      .answerPress(pressId, toast)
+      .catch((err: unknown) => log.debug({ err }, "a press went unanswered"));
+  }
 }

@@ -1,39 +1,67 @@
-// Which groups get in: the bot being added, a stranger calling it, /whitelist, and the Allow and Deny buttons.
-
+import type { AccessAdmin } from "../admin/access.ts";
 import type { Sender } from "../api/events.ts";
-import { tellOperators } from "../chats/operators.ts";
-import type { Place } from "../chats/place.ts";
+import type { Button } from "../api/scope.ts";
+import type { Alerts } from "../chats/alerts.ts";
+import type { Conversation } from "../chats/conversation.ts";
+import { mayWarn, takeQuota } from "../chats/quotas.ts";
+import { isOperator } from "../chats/rights.ts";
 import { admissionTexts, chatLabel, texts } from "../chats/texts.ts";
 import type { Job } from "../inbox/job.ts";
 import { clip, oneLine } from "../lib/text/clip.ts";
 import { HOUR } from "../lib/time.ts";
+import type { Store } from "../store/index.ts";
 
-async function askOperators({ runtime, record }: Place, by: Sender): Promise<void> {
-  const say = admissionTexts[runtime.config.LOCALE];
-  const button = (label: string, verb: string) => ({
-    label,
-    action: "whitelist",
-    argument: `${verb} ${record.address}`,
-  });
-  await tellOperators(runtime, {
-    text: say.request(chatLabel(record), `${clip(oneLine(by.name), 60)} (${by.id})`),
-    buttons: [[button(say.allow, "add"), button(say.deny, "remove")]],
-  });
-  await runtime.store.chats.setAccess(record.id, record.access ?? "asked");
+export interface AdmissionNeeds {
+  store: Store;
+  alerts: Alerts;
+  access: AccessAdmin;
 }
 
-export async function onAdded({ place }: Job, by: Sender): Promise<void> {
-  const { store } = place.runtime;
-  if (place.record.kind !== "group" || place.sponsored) return;
-  if (place.speaker(by).isOperator) await store.chats.setAccess(place.chatId, "allowed");
-  else if (!place.allowed && (await store.limits.once(`request:${place.chatId}`, HOUR))) await askOperators(place, by);
-}
+/** Who gets in: the bot being added to a group, a stranger calling it, and a member who asks too often. */
+export class Admission {
+  constructor(private readonly needs: AdmissionNeeds) {}
 
-/** Tells a chat that may not use the bot so, at most once an hour. The operators hear of a group once. */
-export async function refuseStranger(job: Job, by: Sender): Promise<void> {
-  const { place } = job;
-  const { kind, access, address } = place.record;
-  if (kind === "group" && access === null) await askOperators(place, by);
-  if (access === "denied" || !(await place.runtime.store.limits.once(`refused:${place.chatId}`, HOUR))) return;
-  await job.reply(texts[place.locale][kind === "group" ? "groupNotAllowed" : "privateNotAllowed"](address));
+  async onAdded({ conversation }: Job, by: Sender): Promise<void> {
+    const { store, access } = this.needs;
+    const { chatId, kind, config, sponsored, allowed } = conversation;
+    if (kind !== "group" || sponsored) return;
+    if (isOperator(by, config)) await access.setAccess(by, chatId, "allowed");
+    else if (!allowed && (await store.limits.once(`request:${chatId}`, HOUR)))
+      await this.#askOperators(conversation, by);
+  }
+
+  /** Tells a chat that may not use the bot so, at most once an hour. The operators hear of a group once. */
+  async refuseStranger(job: Job, by: Sender): Promise<void> {
+    const { conversation } = job;
+    const { id, kind, access, address } = conversation.record;
+    if (kind === "group" && access === null) await this.#askOperators(conversation, by);
+    if (access === "denied" || !(await this.needs.store.limits.once(`refused:${id}`, HOUR))) return;
+    await job.reply(texts[conversation.locale][kind === "group" ? "groupNotAllowed" : "privateNotAllowed"](address));
+  }
+
+  /** False if the sender is over their rate, which they have then been told. */
+  async admitCommand(job: Job, sender: Sender): Promise<boolean> {
+    const admitted = await takeQuota(this.needs.store, job.conversation, { kind: "commands", sender, at: job.sentAt });
+    if (!admitted) await this.slowDown(job, sender);
+    return admitted;
+  }
+
+  async slowDown(job: Job, sender: Sender): Promise<void> {
+    if (await mayWarn(this.needs.store, job.conversation, sender))
+      await job.reply(texts[job.conversation.locale].slowDown);
+  }
+
+  async #askOperators({ config, record }: Conversation, by: Sender): Promise<void> {
+    const say = admissionTexts[config.LOCALE];
+    const button = (label: string, verb: string): Button => ({
+      label,
+      action: "whitelist",
+      argument: `${verb} ${record.address}`,
+    });
+    await this.needs.alerts.tellOperators({
+      text: say.request(chatLabel(record), `${clip(oneLine(by.name), 60)} (${by.id})`),
+      buttons: [[button(say.allow, "add"), button(say.deny, "remove")]],
+    });
+    if (record.access === null) await this.needs.store.chats.setAccess(record.id, "asked");
+  }
 }

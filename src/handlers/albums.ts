@@ -1,6 +1,5 @@
-import type { Happening, Message } from "../api/events.ts";
+import type { Message } from "../api/events.ts";
 import type { Job } from "../inbox/job.ts";
-import { decodePayload, encodePayload } from "../inbox/payload.ts";
 import { pause, SECOND } from "../lib/time.ts";
 
 /** An album comes as one update for each item, with nothing to mark the last. */
@@ -10,17 +9,14 @@ const LOOK_AHEAD = 200;
 
 /** Waits for the rest of an album and folds it into the job, so that it is answered once and as a whole. */
 export async function collectAlbum(job: Job, first: Message): Promise<Message> {
-  const { runtime, chatId, threadId } = job.place;
   let items: { rowId: number; message: Message; at: number }[] = [];
   for (let known = -1; items.length > known && items.length < MAX_ITEMS; ) {
     known = items.length;
-    await pause((items.at(-1)?.at ?? job.receivedAt) + SETTLE - Date.now());
-    const rows = await runtime.store.inbox.waiting({ chatId, threadId, urgent: false }, LOOK_AHEAD);
-    items = rows.flatMap((row) => {
-      const event = decodePayload<Happening>(job.place, row.payload);
-      const belongs =
-        row.id !== job.id && event.type === "message" && !event.edited && event.message.albumId === first.albumId;
-      return belongs ? [{ rowId: row.id, message: event.message, at: row.created_at }] : [];
+    // No longer than that, even if the clock has been set back.
+    await pause(Math.min(SETTLE, (items.at(-1)?.at ?? job.receivedAt) + SETTLE - Date.now()));
+    items = (await job.following(LOOK_AHEAD)).flatMap(({ id, event, receivedAt }) => {
+      const belongs = event.type === "message" && !event.edited && event.message.albumId === first.albumId;
+      return belongs ? [{ rowId: id, message: event.message, at: receivedAt }] : [];
     });
   }
   const all = [first, ...items.map(({ message }) => message)];
@@ -32,9 +28,9 @@ export async function collectAlbum(job: Job, first: Message): Promise<Message> {
     replyTo: all.find(({ replyTo }) => replyTo)?.replyTo,
     albumId: undefined,
   };
-  await runtime.store.transaction(async ({ inbox }) => {
-    await inbox.update(job.id, { payload: encodePayload(job.place, { type: "message", message }) });
-    for (const { rowId } of items) await inbox.finish(rowId);
+  await job.write(async (store) => {
+    await job.saveMessage(message, store);
+    for (const { rowId } of items) await store.inbox.finish(rowId);
   });
   return message;
 }

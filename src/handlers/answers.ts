@@ -1,10 +1,12 @@
 // Text typed in answer to a screen's question. It goes to the action that asked, and never to history or a model.
 
 import type { Message } from "../api/events.ts";
-import type { Asking } from "../chats/asking.ts";
-import { ASKING_PATIENCE, loadAsking, stopAsking } from "../chats/asking.ts";
-import type { Place } from "../chats/place.ts";
+import type { Conversation } from "../chats/conversation.ts";
+import type { OpenQuestion, OpenQuestions } from "../chats/open-questions.ts";
+import { ANSWER_PATIENCE, isOpenAt } from "../chats/open-questions.ts";
+import type { Replies } from "../chats/replies.ts";
 import { texts } from "../chats/texts.ts";
+import type { Registry } from "../host/registry.ts";
 import type { Job } from "../inbox/job.ts";
 import { HOUR } from "../lib/time.ts";
 import { mayBeAnswer } from "../router/talk.ts";
@@ -12,6 +14,13 @@ import type { Store } from "../store/index.ts";
 
 /** How long after a question for a secret has closed a late one is still caught. */
 const AFTERMATH = HOUR;
+
+export interface AnswersNeeds {
+  store: Store;
+  replies: Replies;
+  openQuestions: OpenQuestions;
+  registry: Registry;
+}
 
 function isShapedLikeKey(word: string): boolean {
   if (/^(sk|tvly)-[\w-]{8}/.test(word)) return true;
@@ -25,32 +34,48 @@ function looksLikeSecret(text: string, justNow: boolean): boolean {
   return (justNow && isOneOddWord) || text.split(/[^\w/.-]+/).some(isShapedLikeKey);
 }
 
-export function deleteMessage(place: Place, { id }: Message, store: Store): Promise<void> {
-  return place.runtime.outbox.post(place, [{ type: "delete", messageId: id }], { store });
+function isLateSecret({ secret, closed, until }: OpenQuestion, text: string, receivedAt: number): boolean {
+  const since = receivedAt - until;
+  if (!secret) return false;
+  return since <= AFTERMATH
+    ? !closed || looksLikeSecret(text, since <= ANSWER_PATIENCE)
+    : !closed && looksLikeSecret(text, true);
+}
+
+/** Where a message cannot be edited, the question stands in a later one of the same screen. */
+async function repliesTo(
+  store: Store,
+  conversation: Conversation,
+  { replyTo }: Message,
+  { messageId }: OpenQuestion,
+): Promise<boolean> {
+  if (replyTo?.id === undefined || messageId === undefined) return false;
+  return replyTo.id === messageId || (await store.screens.find(conversation, replyTo.id))?.id === messageId;
 }
 
 /** The open question that a message answers. An answer that came too late is dealt with here, and finishes the job. */
-export async function askingFor(job: Job, message: Message): Promise<Asking | undefined> {
-  const { place, receivedAt } = job;
-  const asking = mayBeAnswer(place, message) ? await loadAsking(place, place.runtime.store) : undefined;
-  if (!asking) return undefined;
-  if (!asking.closed && receivedAt <= asking.until) {
-    return place.isOneToOne || message.replyTo?.id === asking.messageId ? asking : undefined;
-  }
-  const since = receivedAt - asking.until;
-  const ranOut = !asking.closed;
-  const isLateSecret =
-    asking.secret &&
-    (since <= AFTERMATH
-      ? ranOut || looksLikeSecret(message.text, since <= ASKING_PATIENCE)
-      : ranOut && looksLikeSecret(message.text, true));
-  const isLateValue = !asking.secret && ranOut && asking.messageId === message.replyTo?.id;
-  if (isLateSecret || isLateValue) {
-    await job.finish(async (store) => {
-      await stopAsking(place, store);
-      if (isLateSecret) await deleteMessage(place, message, store);
-      await place.send(texts[place.locale][isLateSecret ? "lateSecret" : "lateValue"], { store });
+export async function questionAnsweredBy(
+  needs: AnswersNeeds,
+  job: Job,
+  message: Message,
+): Promise<OpenQuestion | undefined> {
+  const { store, replies, openQuestions, registry } = needs;
+  const { conversation, receivedAt } = job;
+  const question = mayBeAnswer(conversation, message, registry.current)
+    ? await openQuestions.load(store, conversation)
+    : undefined;
+  if (!question) return undefined;
+  const isReply = await repliesTo(store, conversation, message, question);
+  if (isOpenAt(question, receivedAt)) return conversation.oneToOne || isReply ? question : undefined;
+
+  const lateSecret = isLateSecret(question, message.text, receivedAt);
+  if (lateSecret || (isReply && !question.secret && !question.closed)) {
+    const notice = !lateSecret ? "lateValue" : conversation.profile.can("delete") ? "lateSecret" : "lateSecretKept";
+    await job.finish(async (inside) => {
+      await openQuestions.close(inside, conversation);
+      if (lateSecret) await replies.delete(conversation, message.id, inside);
+      await replies.send(conversation, texts[conversation.locale][notice], { store: inside });
     });
-  } else if (place.isOneToOne) await stopAsking(place);
+  } else if (conversation.oneToOne) await openQuestions.close(store, conversation);
   return undefined;
 }

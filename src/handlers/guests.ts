@@ -2,34 +2,40 @@
 
 import type { GuestQuery } from "../api/events.ts";
 import { frameMessage } from "../api/frames.ts";
+import { mayWarn, takeQuota } from "../chats/quotas.ts";
 import { texts } from "../chats/texts.ts";
 import type { Job } from "../inbox/job.ts";
 import { attachmentsOf, entryOf } from "../router/talk.ts";
+import type { Store } from "../store/index.ts";
+import type { DisplayNeeds } from "../turn/display.ts";
 import { GuestDisplay } from "../turn/guest-display.ts";
-import { FRESH_TURN, type Turns } from "../turn/turns.ts";
-import { mayWarn, takeTurnQuota } from "./quota.ts";
+import type { Turns } from "../turn/turns.ts";
+import { FRESH_TURN } from "../turn/turns.ts";
 
-export async function answerGuest(job: Job, turns: Turns, { queryId, message }: GuestQuery): Promise<void> {
-  const { place } = job;
-  const { store } = place.runtime;
+export async function answerGuest(
+  needs: DisplayNeeds & { store: Store; turns: Turns },
+  job: Job,
+  { queryId, message }: GuestQuery,
+): Promise<void> {
+  const { store, turns } = needs;
+  const { conversation } = job;
   const { sender } = message;
   if (job.progress() === undefined) {
-    if (!(await takeTurnQuota(place, sender, store))) {
-      if (!(await mayWarn(place, sender))) return;
-      const display = new GuestDisplay(place, queryId, { standing: {}, save: async () => {} });
-      return job.finish((store) => display.conclude({ text: texts[place.locale].slowDown }, store));
+    if (!(await takeQuota(store, conversation, { kind: "turns", sender, at: job.sentAt }))) {
+      if (!(await mayWarn(store, conversation, sender))) return;
+      const display = new GuestDisplay(needs, conversation, queryId, { placeholder: {}, save: async () => {} });
+      return job.finish((inside) => display.conclude({ text: texts[conversation.locale].slowDown }, inside));
     }
     await job.saveProgress(FRESH_TURN);
   }
-  const entry = entryOf(place, message, "guest");
-  const framed = frameMessage(entry, place.timezone);
+  const entry = entryOf(conversation, message, "guest");
   await turns.run(job, {
     kind: "guest",
     reason: "guest",
     queryId,
     sender,
     text: entry.text,
-    framed,
+    framed: frameMessage(entry, conversation.timezone),
     attachments: attachmentsOf(message),
   });
 }

@@ -2,19 +2,22 @@
 
 import type { Attachment, Message } from "../api/events.ts";
 import type { HistoryEntry } from "../api/history.ts";
-import { chatFor, scopeFor } from "../host/chat.ts";
+import type { Gateway } from "../gateway/gateway.ts";
+import type { Hooks } from "../host/hooks.ts";
 import type { Job } from "../inbox/job.ts";
-import { encodePayload } from "../inbox/payload.ts";
 import { describeError } from "../lib/errors.ts";
-import { clip, storable } from "../lib/text/clip.ts";
-import { MINUTE, withDeadline } from "../lib/time.ts";
 import { attachmentsOf, entryOf } from "../router/talk.ts";
+import type { Store } from "../store/index.ts";
 
-const DEADLINE = 3 * MINUTE;
 const MAX_ATTACHMENTS = 10;
-const MAX_CHARS = 12_000;
 
 type Part = { text: string; attachments?: Attachment[] };
+
+export interface PerceptionNeeds {
+  store: Store;
+  gateway: Gateway;
+  hooks: Hooks;
+}
 
 export interface Perceived {
   message: Message;
@@ -32,28 +35,33 @@ function withWords<Whole extends Part>(part: Whole, found: Map<string, string>):
   return { ...part, text: [part.text, ...lines].filter(Boolean).join("\n"), attachments };
 }
 
-async function describe({ place, signal }: Job, message: Message, attachment: Attachment): Promise<string | undefined> {
-  for (const { owner, item: hook } of place.runtime.registry.parts("describe")) {
-    const words = await withDeadline(DEADLINE, signal, (bounded) =>
-      hook(attachment, scopeFor(place, owner, message.sender, bounded)),
-    );
-    if (words) return clip(place.redact(storable(words)), MAX_CHARS);
-  }
+async function describe(
+  hooks: Hooks,
+  { conversation, signal }: Job,
+  message: Message,
+  attachment: Attachment,
+): Promise<string | undefined> {
+  const words = await hooks.describe(conversation, message.sender, attachment, signal);
+  if (words) return words;
   if (attachment.kind === "voice" || attachment.kind === "audio")
     throw new Error("this bot cannot listen to audio here.");
   return undefined;
 }
 
 /** Stores what it finds, in the job too, so that neither a crash nor a second question pays for it again. */
-export async function perceive(job: Job, message: Message, entry: HistoryEntry): Promise<Perceived> {
-  const { place } = job;
-  const { store, registry, channel } = place.runtime;
+export async function perceive(
+  { store, gateway, hooks }: PerceptionNeeds,
+  job: Job,
+  message: Message,
+  entry: HistoryEntry,
+): Promise<Perceived> {
+  const { conversation } = job;
   const unread = attachmentsOf(message).filter(({ words }) => words === undefined);
   if (!unread.length) return { message, entry, problems: [] };
 
-  channel.showTyping(place).catch(() => {});
+  gateway.port(conversation.channel).showTyping(conversation);
   const { replyTo } = message;
-  const quoted = replyTo?.id ? await store.history.byMessageId(place.chatId, replyTo.id) : undefined;
+  const quoted = replyTo?.id ? await store.history.byMessageId(conversation.chatId, replyTo.id) : undefined;
   const found = new Map<string, string>();
   const problems: string[] = [];
   const read = async (attachment: Attachment): Promise<void> => {
@@ -62,7 +70,7 @@ export async function perceive(job: Job, message: Message, entry: HistoryEntry):
       ? quoted?.attachments?.find(({ name }) => name === attachment.name)
       : undefined;
     try {
-      const words = stored?.words ?? (await describe(job, message, attachment));
+      const words = stored?.words ?? (await describe(hooks, job, message, attachment));
       for (const file of [attachment, stored]) if (words && file) found.set(file.fileId, words);
     } catch (error) {
       problems.push(`The ${attachment.kind} ${attachment.name} could not be put into words: ${describeError(error)}`);
@@ -72,16 +80,17 @@ export async function perceive(job: Job, message: Message, entry: HistoryEntry):
   if (!found.size) return { message, entry, problems };
 
   const worded = { ...withWords(message, found), replyTo: replyTo && withWords(replyTo, found) };
-  const [own, earlier] = await store.transaction(async ({ history, inbox }) => {
-    await inbox.update(job.id, { payload: encodePayload(place, { type: "message", message: worded }) });
+  const [own, earlier] = await job.write(async (inside) => {
+    const { history } = inside;
+    await job.saveMessage(worded, inside);
     const changed = quoted && withWords(quoted, found);
     return [
-      await history.put(entryOf(place, worded, entry.reason ?? "")),
-      changed && changed.text !== quoted.text ? await history.put({ ...changed, chatId: place.chatId }) : undefined,
+      await history.put(entryOf(conversation, worded, entry.reason ?? "")),
+      changed && changed.text !== quoted.text
+        ? await history.put({ ...changed, chatId: conversation.chatId })
+        : undefined,
     ] as const;
   });
-  for (const { owner, item: hook } of registry.parts("onEdit")) {
-    for (const edited of earlier ? [earlier, own] : [own]) await hook(edited, chatFor(place, owner));
-  }
+  await hooks.onEdit(conversation, earlier ? [earlier, own] : [own]);
   return { message: worded, entry: own, problems };
 }

@@ -1,36 +1,40 @@
 import type { TimerScope, TurnRequest } from "../api/contract.ts";
 import { frameEvent } from "../api/frames.ts";
-import { chatFor } from "../host/chat.ts";
+import type { Conversation } from "../chats/conversation.ts";
+import type { Replies } from "../chats/replies.ts";
+import type { Hooks } from "../host/hooks.ts";
+import type { Clock } from "../inbox/clock.ts";
 import type { Job } from "../inbox/job.ts";
-import { HOUR, withDeadline } from "../lib/time.ts";
+import type { Store } from "../store/index.ts";
 import type { Question } from "../turn/question.ts";
 import type { Turns } from "../turn/turns.ts";
 
-const HANDLER_DEADLINE = 2 * HOUR;
+export interface TimersNeeds {
+  store: Store;
+  replies: Replies;
+  hooks: Hooks;
+  turns: Turns;
+  clock: Clock;
+}
 
-function questionOf({ place }: Job, request: TurnRequest): Question {
-  const text = place.redact(request.text);
+function questionOf(conversation: Conversation, request: TurnRequest): Question {
+  const text = conversation.redact(request.text);
   return { ...request, text, framed: frameEvent(request.sender, text), attachments: [] };
 }
 
 /** Hands a due timer to its plugin, and stores the outcome together with the end of the job. */
-export async function runTimer(job: Job, turns: Turns): Promise<void> {
-  const { place } = job;
-  const { registry, store, clock } = place.runtime;
-  const claimed = await store.timers.claimedBy(job.id);
+export async function runTimer({ store, replies, hooks, turns, clock }: TimersNeeds, job: Job): Promise<void> {
+  const { conversation, id: turnId, isBackground: background } = job;
+  const claimed = await store.timers.claimedBy(turnId);
   if (!claimed) return;
-  const { owner, timer } = claimed;
-  const handler = registry.parts("onTimer").find((part) => part.owner === owner)?.item;
-  if (!handler || !place.allowed) return job.finish(({ timers }) => timers.pause(job.id));
-
-  const startTurn: TimerScope["startTurn"] = (request) => turns.run(job, questionOf(job, request));
-  // /stop ends the turn alone: the handler must go on, or a repeating timer would never be set again.
-  const outcome = await withDeadline(HANDLER_DEADLINE, undefined, (signal) =>
-    handler(timer, { chat: chatFor(place, owner, job.id), signal, startTurn }),
-  );
-  await job.finish(async (store) => {
-    if (outcome?.say) await place.send(outcome.say, { store, turnId: job.id, replyTo: outcome.replyTo });
-    await store.timers.settle(job.id, outcome?.next ?? undefined);
+  const startTurn: TimerScope["startTurn"] = (request) => turns.run(job, questionOf(conversation, request));
+  const outcome = conversation.allowed
+    ? await hooks.onTimer(conversation, claimed, { turnId, background, startTurn })
+    : undefined;
+  if (!outcome) return job.finish(({ timers }) => timers.pause(turnId));
+  await job.finish(async (inside) => {
+    if (outcome.say) await replies.send(conversation, outcome.say, { store: inside, turnId, replyTo: outcome.replyTo });
+    await inside.timers.settle(turnId, outcome.next ?? undefined);
   });
-  if (outcome?.next?.at !== undefined) clock.wakeBy(outcome.next.at);
+  if (outcome.next?.at !== undefined) clock.wakeBy(outcome.next.at);
 }

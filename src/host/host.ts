@@ -1,47 +1,73 @@
 import { resolve } from "node:path";
 import type { Kysely } from "kysely";
-import type { Host, Plugin } from "../api/contract.ts";
-import { isAllowed } from "../chats/access.ts";
-import { alert } from "../chats/operators.ts";
-import type { Parts } from "../chats/parts.ts";
-import { Place } from "../chats/place.ts";
-import { describeError, SetupError } from "../lib/errors.ts";
-import { labelIn } from "../lib/text/locale.ts";
-import { chatFor } from "./chat.ts";
+import type { ChannelContext, Host, Plugin } from "../api/contract.ts";
+import type { Alerts } from "../chats/alerts.ts";
+import type { Conversations } from "../chats/conversation.ts";
+import type { Config } from "../config/schema.ts";
+import type { Logger } from "../lib/log.ts";
+import type { Fetch } from "../lib/net/fetch.ts";
+import type { AddressGuard } from "../lib/net/guard.ts";
+import type { Redactor } from "../lib/redactor.ts";
+import type { Store } from "../store/index.ts";
+import type { Handles } from "./handles.ts";
+import type { Registry } from "./registry.ts";
 
-export function hostFor(runtime: Parts, { name, config: keys = {} }: Plugin): Host {
-  const { config, store, registry, channel } = runtime;
+/** What there is before any data is opened. */
+export interface Surroundings {
+  log: Logger;
+  /** Knows the operator's secrets. A conversation's own also knows its chat's. */
+  redactor: Redactor;
+  fetch: Fetch;
+  guard: AddressGuard;
+  proxyUrl: string | undefined;
+  privatePaths: string[];
+}
+
+export interface HostNeeds extends Surroundings {
+  installationId: string;
+  store: Store;
+  conversations: Conversations;
+  alerts: Alerts;
+  handles: Handles;
+  registry: Registry;
+}
+
+export function ownKeysOf({ config: keys = {} }: Plugin, config: Config): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(config).filter(([key]) => key in keys));
+}
+
+export function channelContextFor(
+  { log, fetch, proxyUrl, guard }: Surroundings,
+  plugin: Plugin,
+  config: Config,
+): ChannelContext {
+  const dataDir = resolve(config.DATA_DIR);
   return {
-    config: Object.fromEntries(Object.entries(config).filter(([key]) => key in keys)),
-    dataDir: resolve(config.DATA_DIR),
-    privatePaths: runtime.privatePaths,
-    installationId: runtime.installationId,
-    log: runtime.log.child({ plugin: name }),
-    fetch: runtime.fetch,
-    proxyUrl: runtime.proxyUrl,
-    guard: runtime.guard,
-    database: <Tables>() => store.db as Kysely<unknown> as Kysely<Tables>,
-    chat: async (id, threadId = 0) => chatFor(new Place(runtime, await store.chats.at(id), threadId), name),
-    async chatIds() {
-      const served = (await store.chats.all()).filter((chat) => chat.kind !== "guest" && channel.serves(chat.id));
-      return served.filter((chat) => isAllowed(chat, config)).map(({ id }) => id);
-    },
-    plugin: <Api>(other: string) => registry.parts("provides").find(({ owner }) => owner === other)?.item as Api,
-    hideSecrets: (secrets) => runtime.redactor.add(...secrets),
-    alertOperators: (kind, text) => alert(runtime, `${name} ${kind}`, labelIn(text, config.LOCALE)),
+    config: ownKeysOf(plugin, config),
+    dataDir,
+    log: log.child({ plugin: plugin.name }),
+    fetch,
+    proxyUrl,
+    guard,
   };
 }
 
-/** Brings each plugin's tables up to date and collects what it contributes. */
-export async function setUpPlugins(runtime: Parts, plugins: readonly Plugin[]): Promise<void> {
-  for (const plugin of plugins) {
-    try {
-      if (plugin.migrations) await runtime.store.migrate(plugin.name, plugin.migrations);
-      runtime.registry.add(plugin.name, await plugin.setup(hostFor(runtime, plugin)));
-    } catch (error) {
-      throw error instanceof SetupError
-        ? error
-        : new SetupError(`Plugin ${plugin.name} could not be set up: ${describeError(error)}`);
-    }
-  }
+export function hostFor(needs: HostNeeds, plugin: Plugin, config: Config): Host {
+  const { store, conversations, handles, registry } = needs;
+  const { name } = plugin;
+  return {
+    ...channelContextFor(needs, plugin, config),
+    privatePaths: needs.privatePaths,
+    installationId: needs.installationId,
+    database: <Tables>() => store.db as Kysely<unknown> as Kysely<Tables>,
+    chat: async (id, threadId) => handles.chat(await conversations.at(id, threadId), name, { background: true }),
+    chatIds: async () =>
+      (await conversations.reachable())
+        .filter(({ kind, allowed }) => allowed && kind !== "guest")
+        .map(({ chatId }) => chatId),
+    plugin: <Api>(other: string) =>
+      registry.current.parts("provides").find(({ owner }) => owner === other)?.item as Api,
+    hideSecrets: (secrets) => needs.redactor.add(...secrets),
+    alertOperators: (kind, text) => needs.alerts.alert(`${name} ${kind}`, text),
+  };
 }

@@ -1,14 +1,17 @@
 import type { ButtonAction, Command, PluginParts, Tool } from "../api/contract.ts";
 import type { Service } from "../api/service.ts";
 import type { GroupSetting } from "../api/setting.ts";
-import { describeError, SetupError } from "../lib/errors.ts";
-import type { Logger } from "../lib/log.ts";
-import { SECOND, withDeadline } from "../lib/time.ts";
+import { SetupError } from "../lib/errors.ts";
 
 /** A contribution and the plugin that made it. */
 export interface Owned<Item> {
   owner: string;
   item: Item;
+}
+
+/** All that one plugin, or one of the runtime's own sets of commands, has contributed. */
+export interface Contribution extends Owned<PluginParts> {
+  isOutside?: boolean;
 }
 
 const NAME_RULES = {
@@ -18,87 +21,75 @@ const NAME_RULES = {
   setting: /^\w{1,32}$/,
   service: /^(?!model$|tokens$)\w{1,24}$/,
 };
-const START_DEADLINE = 60 * SECOND;
-const STOP_DEADLINE = 10 * SECOND;
 
-/** What the running plugins have contributed. The runtime's own commands are in it like any plugin's. */
-export class Registry {
-  readonly #plugins: Owned<PluginParts>[] = [];
-  readonly #parts = new Map<keyof PluginParts, Owned<unknown>[]>();
-  readonly #tools = new Map<string, Owned<Tool>>();
+export type NameKind = keyof typeof NAME_RULES;
+
+/** The names that the first release had for itself. Any other may have been an outside plugin's first. */
+export type ReservedNames = Record<NameKind, readonly string[]>;
+
+/** What a set of plugins contributes, by name. Making one throws `SetupError` if two of them clash. */
+export class Catalog {
+  readonly tools: Map<string, Owned<Tool>> = new Map();
   readonly commands: Map<string, Owned<Command>> = new Map();
   readonly buttons: Map<string, Owned<ButtonAction>> = new Map();
   readonly settings: Map<string, Owned<GroupSetting>> = new Map();
   readonly services: Map<string, Owned<Service>> = new Map();
+  readonly owners: string[];
+  readonly warnings: string[] = [];
+  readonly #parts = new Map<keyof PluginParts, Owned<unknown>[]>();
 
-  constructor(private readonly log: Logger) {}
-
-  add(owner: string, parts: PluginParts): void {
-    if (this.#plugins.some((plugin) => plugin.owner === owner)) throw new SetupError(`Two plugins are named ${owner}.`);
-    const claim = <Item>(
-      kind: keyof typeof NAME_RULES,
-      names: Map<string, Owned<Item>>,
-      name: string,
-      item: Item,
-    ): void => {
-      if (!NAME_RULES[kind].test(name)) throw new SetupError(`Plugin ${owner}: "${name}" is not a valid ${kind} name.`);
-      const rival = names.get(name)?.owner;
-      if (rival) throw new SetupError(`Plugins ${rival} and ${owner} both have a ${kind} named ${name}.`);
-      names.set(name, { owner, item });
-    };
-    for (const tool of Array.isArray(parts.tools) ? parts.tools : []) claim("tool", this.#tools, tool.name, tool);
-    for (const setting of parts.settings ?? []) claim("setting", this.settings, setting.key, setting);
-    for (const service of parts.services ?? []) claim("service", this.services, service.name, service);
-    for (const command of parts.commands ?? []) claim("command", this.commands, command.name, command);
-    for (const [name, action] of Object.entries(parts.buttons ?? {})) claim("button", this.buttons, name, action);
-    this.#plugins.push({ owner, item: parts });
-    this.#parts.clear();
-  }
-
-  /** A tool from a changing list is left out if its name is taken or invalid. */
-  get tools(): Owned<Tool>[] {
-    const all = new Map(this.#tools);
-    for (const { owner, item: list } of this.parts("tools")) {
-      for (const item of Array.isArray(list) ? [] : list()) {
-        if (!all.has(item.name) && NAME_RULES.tool.test(item.name)) all.set(item.name, { owner, item });
-      }
+  constructor(
+    private readonly contributions: readonly Contribution[],
+    private readonly reserved: ReservedNames,
+  ) {
+    this.owners = contributions.map(({ owner }) => owner);
+    for (const { owner, item: parts } of contributions) {
+      const claim = <Item>(kind: NameKind, names: Map<string, Owned<Item>>, name: string, item: Item): void => {
+        this.#makeWay(kind, name, names.get(name)?.owner, owner);
+        names.set(name, { owner, item });
+      };
+      for (const tool of Array.isArray(parts.tools) ? parts.tools : []) claim("tool", this.tools, tool.name, tool);
+      for (const setting of parts.settings ?? []) claim("setting", this.settings, setting.key, setting);
+      for (const service of parts.services ?? []) claim("service", this.services, service.name, service);
+      for (const command of parts.commands ?? []) claim("command", this.commands, command.name, command);
+      for (const [name, action] of Object.entries(parts.buttons ?? {})) claim("button", this.buttons, name, action);
     }
-    return [...all.values()];
   }
 
-  /** One part of each plugin that has it, in the order in which they were added. */
+  #makeWay(kind: NameKind, name: string, holder: string | undefined, owner: string): void {
+    if (!NAME_RULES[kind].test(name)) throw new SetupError(`Plugin ${owner}: "${name}" is not a valid ${kind} name.`);
+    if (!this.mayTake(kind, name, holder, owner))
+      throw new SetupError(`Plugins ${holder} and ${owner} both have a ${kind} named ${name}.`);
+    if (holder) this.warnings.push(`Plugin ${owner} has a ${kind} named ${name}, so Skald's own is left out.`);
+  }
+
+  mayTake(kind: NameKind, name: string, holder: string | undefined, owner: string): boolean {
+    if (!holder) return NAME_RULES[kind].test(name);
+    const isOutside = (who: string): boolean => this.contributions.some((one) => one.owner === who && one.isOutside);
+    return isOutside(owner) && !isOutside(holder) && !this.reserved[kind].includes(name);
+  }
+
+  /** One part of each plugin that has it, in the order of the plugins. */
   parts<Name extends keyof PluginParts>(name: Name): Owned<NonNullable<PluginParts[Name]>>[] {
-    if (!this.#parts.has(name)) this.#parts.set(name, this.#collect(name));
+    if (!this.#parts.has(name))
+      this.#parts.set(
+        name,
+        this.contributions.flatMap((one) => partOf(one, name) ?? []),
+      );
     return this.#parts.get(name) as Owned<NonNullable<PluginParts[Name]>>[];
-  }
-
-  #collect(name: keyof PluginParts): Owned<unknown>[] {
-    return this.#plugins.flatMap(({ owner, item: parts }) => {
-      const part = parts[name];
-      return part ? [{ owner, item: typeof part === "function" ? part.bind(parts) : part }] : [];
-    });
-  }
-
-  async start(): Promise<void> {
-    for (const { owner, item: start } of this.parts("start")) {
-      await withDeadline(START_DEADLINE, undefined, () => start()).catch((error: unknown) => {
-        throw new SetupError(`Plugin ${owner} could not start: ${describeError(error)}`);
-      });
-    }
-  }
-
-  async stop(): Promise<void> {
-    const stopping = this.parts("stop").map(({ owner, item: stop }) =>
-      withDeadline(STOP_DEADLINE, undefined, () => stop()).catch((err: unknown) =>
-        this.log.warn({ plugin: owner, err }, "could not stop"),
-      ),
-    );
-    await Promise.all(stopping);
   }
 }
 
-declare module "../chats/parts.ts" {
-  interface Parts {
-    registry: Registry;
-  }
+export function partOf<Name extends keyof PluginParts>(
+  { owner, item: parts }: Contribution,
+  name: Name,
+): Owned<NonNullable<PluginParts[Name]>> | undefined {
+  const part: unknown = parts[name];
+  const item = (typeof part === "function" ? part.bind(parts) : part) as PluginParts[Name];
+  return item ? { owner, item } : undefined;
+}
+
+/** The catalog of the plugins that are running now. A reload swaps it whole. */
+export interface Registry {
+  current: Catalog;
 }

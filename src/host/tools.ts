@@ -1,44 +1,105 @@
-// Which tools a chat has, and who may run them.
-
+import PQueue from "p-queue";
+import type { BoundTool } from "../agent/toolbox.ts";
 import type { Tool } from "../api/contract.ts";
 import type { Sender } from "../api/events.ts";
+import type { ToolSpec } from "../api/model.ts";
 import type { TurnKind } from "../api/scope.ts";
-import type { Place } from "../chats/place.ts";
-import { chatFor } from "./chat.ts";
-import type { Owned } from "./registry.ts";
+import type { Conversation, Conversations } from "../chats/conversation.ts";
+import type { Rights } from "../chats/rights.ts";
+import type { Handles } from "./handles.ts";
+import type { HookRunner } from "./hook-runner.ts";
+import type { TurnView } from "./hooks.ts";
+import type { Owned, Registry } from "./registry.ts";
+import { specOf } from "./tool-spec.ts";
+
+const TIMEOUT_SECONDS = 60;
 
 export type ToolRule = "on" | "admins" | "off";
 
-export function ruleFor({ record }: Place, { name, adminsOnly }: Tool): ToolRule {
+/** A tool with what the model is shown of it. */
+export interface ChatTool extends Owned<Tool> {
+  spec: ToolSpec;
+}
+
+export function ruleFor({ record }: Conversation, { name, adminsOnly }: Tool): ToolRule {
   const { off = false, admins = false } = record.settings.tools?.[name] ?? {};
   return off ? "off" : admins || adminsOnly ? "admins" : "on";
 }
 
-/** Every tool that the chat could use, those that its admins switched off included. */
-export function toolsIn(place: Place): Owned<Tool>[] {
-  return place.runtime.registry.tools.filter(({ owner, item: tool }) => {
-    try {
-      return tool.offered?.(chatFor(place, owner)) ?? true;
-    } catch (err) {
-      place.runtime.log.warn({ plugin: owner, tool: tool.name, err }, "offered failed");
-      return false;
+export interface ToolsNeeds {
+  registry: Registry;
+  runner: HookRunner;
+  handles: Handles;
+  conversations: Conversations;
+  rights: Rights;
+}
+
+/** Which tools a chat has, and who may run them. */
+export class Tools {
+  constructor(private readonly needs: ToolsNeeds) {}
+
+  /** A tool from a changing list is left out if its name is taken or invalid. */
+  all(): Owned<Tool>[] {
+    const catalog = this.needs.registry.current;
+    const all = new Map(catalog.tools);
+    for (const { owner, item: list } of catalog.parts("tools")) {
+      if (Array.isArray(list)) continue;
+      this.needs.runner.callNow("tools", owner, () => {
+        const listed = list();
+        for (const item of Array.isArray(listed) ? listed : []) {
+          if (catalog.mayTake("tool", item.name, all.get(item.name)?.owner, owner)) all.set(item.name, { owner, item });
+        }
+        return listed;
+      });
     }
-  });
-}
+    return [...all.values()];
+  }
 
-/** Tools for admins are offered to all and refused when called, which keeps the prompt the same for every member. */
-export function toolsFor(place: Place, kind: TurnKind): Owned<Tool>[] {
-  const { TEXT_TOOL_ENABLED, GUEST_TOOL_ENABLED } = place.runtime.config;
-  if (!(kind === "guest" ? GUEST_TOOL_ENABLED : TEXT_TOOL_ENABLED)) return [];
-  const suits = (tool: Tool): boolean | undefined =>
-    kind === "guest" ? tool.stateless : kind === "unasked" ? tool.harmless && ruleFor(place, tool) === "on" : true;
-  return toolsIn(place).filter(({ item }) => ruleFor(place, item) !== "off" && suits(item));
-}
+  /** Every tool that the chat could use, those that its admins switched off included. */
+  of(conversation: Conversation): ChatTool[] {
+    const { runner, handles } = this.needs;
+    return this.all().flatMap(({ owner, item }) => {
+      const offered = runner.callNow("offered", owner, () => item.offered?.(handles.chat(conversation, owner)) ?? true);
+      const spec = offered && runner.callNow(`${item.name}.parameters`, owner, () => specOf(item));
+      return spec ? { owner, item, spec } : [];
+    });
+  }
 
-/** Throws unless the sender may run the tool. It reads the settings afresh, since a turn can outlast a change. */
-export async function permitTool(place: Place, tool: Tool, sender: Sender): Promise<void> {
-  const rule = ruleFor(await place.afresh(), tool);
-  if (rule === "off") throw new Error("this chat's admins have switched the tool off.");
-  if (rule === "admins" && !(await place.speaker(sender).isAdmin()))
-    throw new Error("only this chat's admins may use the tool.");
+  /** Tools for admins are offered to all and refused when called, which keeps the prompt the same for every member. */
+  offeredIn(conversation: Conversation, kind: TurnKind): ChatTool[] {
+    const { TEXT_TOOL_ENABLED, GUEST_TOOL_ENABLED } = conversation.config;
+    if (!(kind === "guest" ? GUEST_TOOL_ENABLED : TEXT_TOOL_ENABLED)) return [];
+    const suits = (tool: Tool): boolean | undefined =>
+      kind === "guest"
+        ? tool.stateless
+        : kind === "unasked"
+          ? tool.harmless && ruleFor(conversation, tool) === "on"
+          : true;
+    return this.of(conversation).filter(({ item }) => ruleFor(conversation, item) !== "off" && suits(item));
+  }
+
+  /** The tools of one turn, each of which checks the sender's right to it before it runs. */
+  bind(tools: ChatTool[], conversation: Conversation, sender: Sender, view: TurnView): BoundTool[] {
+    // One after another, so that a round's calls start in the order in which they were made.
+    const permits = new PQueue({ concurrency: 1 });
+    return tools.map(({ owner, item: tool, spec }) => ({
+      spec,
+      parameters: tool.parameters,
+      timeoutSeconds: tool.timeoutSeconds ?? TIMEOUT_SECONDS,
+      maxResultChars: Math.min(tool.maxResultChars ?? Infinity, conversation.config.TOOL_RESULT_MAX_CHARS),
+      run: async (args, signal) => {
+        await permits.add(() => this.#permit(conversation, tool, sender));
+        signal.throwIfAborted();
+        return tool.run(args, view(owner, signal));
+      },
+    }));
+  }
+
+  /** It reads the settings afresh, since a turn can outlast a change. */
+  async #permit(conversation: Conversation, tool: Tool, sender: Sender): Promise<void> {
+    const rule = ruleFor(await this.needs.conversations.open(conversation), tool);
+    if (rule === "off") throw new Error("this chat's admins have switched the tool off.");
+    if (rule === "admins" && !(await this.needs.rights.isAdmin(conversation, sender)))
+      throw new Error("only this chat's admins may use the tool.");
+  }
 }

@@ -1,69 +1,90 @@
 import { randomUUID } from "node:crypto";
-import type { Parts } from "../chats/parts.ts";
-import { Place } from "../chats/place.ts";
-import { SECOND } from "../lib/time.ts";
+import PQueue from "p-queue";
+import type { Conversations } from "../chats/conversation.ts";
+import type { Logger } from "../lib/log.ts";
+import { breathe, SECOND } from "../lib/time.ts";
+import type { Lane } from "../store/inbox.ts";
+import { laneOf } from "../store/inbox.ts";
+import type { Store } from "../store/index.ts";
 import type { Due } from "../store/timers.ts";
-import { laneName } from "./inbox.ts";
-import { encodePayload } from "./payload.ts";
+import type { Payloads } from "./payload.ts";
 
 /** How soon a timer is noticed that another process set, or whose time moved with the system's clock. */
 const LOOK_EVERY = 5 * SECOND;
 
+export interface ClockNeeds {
+  store: Store;
+  conversations: Conversations;
+  payloads: Payloads;
+  log: Logger;
+  wake(channel: string, lane: Lane): void;
+}
+
 /** Turns due timers into inbox events. */
 export class Clock {
-  #tick: (() => Promise<void>) | undefined;
-  #ticking: Promise<void> = Promise.resolve();
+  readonly #channels = new Set<string>();
+  readonly #ticks = new PQueue({ concurrency: 1 });
   #timeout: NodeJS.Timeout | undefined;
   /** By the monotonic clock, which the system's can jump away from. */
   #wakesAt = Infinity;
 
-  start(runtime: Parts, wake: (lane: string) => void): void {
-    this.#tick = async () => {
-      this.wakeBy(Date.now() + LOOK_EVERY);
-      try {
-        for (const timer of await runtime.store.timers.dueBy(Date.now() + LOOK_EVERY)) {
-          if (!runtime.channel.serves(timer.chatId)) continue;
-          if (timer.at > Date.now()) return this.wakeBy(timer.at);
-          await fire(runtime, timer);
-          wake(laneName({ ...timer, urgent: timer.urgent === 1 }));
-        }
-      } catch (err) {
-        runtime.log.error({ err }, "could not fire the due timers; trying again");
-      }
-    };
+  constructor(private readonly needs: ClockNeeds) {}
+
+  serve(channel: string): void {
+    this.#channels.add(channel);
     this.wakeBy(Date.now());
+  }
+
+  leave(channel: string): void {
+    this.#channels.delete(channel);
   }
 
   wakeBy(time: number): void {
     const wait = Math.min(Math.max(0, time - Date.now()), LOOK_EVERY);
-    if (!this.#tick || performance.now() + wait >= this.#wakesAt) return;
+    if (!this.#channels.size || performance.now() + wait >= this.#wakesAt) return;
     clearTimeout(this.#timeout);
     this.#wakesAt = performance.now() + wait;
-    const ring = (): void => {
+    this.#timeout = setTimeout(() => {
       this.#wakesAt = Infinity;
-      this.#ticking = this.#ticking.then(this.#tick);
-    };
-    this.#timeout = setTimeout(ring, wait);
+      if (!this.#ticks.size) void this.#ticks.add(() => this.#tick());
+    }, wait);
   }
 
   stop(): Promise<void> {
-    this.#tick = undefined;
+    this.#channels.clear();
     clearTimeout(this.#timeout);
-    return this.#ticking;
+    return this.#ticks.onIdle();
   }
-}
 
-async function fire(runtime: Parts, timer: Due): Promise<void> {
-  const payload = encodePayload(await Place.open(runtime, timer), { type: "timer" });
-  await runtime.store.transaction(async ({ inbox, timers }) => {
-    const jobId = await inbox.addOne({
+  async #tick(): Promise<void> {
+    this.wakeBy(Date.now() + LOOK_EVERY);
+    try {
+      for (const timer of await this.needs.store.timers.dueBy(Date.now() + LOOK_EVERY)) {
+        if (!this.#channels.has(timer.channel)) continue;
+        if (timer.at > Date.now()) return this.wakeBy(timer.at);
+        await this.#fire(timer);
+        await breathe();
+      }
+    } catch (err) {
+      this.needs.log.error({ err }, "could not fire the due timers; trying again");
+    }
+  }
+
+  async #fire(timer: Due): Promise<void> {
+    const { store, conversations, payloads, wake } = this.needs;
+    const row = {
       key: `timer:${randomUUID()}`,
       chat_id: timer.chatId,
       thread_id: timer.threadId,
-      urgent: timer.urgent,
-      payload,
+      lane: timer.lane,
+      order_key: `timer ${timer.owner}`,
+      payload: payloads.encode(await conversations.open(timer), { type: "timer" }),
       created_at: Date.now(),
+    };
+    await store.transaction(async ({ inbox, timers }) => {
+      for (const jobId of (await inbox.add([row])).values())
+        if (!(await timers.claim(timer, jobId))) await inbox.finish(jobId);
     });
-    if (!(await timers.claim(timer, jobId))) await inbox.finish(jobId);
-  });
+    wake(timer.channel, laneOf(row));
+  }
 }

@@ -1,143 +1,177 @@
-import { setMaxListeners } from "node:events";
-import { alertOperators } from "../chats/operators.ts";
-import type { Parts } from "../chats/parts.ts";
-import { Place } from "../chats/place.ts";
+import PQueue from "p-queue";
+import type { ConversationKey } from "../api/events.ts";
+import type { Alerts } from "../chats/alerts.ts";
+import type { Conversation, Conversations } from "../chats/conversation.ts";
 import { texts } from "../chats/texts.ts";
-import type { Drain, Lanes, LanesFactory } from "../lib/lanes.ts";
+import type { Drain, LanesFactory } from "../lib/lanes.ts";
+import { LaneGroups } from "../lib/lanes.ts";
+import type { Logger } from "../lib/log.ts";
 import { backoff, pause, SECOND } from "../lib/time.ts";
 import { isDatabaseFault } from "../store/faults.ts";
-import type { InboxRow, Lane } from "../store/inbox.ts";
-import { Job, Stopped, Superseded } from "./job.ts";
-import { decodePayload } from "./payload.ts";
+import type { InboxRow, Interruption, Lane } from "../store/inbox.ts";
+import { LANE_KINDS, laneOf } from "../store/inbox.ts";
+import type { JobNeeds } from "./job.ts";
+import { Job, JobControl, Stopped, Superseded } from "./job.ts";
+import { LaneWorker } from "./lane-worker.ts";
 
 const MAX_FAILURES = 3;
 /** Being cut off is usually no fault of the event's, so it is counted apart and more kindly. */
 const MAX_RESUMES = 15;
-const STOP_CHECK_EVERY = 400;
+const BACKGROUND_AT_ONCE = 4;
 
-export function laneName({ chatId, threadId, urgent }: Lane): string {
-  return `${chatId} ${threadId}${urgent ? " urgent" : ""}`;
+function laneName({ chatId, threadId }: ConversationKey): string {
+  return `${chatId} ${threadId}`;
 }
 
-function parseLane(name: string): Lane {
-  const [chatId, threadId, urgent] = name.split(" ");
-  return { chatId: Number(chatId), threadId: Number(threadId), urgent: urgent !== undefined };
+export interface InboxNeeds extends JobNeeds {
+  conversations: Conversations;
+  alerts: Alerts;
+  log: Logger;
+  handle(job: Job): Promise<void>;
 }
 
-/** The message that a turn left standing, unless its progress is what cannot be read. */
-function previewOf({ progress }: InboxRow, place: Place): number | undefined {
-  try {
-    return progress
-      ? decodePayload<{ standing: { messageId?: number } }>(place, progress).standing.messageId
-      : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** Hands stored events to the handler: in order within a lane, and until each is done or has used up its attempts. */
+/** Hands stored events to the handler, until each is done or has used up its attempts. */
 export class Inbox {
-  /** Apart, so that urgent events never wait for a worker that plain ones have taken. */
-  readonly #lanes: [plain: Lanes, urgent: Lanes];
-  readonly #running = new Map<number, AbortController>();
-  #watching: NodeJS.Timeout | undefined;
+  /** A set for each channel and kind, so that urgent events never wait for a worker that plain ones have taken. */
+  readonly #lanes = new LaneGroups();
+  readonly #workers = new Map<string, LaneWorker>();
+  readonly #running = new Map<number, { control: JobControl; done: Promise<void> }>();
+  readonly #background = new PQueue({ concurrency: BACKGROUND_AT_ONCE });
 
-  constructor(
-    private readonly runtime: Parts,
-    lanes: LanesFactory,
-    private readonly handle: (job: Job) => Promise<void>,
-  ) {
-    const drain: Drain = (name, closing) => this.#drain(parseLane(name), closing);
-    this.#lanes = [lanes("inbox", drain), lanes("urgent", drain)];
+  constructor(private readonly needs: InboxNeeds) {}
+
+  /** Begins to work for a channel, starting with what was left unfinished. */
+  async serve(channel: string, lanes: LanesFactory): Promise<void> {
+    for (const kind of LANE_KINDS) {
+      const drain: Drain = (name, closing) => {
+        const [chatId = 0, threadId = 0] = name.split(" ").map(Number);
+        return this.#drain({ chatId, threadId, kind }, closing);
+      };
+      this.#lanes.open(`${channel}.${kind}`, () => lanes(`${channel}.${kind}`, drain));
+    }
+    await this.resume(channel);
   }
 
-  start(): void {
-    const { store, background } = this.runtime;
-    for (const lanes of this.#lanes) lanes.start();
-    if (!store.cluster) return;
-    // A /stop may have been handled by another process.
-    const look = async (): Promise<void> =>
-      this.stop(await store.inbox.stoppedAmong([...this.#running.keys()]).catch(() => []));
-    this.#watching = setInterval(
-      () => this.#running.size && background.run("looking for /stop", look),
-      STOP_CHECK_EVERY,
-    );
+  async resume(channel: string): Promise<void> {
+    for (const lane of await this.needs.store.inbox.busyLanes(channel)) this.wake(channel, lane);
   }
 
-  wake(lane: string): void {
-    this.#lanes[parseLane(lane).urgent ? 1 : 0].wake(lane);
+  async leave(channel: string): Promise<void> {
+    await Promise.all(LANE_KINDS.map((kind) => this.#lanes.close(`${channel}.${kind}`)));
   }
 
-  /** Takes up what was left unfinished. */
-  async resume(): Promise<void> {
-    const { store, channel } = this.runtime;
-    for (const lane of await store.inbox.busyLanes()) if (channel.serves(lane.chatId)) this.wake(laneName(lane));
+  wake(channel: string, lane: Lane): void {
+    this.#workerOf(lane)?.nudge();
+    this.#lanes.wake(`${channel}.${lane.kind}`, laneName(lane));
   }
 
-  /** Ends the jobs that /stop has marked, where they are running here. */
-  stop(jobIds: number[]): void {
-    for (const id of jobIds) this.#running.get(id)?.abort(new Stopped());
+  #workerOf(lane: Lane): LaneWorker | undefined {
+    return this.#workers.get(`${lane.kind} ${laneName(lane)}`);
   }
 
-  async idle(): Promise<void> {
-    await Promise.all(this.#lanes.map((lanes) => lanes.idle()));
+  /** Ends the jobs that have been marked, where they are running here. */
+  interrupt(jobIds: number[], how: Interruption): void {
+    for (const id of jobIds) this.#running.get(id)?.control.interrupt({ [how]: 1 });
+  }
+
+  /** Looks for what other processes have taken in: a /stop, or a question that waits behind a slow turn here. */
+  async watch(channels: Iterable<string>): Promise<void> {
+    const { inbox } = this.needs.store;
+    if (!this.#running.size) return;
+    for (const row of await inbox.marked()) this.#running.get(row.id)?.control.interrupt(row);
+    if (![...this.#workers.values()].some((worker) => worker.hasSlowJob)) return;
+    for (const channel of channels) {
+      for (const lane of await inbox.busyLanes(channel, { unstarted: true })) this.#workerOf(lane)?.nudge();
+    }
+  }
+
+  idle(): Promise<void> {
+    return this.#lanes.idle();
+  }
+
+  /** Resolves when the jobs that are running now have ended. */
+  async presentJobsDone(): Promise<void> {
+    await Promise.allSettled([...this.#running.values()].map(({ done }) => done));
   }
 
   /** Lets running jobs finish until `patience` aborts. Those that have not by then resume at the next start. */
-  async close(patience: AbortSignal): Promise<void> {
+  close(patience: AbortSignal): Promise<void> {
     patience.addEventListener("abort", () => {
-      for (const job of this.#running.values()) job.abort(new Error("the bot is shutting down"));
+      for (const { control } of this.#running.values()) control.shutDown();
     });
-    await Promise.all(this.#lanes.map((lanes) => lanes.close()));
-    clearInterval(this.#watching);
+    return this.#lanes.close();
   }
 
-  async #drain(lane: Lane, closing: AbortSignal): Promise<undefined> {
-    while (!closing.aborted) {
-      const row = await this.runtime.store.inbox.startNext(lane);
-      if (!row) break;
-      const controller = new AbortController();
-      setMaxListeners(0, controller.signal);
-      if (row.stopped) controller.abort(new Stopped());
-      this.#running.set(row.id, controller);
-      try {
-        await this.#attempt(row, await Place.open(this.runtime, lane), controller.signal);
-      } finally {
-        this.#running.delete(row.id);
-      }
-    }
+  async #drain(lane: Lane, closing: AbortSignal): Promise<number | undefined> {
+    const { kind } = lane;
+    if (kind === "background") return this.#background.add(() => this.#step(lane, closing));
+    const name = `${kind} ${laneName(lane)}`;
+    const worker = new LaneWorker(this.needs.store.inbox, { ...lane, kind }, (row) => this.#run(row));
+    this.#workers.set(name, worker);
+    await worker.drain(closing).finally(() => this.#workers.delete(name));
     return undefined;
   }
 
-  async #attempt(row: InboxRow, place: Place, signal: AbortSignal): Promise<void> {
-    const { store, log } = this.runtime;
+  /** One job, after which the chat queues behind the others again. */
+  async #step(lane: Lane, closing: AbortSignal): Promise<number | undefined> {
+    const row = closing.aborted ? undefined : await this.needs.store.inbox.startNext(lane);
+    if (!row) return undefined;
+    await this.#run(row);
+    return 0;
+  }
+
+  #run(row: InboxRow): Promise<void> {
+    const control = new JobControl();
+    control.interrupt(row);
+    const done = this.#attempt(row, control).finally(() => this.#running.delete(row.id));
+    this.#running.set(row.id, { control, done });
+    return done;
+  }
+
+  async #attempt(row: InboxRow, control: JobControl): Promise<void> {
+    const { store, conversations, log } = this.needs;
+    const { signal } = control;
+    const conversation = await conversations.open({ chatId: row.chat_id, threadId: row.thread_id });
     if (row.starts - row.failures > MAX_RESUMES + 1)
-      return this.#giveUp(row, place, `it was cut off ${MAX_RESUMES + 1} times`);
+      return this.#giveUp(row, conversation, `it was cut off ${MAX_RESUMES + 1} times`);
     let job: Job | undefined;
     try {
-      job = new Job(row, place, signal);
-      await this.handle(job);
+      job = new Job(this.needs, row, conversation, control);
+      await this.needs.handle(job);
       if (!job.finished) await job.finish();
     } catch (err) {
       const stopped = signal.reason instanceof Stopped;
       if ((signal.aborted && !stopped) || err instanceof Superseded) return;
       if (stopped && job?.event.type !== "timer") return store.inbox.finish(row.id);
-      log.error({ chat: place.chatId, err }, "could not handle an update");
+      log.error({ chat: row.chat_id, err }, "could not handle an update");
       if (job?.finished) return;
       // The lane tries again by itself. A failing database is no fault of the event's, and must not use up its attempts.
       if (isDatabaseFault(err)) throw err;
-      if (row.failures + 1 >= MAX_FAILURES) return this.#giveUp(row, place, err);
+      if (row.failures + 1 >= MAX_FAILURES) return this.#giveUp(row, conversation, err);
       await store.inbox.update(row.id, { failures: row.failures + 1 });
       await pause(backoff(row.failures, 300, SECOND));
     }
   }
 
-  async #giveUp(row: InboxRow, place: Place, cause: unknown): Promise<void> {
-    await this.runtime.store.transaction(async (store) => {
-      if (place.allowed) await place.send(texts[place.locale].gaveUp, { store, replaces: previewOf(row, place) });
+  /** The message that a turn left standing, unless its progress is what cannot be read. */
+  #previewOf({ progress }: InboxRow, conversation: Conversation): number | undefined {
+    try {
+      return this.needs.payloads.decode<{ standing: { messageId?: number } }>(conversation, progress ?? "{}").standing
+        .messageId;
+    } catch {
+      return undefined;
+    }
+  }
+
+  async #giveUp(row: InboxRow, conversation: Conversation, cause: unknown): Promise<void> {
+    const { replies, alerts } = this.needs;
+    await this.needs.store.transaction(async (store) => {
+      const options = { store, replaces: this.#previewOf(row, conversation) };
+      if (conversation.allowed && laneOf(row).kind !== "background")
+        await replies.send(conversation, texts[conversation.locale].gaveUp, options);
       await store.timers.pause(row.id);
       await store.inbox.finish(row.id);
     });
-    await alertOperators(place, "gave up", cause);
+    await alerts.failure(conversation, "gave up", cause);
   }
 }

@@ -1,11 +1,16 @@
-import { fromEarlierAddress, type Happening } from "../api/events.ts";
+import { setMaxListeners } from "node:events";
+import type { InboxEvent, Message } from "../api/events.ts";
+import { fromEarlierAddress } from "../api/events.ts";
 import type { Reply } from "../api/scope.ts";
-import type { Place } from "../chats/place.ts";
-import type { InboxRow } from "../store/inbox.ts";
+import type { Conversation } from "../chats/conversation.ts";
+import type { Replies } from "../chats/replies.ts";
+import { untilStored } from "../store/faults.ts";
+import type { InboxRow, Interruption } from "../store/inbox.ts";
+import { laneOf } from "../store/inbox.ts";
 import type { Store } from "../store/index.ts";
-import { decodePayload, encodePayload } from "./payload.ts";
+import type { Payloads } from "./payload.ts";
 
-/** Why a job's signal aborts when a member sends /stop. Any other reason means that the process is ending. */
+/** Why a job's signal aborts when a member ends it. Any other reason means that the process is ending. */
 export class Stopped extends Error {
   constructor() {
     super("stopped by a member");
@@ -15,46 +20,122 @@ export class Stopped extends Error {
 /** Another process has taken the job over, having taken this one for dead. */
 export class Superseded extends Error {}
 
+/** Ends a running job. /stop always does, and /cancel only once the job has said that it should. */
+export class JobControl {
+  readonly #controller = new AbortController();
+  #cancelled = false;
+  #endsOnCancel = false;
+
+  constructor() {
+    setMaxListeners(0, this.signal);
+  }
+
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  /** Takes the marks that the job's row has. */
+  interrupt({ stopped, cancelled }: Partial<Record<Interruption, number>>): void {
+    this.#cancelled ||= Boolean(cancelled);
+    if (stopped || (this.#cancelled && this.#endsOnCancel)) this.#controller.abort(new Stopped());
+  }
+
+  endOnCancel(): void {
+    this.#endsOnCancel = true;
+    this.interrupt({});
+  }
+
+  shutDown(): void {
+    this.#controller.abort(new Error("the bot is shutting down"));
+  }
+}
+
+export interface JobNeeds {
+  store: Store;
+  payloads: Payloads;
+  replies: Replies;
+}
+
 /** One inbox event that is being handled. Until it is finished, a crash or an error makes it run again. */
 export class Job {
   readonly id: number;
   readonly receivedAt: number;
-  readonly event: Happening;
+  readonly event: InboxEvent;
+  readonly signal: AbortSignal;
+  readonly isBackground: boolean;
   finished = false;
   #progress: string | null;
 
   constructor(
+    private readonly needs: JobNeeds,
     private readonly row: InboxRow,
-    readonly place: Place,
-    readonly signal: AbortSignal,
+    readonly conversation: Conversation,
+    private readonly control: JobControl,
   ) {
     this.id = row.id;
     this.receivedAt = row.created_at;
-    const event = decodePayload<Happening>(place, row.payload);
-    this.event = row.address === null || row.address === place.address ? event : fromEarlierAddress(event);
+    this.signal = control.signal;
+    this.isBackground = laneOf(row).kind === "background";
+    const event = needs.payloads.decode<InboxEvent>(conversation, row.payload);
+    this.event = row.address === null || row.address === conversation.address ? event : fromEarlierAddress(event);
     this.#progress = row.progress;
+  }
+
+  /** When the member did it. An edit has the date of its message, which says nothing of that. */
+  get sentAt(): number {
+    const { event } = this;
+    return "message" in event && !("edited" in event && event.edited) ? event.message.date : this.receivedAt;
+  }
+
+  /** From now on /cancel ends the job, even one that came while it waited. */
+  endOnCancel(): void {
+    this.control.endOnCancel();
   }
 
   /** What this or an earlier run saved. */
   progress<Progress>(): Progress | undefined {
-    return this.#progress === null ? undefined : decodePayload(this.place, this.#progress);
+    return this.#progress === null ? undefined : this.needs.payloads.decode(this.conversation, this.#progress);
   }
 
-  async saveProgress(value: object, store: Store = this.place.runtime.store): Promise<void> {
-    this.#progress = encodePayload(this.place, value);
-    await this.#write(store, ({ inbox }) => inbox.update(this.id, { progress: this.#progress }));
-  }
-
-  #write(outer: Store, changes: (store: Store) => Promise<void>): Promise<void> {
-    return outer.transaction(async (store) => {
+  /** A transaction that only the job's present worker can commit. It outlasts a failing database, so that nothing paid for is lost. */
+  write<Result>(changes: (store: Store) => Promise<Result>): Promise<Result> {
+    const fenced = async (store: Store): Promise<Result> => {
       if (store.cluster && !(await store.inbox.isStillMine(this.row))) throw new Superseded();
-      await changes(store);
+      return changes(store);
+    };
+    return untilStored(() => this.needs.store.transaction(fenced), this.signal);
+  }
+
+  /** Pass the store of a `write` to save it together with other changes. */
+  async saveProgress(value: object, store?: Store): Promise<void> {
+    const progress = this.needs.payloads.encode(this.conversation, value);
+    const save = ({ inbox }: Store): Promise<void> => inbox.update(this.id, { progress });
+    await (store ? save(store) : this.write(save));
+    this.#progress = progress;
+  }
+
+  /** A later run gets this message in place of the event. */
+  saveMessage(message: Message, store: Store): Promise<void> {
+    return store.inbox.update(this.id, {
+      payload: this.needs.payloads.encode(this.conversation, { type: "message", message }),
     });
+  }
+
+  /** The events that wait behind this one. */
+  async following(limit: number): Promise<{ id: number; receivedAt: number; event: InboxEvent }[]> {
+    const rows = await this.needs.store.inbox.waiting(laneOf(this.row), limit);
+    return rows
+      .filter(({ id }) => id > this.id)
+      .map(({ id, created_at, payload }) => ({
+        id,
+        receivedAt: created_at,
+        event: this.needs.payloads.decode(this.conversation, payload),
+      }));
   }
 
   /** Commits the job's last changes together with the mark that it is done. */
   async finish(lastChanges?: (store: Store) => Promise<unknown>): Promise<void> {
-    await this.#write(this.place.runtime.store, async (store) => {
+    await this.write(async (store) => {
       await lastChanges?.(store);
       await store.inbox.finish(this.id);
     });
@@ -64,6 +145,6 @@ export class Job {
   /** Finishes with a reply to the message that the job is about. */
   reply(reply: Reply): Promise<void> {
     const replyTo = this.event.type === "message" ? this.event.message.id : undefined;
-    return this.finish((store) => this.place.send(reply, { replyTo, store }));
+    return this.finish((store) => this.needs.replies.send(this.conversation, reply, { replyTo, store }));
   }
 }

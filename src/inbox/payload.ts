@@ -1,20 +1,22 @@
-import type { Place } from "../chats/place.ts";
+import type { ConversationKey } from "../api/events.ts";
+import type { Conversation } from "../chats/conversation.ts";
+import type { MasterKey } from "../lib/master-key.ts";
+import { BINDINGS, isSealed } from "../store/sealed.ts";
 
-export function payloadBinding(chatId: number): string {
-  return `inbox:${chatId}`;
-}
+/** How events and their progress are kept in the inbox. */
+export class Payloads {
+  constructor(private readonly masterKey: MasterKey) {}
 
-export function isSealed(stored: string): boolean {
-  return !stored.startsWith("{");
-}
+  /** An event from a private chat may hold a key, and a guest's must leave no trace, so those are kept encrypted. */
+  encode(conversation: Conversation, value: object): string {
+    if (conversation.oneToOne || conversation.kind === "guest")
+      return this.masterKey.seal(JSON.stringify(value), BINDINGS.event(conversation.chatId));
+    return JSON.stringify(value, (_, field: unknown) =>
+      typeof field === "string" ? conversation.redact(field) : field,
+    );
+  }
 
-/** An update from a private chat may hold a key, and a guest's must leave no trace, so those are kept encrypted. */
-export function encodePayload(place: Place, value: object): string {
-  if (place.isOneToOne || place.record.kind === "guest")
-    return place.runtime.masterKey.seal(JSON.stringify(value), payloadBinding(place.chatId));
-  return JSON.stringify(value, (_, field: unknown) => (typeof field === "string" ? place.redact(field) : field));
-}
-
-export function decodePayload<Value>({ runtime, chatId }: Place, stored: string): Value {
-  return JSON.parse(isSealed(stored) ? runtime.masterKey.open(stored, payloadBinding(chatId)) : stored);
+  decode<Value>({ chatId }: ConversationKey, stored: string): Value {
+    return JSON.parse(isSealed(stored) ? this.masterKey.open(stored, BINDINGS.event(chatId)) : stored);
+  }
 }

@@ -7,8 +7,6 @@ export type Drain = (lane: string, closing: AbortSignal) => Promise<number | und
 
 /** Runs each lane's work one at a time, and different lanes side by side. The work itself is in the database. */
 export interface Lanes {
-  /** Begins to take on what other processes wake. */
-  start(): void;
   wake(lane: string): void;
   /** Resolves when that lane, or any, is not being worked on. One that waits for a later time counts as idle. */
   idle(lane?: string): Promise<void>;
@@ -16,12 +14,7 @@ export interface Lanes {
   close(): Promise<void>;
 }
 
-export const LANE_KINDS = ["inbox", "urgent", "outbox"] as const;
-
-export type LanesFactory = (kind: (typeof LANE_KINDS)[number], drain: Drain) => Lanes;
-
-/** For a command that leaves what it stores to the running bot. */
-export const NO_LANES: Lanes = { start() {}, wake() {}, idle: async () => {}, close: async () => {} };
+export type LanesFactory = (name: string, drain: Drain) => Lanes;
 
 const RETRY_AFTER = 2 * SECOND;
 
@@ -36,8 +29,6 @@ export class LocalLanes implements Lanes {
   ) {
     setMaxListeners(0, this.#closing.signal);
   }
-
-  start(): void {}
 
   wake(lane: string): void {
     const running = this.#running.get(lane);
@@ -68,5 +59,33 @@ export class LocalLanes implements Lanes {
   close(): Promise<void> {
     this.#closing.abort();
     return this.idle();
+  }
+}
+
+/** Sets of lanes that open and close apart. Work for one that is not open stays in the database for later. */
+export class LaneGroups {
+  readonly #groups = new Map<string, Lanes>();
+
+  open(group: string, make: () => Lanes): void {
+    if (!this.#groups.has(group)) this.#groups.set(group, make());
+  }
+
+  wake(group: string, lane: string): void {
+    this.#groups.get(group)?.wake(lane);
+  }
+
+  #named(group: string | undefined): [string, Lanes][] {
+    return [...this.#groups].filter(([name]) => name === (group ?? name));
+  }
+
+  /** Without a group, all of them. */
+  async idle(group?: string, lane?: string): Promise<void> {
+    await Promise.all(this.#named(group).map(([, lanes]) => lanes.idle(lane)));
+  }
+
+  async close(group?: string): Promise<void> {
+    await Promise.all(
+      this.#named(group).map(([name, lanes]) => lanes.close().finally(() => this.#groups.delete(name))),
+    );
   }
 }

@@ -1,4 +1,4 @@
-import { setTimeout } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
@@ -8,6 +8,11 @@ export const DAY = 24 * HOUR;
 /** Waits, but returns early, without throwing, when the signal aborts. */
 export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
   if (ms > 0) await setTimeout(ms, undefined, { signal }).catch(() => {});
+}
+
+/** Lets other work run. On SQLite a query resolves without yielding, so a long loop of them must call this. */
+export function breathe(): Promise<void> {
+  return setImmediate();
 }
 
 /** Doubles from `firstMs` with each attempt up to `mostMs`, with jitter so that waiters spread out. */
@@ -45,6 +50,16 @@ export async function withDeadline<T>(
     clearTimeout(timer);
     parent?.removeEventListener("abort", follow);
   }
+}
+
+/** A deadline for work that takes no signal. The work itself goes on. */
+export function within<T>(ms: number, work: T | Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = globalThis.setTimeout(() => reject(new DeadlineError(ms)), ms);
+    Promise.resolve(work)
+      .then(resolve, reject)
+      .finally(() => clearTimeout(timer));
+  });
 }
 
 /** Runs `work` with a signal that aborts with any of the parents. Unlike `withDeadline`, it waits for the work to end. */

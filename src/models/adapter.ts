@@ -44,6 +44,11 @@ const TOTAL_PER_IDLE = 3;
 const MAX_STREAM_CHARS = 50_000_000;
 const MAX_ANSWER_CHARS = 200_000;
 
+/** The milliseconds after which a call is given up, however steadily it streams. */
+export function longestCall(timeoutSeconds: number): number {
+  return timeoutSeconds * SECOND * TOTAL_PER_IDLE;
+}
+
 /** Names the model that a piece of reasoning state belongs to. */
 export function originOf(protocol: string, { baseUrl, model }: Endpoint): string {
   return createHash("sha256").update(`${protocol} ${baseUrl} ${model}`).digest("base64url").slice(0, 12);
@@ -145,7 +150,7 @@ export function modelOver(protocol: Protocol, origin: string, options: ModelOpti
         request.onText?.(withoutThinking(text, true));
       };
       try {
-        const raw = await withDeadline(idleMs * TOTAL_PER_IDLE, stalled.signal, (signal) =>
+        const raw = await withDeadline(longestCall(options.timeoutSeconds), stalled.signal, (signal) =>
           protocol(request, { signal, progress }),
         );
         return tidy(raw, request, origin);

@@ -21,23 +21,24 @@ export function fallbackModel(config: Config, fetch: Fetch): Model | undefined {
 
 /** Lets a second model take single requests while the first is down, so a turn goes on from where it is. */
 export class Fallback {
-  #restsUntil = 0;
+  #downAt = 0;
 
   join(first: Model, second: Model, onDown: (cause: ModelError) => Promise<void>): Model {
     return {
       complete: async (request) => {
-        if (Date.now() >= this.#restsUntil) {
+        // A clock that has been set back ends the rest too.
+        if (Math.abs(Date.now() - this.#downAt) >= REST) {
           try {
             return await first.complete(request);
           } catch (error) {
             if (!(error instanceof ModelError) || !DOWN.includes(error.failure)) throw error;
-            this.#restsUntil = Date.now() + REST;
+            this.#downAt = Date.now();
             await onDown(error);
           }
         }
         return second.complete(request).catch((error: unknown) => {
           // With both down, the next attempt belongs to the first again.
-          if (error instanceof ModelError) this.#restsUntil = 0;
+          if (error instanceof ModelError) this.#downAt = 0;
           throw error;
         });
       },

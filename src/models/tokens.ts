@@ -3,14 +3,24 @@ import { type AssistantMessage, type ModelMessage, type ModelRequest, resultOf, 
 
 const PER_MESSAGE = 4;
 const PER_PICTURE = 1000;
+/** A Chinese character is three bytes and at most a token, and English has four or more to a token. */
+const BYTES_PER_TOKEN = 3;
 
 export function tokensOf(message: ModelMessage): number {
-  if (message.role === "user") {
-    return PER_MESSAGE + estimateTokenCount(message.text) + (message.pictures?.length ?? 0) * PER_PICTURE;
-  }
+  return sizeBy(estimateTokenCount, message);
+}
+
+function sizeBy(count: (text: string) => number, message: ModelMessage): number {
+  if (message.role === "user") return PER_MESSAGE + count(message.text) + (message.pictures?.length ?? 0) * PER_PICTURE;
   const calls = message.calls.map((call) => `${call.name} ${call.arguments} ${resultOf(call)}`);
   const state = message.state ? JSON.stringify(message.state.data) : "";
-  return PER_MESSAGE * (1 + calls.length) + estimateTokenCount([message.text, state, ...calls].join(" "));
+  return PER_MESSAGE * (1 + calls.length) + count([message.text, state, ...calls].join(" "));
+}
+
+/** A prompt's tokens, rather too many than too few, at a fraction of the cost of estimating them well. */
+export function promptBound({ system, tools, messages }: ModelRequest): number {
+  const count = (text: string): number => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+  return messages.reduce((sum, message) => sum + sizeBy(count, message), count(system) + count(JSON.stringify(tools)));
 }
 
 export function totalTokens(messages: readonly ModelMessage[]): number {

@@ -1,96 +1,87 @@
 import { setMaxListeners } from "node:events";
-import PQueue from "p-queue";
-import { type Channel, type Delivery, DeliveryError } from "../api/channel.ts";
-import type { Lanes, LanesFactory } from "../lib/lanes.ts";
+import { DeliveryError } from "../api/channel.ts";
+import type { ChatAddress, ConversationKey } from "../api/events.ts";
+import type { Gateway } from "../gateway/gateway.ts";
+import type { LanesFactory } from "../lib/lanes.ts";
+import { LaneGroups } from "../lib/lanes.ts";
 import type { Logger } from "../lib/log.ts";
 import type { MasterKey } from "../lib/master-key.ts";
 import { plainText } from "../lib/text/rich-text.ts";
 import { backoff, DAY, pause, SECOND } from "../lib/time.ts";
+import { untilStored } from "../store/faults.ts";
 import type { Store } from "../store/index.ts";
-import type { Conversation, Parcel } from "../store/outbox.ts";
-import type { Pacing } from "./pacing.ts";
+import type { Delivery, Origin, OutboxRow } from "../store/outbox.ts";
+import { BINDINGS } from "../store/sealed.ts";
+import { Pacing } from "./pacing.ts";
+import { SendGate } from "./send-gate.ts";
 
 /** A message that fails this long, and this often, would otherwise block its chat for ever. */
 const GIVE_UP = { afterMs: 2 * DAY, afterAttempts: 1000 };
-const RECORD_AGAIN_AFTER = 200;
-/** A send that is under way and unrecorded is repeated after a kill, so this bounds the repeats. */
-const MAX_UNRECORDED = 8;
 
-export interface OutboxParts {
+type Recipient = ChatAddress & ConversationKey;
+
+export interface OutboxNeeds {
   store: Store;
-  channel: Channel;
-  pacing: Pacing;
+  gateway: Gateway;
   masterKey: MasterKey;
   log: Logger;
-  lanes: LanesFactory;
-}
-
-/** A guest's answer is kept encrypted, so that the database's log holds no trace of it. */
-function sealed(delivery: Delivery, key: MasterKey): Delivery {
-  return delivery.type === "guest"
-    ? { ...delivery, content: plainText(key.seal(JSON.stringify(delivery.content), "guest")) }
-    : delivery;
-}
-
-function opened(delivery: Delivery, key: MasterKey): Delivery {
-  return delivery.type === "guest"
-    ? { ...delivery, content: JSON.parse(key.open(delivery.content.text, "guest")) }
-    : delivery;
 }
 
 /** The one way out. Each chat's messages are stored, then sent in order, however long that takes. */
 export class Outbox {
-  readonly #lanes: Lanes;
-  readonly #sending = new PQueue({ concurrency: MAX_UNRECORDED });
+  readonly #lanes = new LaneGroups();
+  readonly #gates = new Map<string, SendGate>();
+  readonly #pacing: Pacing;
   readonly #closed = new AbortController();
 
-  constructor(private readonly parts: OutboxParts) {
+  constructor(private readonly needs: OutboxNeeds) {
     setMaxListeners(0, this.#closed.signal);
-    this.#lanes = parts.lanes("outbox", (lane, closing) => this.#drain(Number(lane), closing));
+    this.#pacing = new Pacing(needs.store.limits, needs.gateway);
   }
 
   /** Pass `store` to commit the messages together with other changes. */
-  async post(
-    to: Conversation & { address: number },
-    deliveries: Delivery[],
-    options: { turnId?: number; store?: Store } = {},
-  ): Promise<void> {
-    await (options.store ?? this.parts.store).transaction(async (store) => {
-      await store.outbox.add(
-        to,
-        deliveries.map((delivery) => sealed(delivery, this.parts.masterKey)),
-        options.turnId,
-      );
-      store.afterCommit(() => this.#lanes.wake(String(to.chatId)));
+  async post(to: Recipient, deliveries: Delivery[], options: Origin & { store?: Store } = {}): Promise<void> {
+    const stored = deliveries.map((delivery) => this.#sealed(delivery));
+    await (options.store ?? this.needs.store).transaction(async (store) => {
+      await store.outbox.add(to, stored, options);
+      store.afterCommit(() => this.#lanes.wake(to.channel, String(to.chatId)));
     });
   }
 
-  start(): void {
-    this.#lanes.start();
+  /** Begins to send on a channel, starting with what was left unsent. */
+  async serve(channel: string, lanes: LanesFactory): Promise<void> {
+    const gate = this.#gates.get(channel) ?? new SendGate();
+    this.#gates.set(channel, gate);
+    this.#lanes.open(channel, () =>
+      lanes(`${channel}.outbox`, (lane, closing) => this.#drain(Number(lane), gate, closing)),
+    );
+    await this.resume(channel);
   }
 
-  /** Takes up what was left unsent. */
-  async resume(): Promise<void> {
-    const { store, channel } = this.parts;
-    for (const chatId of await store.outbox.busyChats()) if (channel.serves(chatId)) this.#lanes.wake(String(chatId));
+  async resume(channel: string): Promise<void> {
+    for (const chatId of await this.needs.store.outbox.busyChats(channel)) this.#lanes.wake(channel, String(chatId));
+  }
+
+  leave(channel: string): Promise<void> {
+    return this.#lanes.close(channel);
   }
 
   /** Makes a call that may be skipped, such as a preview. It yields to stored messages and is never repeated. */
-  async ifSpare<Result>(chatId: number, call: () => Promise<Result>): Promise<Result | undefined> {
-    const { store, pacing, log } = this.parts;
-    if ((await store.outbox.next(chatId)) || !(await pacing.takeSpare(chatId))) return undefined;
-    try {
-      return await this.#sending.add(call);
-    } catch (err) {
-      log.debug({ chat: chatId, err }, "a preview was not shown");
-      if (err instanceof DeliveryError && err.failure.kind === "wait") await pacing.pause(chatId, err.failure.ms);
-      return undefined;
-    }
+  async ifSpare(to: Recipient, call: () => Promise<void>): Promise<void> {
+    const { store, log } = this.needs;
+    await this.#gates.get(to.channel)?.preview(async () => {
+      if ((await store.outbox.next(to.chatId)) || !(await this.#pacing.takeSpare(to))) return;
+      await this.#pacing.noteSent(to);
+      await call().catch(async (err: unknown) => {
+        log.debug({ chat: to.chatId, err }, "a preview was not shown");
+        if (err instanceof DeliveryError && err.failure.kind === "wait") await this.#pacing.pause(to, err.failure.ms);
+      });
+    });
   }
 
   /** Resolves when this process has sent what it can to the chat. */
-  sent(chatId: number): Promise<void> {
-    return this.#lanes.idle(String(chatId));
+  sent({ channel, chatId }: Recipient): Promise<void> {
+    return this.#lanes.idle(channel, String(chatId));
   }
 
   idle(): Promise<void> {
@@ -102,60 +93,88 @@ export class Outbox {
     return this.#lanes.close();
   }
 
-  async #drain(chatId: number, closing: AbortSignal): Promise<number | undefined> {
-    const { store, channel, pacing } = this.parts;
-    for (;;) {
-      const parcel = await store.outbox.next(chatId);
-      if (!parcel) return undefined;
-      const pausedFor = await pacing.pausedFor(chatId);
-      if (pausedFor) return pausedFor;
-      if (!channel.instant) await pacing.waitToSend(chatId, closing);
-      if (closing.aborted) return undefined;
-      const deliver = async () => channel.deliver(parcel, opened(parcel.delivery, this.parts.masterKey));
-      await this.#sending.add(() =>
-        deliver().then(
-          (messageId) => this.#recordSent(parcel, messageId),
-          (error: unknown) => this.#recover(chatId, parcel, error),
-        ),
-      );
+  /** A guest's answer is kept encrypted, so that the database's log holds no trace of it. */
+  #sealed(delivery: Delivery): Delivery {
+    if (delivery.type !== "guest") return delivery;
+    const sealed = this.needs.masterKey.seal(JSON.stringify(delivery.content), BINDINGS.guestAnswer());
+    return { ...delivery, content: plainText(sealed) };
+  }
+
+  #opened(delivery: Delivery): Delivery {
+    if (delivery.type !== "guest") return delivery;
+    try {
+      return {
+        ...delivery,
+        content: JSON.parse(this.needs.masterKey.open(delivery.content.text, BINDINGS.guestAnswer())),
+      };
+    } catch {
+      throw new DeliveryError({ kind: "refused" }, "it was sealed under another master key");
     }
   }
 
-  /** Keeps trying while the database is down, since a send that is not recorded would be repeated. */
-  async #recordSent({ id }: Parcel, messageId: number | undefined): Promise<void> {
-    for (;;) {
-      try {
-        return await this.parts.store.outbox.finish(id, messageId);
-      } catch (error) {
-        if (this.#closed.signal.aborted) throw error;
-        await pause(RECORD_AGAIN_AFTER, this.#closed.signal);
-      }
+  async #drain(chatId: number, gate: SendGate, closing: AbortSignal): Promise<number | undefined> {
+    const { outbox } = this.needs.store;
+    while (!closing.aborted) {
+      const first = await outbox.next(chatId);
+      if (!first) break;
+      const blockedFor = await this.#pacing.blockedFor(first);
+      // Looked at again now and then, since the rate may be raised meanwhile.
+      if (blockedFor) return Math.min(blockedFor, 5 * SECOND);
+      const wait = await this.#pacing.reserve(first);
+      await pause(wait, closing);
+      // A /stop may have dropped it during the wait.
+      const row = wait ? await outbox.next(chatId) : first;
+      if (row) await gate.send(row.delivery, async () => (closing.aborted ? undefined : this.#send(row)));
     }
+    return undefined;
   }
 
-  async #recover(chatId: number, parcel: Parcel, err: unknown): Promise<void> {
-    const { store, pacing, log } = this.parts;
-    const failure = err instanceof DeliveryError ? err.failure : ({ kind: "refused" } as const);
-    const hopeless = Date.now() - parcel.createdAt > GIVE_UP.afterMs && parcel.attempts >= GIVE_UP.afterAttempts;
+  async #send(row: OutboxRow): Promise<void> {
+    const { store, gateway } = this.needs;
+    let messageId: number | undefined;
+    try {
+      messageId = await gateway
+        .port(row.channel)
+        .deliver(row, this.#opened(row.delivery), `${row.createdAt}-${row.id}`);
+    } catch (error) {
+      return this.#recover(row, error);
+    }
+    const screen = row.delivery.type === "text" ? row.delivery.screen : undefined;
+    const record = async ({ outbox, screens, limits }: Store): Promise<void> => {
+      await outbox.finish(row.id, messageId);
+      await this.#pacing.noteSent(row, limits);
+      if (screen && messageId)
+        await screens.add(row, messageId, { id: screen.id ?? messageId, buttons: screen.buttons });
+    };
+    // A send that is not recorded would be repeated.
+    await untilStored(() => store.transaction(record), this.#closed.signal);
+  }
+
+  async #recover(row: OutboxRow, err: unknown): Promise<void> {
+    const { store, gateway, log } = this.needs;
+    const { chatId, channel, delivery, turnId } = row;
+    const failure = err instanceof DeliveryError ? err.failure : ({ kind: "transient" } as const);
+    const movedTo = failure.kind === "moved" ? await gateway.port(channel).numberOfGroup(failure.to) : row.address;
+    const hopeless = Date.now() - row.createdAt > GIVE_UP.afterMs && row.attempts >= GIVE_UP.afterAttempts;
     const fields = { chat: chatId, err };
     if (failure.kind === "wait") {
-      log.warn({ chat: chatId, seconds: failure.ms / SECOND }, "Telegram asked this chat to wait");
-      await pacing.pause(chatId, failure.ms);
-    } else if (failure.kind === "moved" && failure.to !== parcel.address) {
-      await store.chats.move(chatId, failure.to);
-    } else if (failure.kind === "gone") {
+      log.warn({ chat: chatId, seconds: failure.ms / SECOND }, "the platform asked this chat to wait");
+      await this.#pacing.pause(row, failure.ms);
+    } else if (movedTo !== row.address) {
+      await store.chats.move(chatId, movedTo);
+    } else if (failure.kind === "gone" && row.kind !== "guest") {
       log.warn(fields, "the bot cannot write to this chat; dropped its unsent messages");
       await store.chats.setGone(chatId, true);
       await store.outbox.dropWaiting(chatId);
     } else if (failure.kind === "transient" && !hopeless) {
       log.warn(fields, "a send failed; trying again");
-      await store.outbox.countAttempt(parcel);
-      await pacing.pause(chatId, backoff(parcel.attempts, 500, 30 * SECOND));
+      await store.outbox.countAttempt(row);
+      await this.#pacing.pause(row, backoff(row.attempts, 500, 30 * SECOND));
     } else {
-      log["messageId" in parcel.delivery ? "debug" : "error"](fields, "a message was refused for good");
+      log["messageId" in delivery ? "debug" : "error"](fields, "a message was refused for good");
       // A repeating task in a closed topic would otherwise be paid for with nobody to see it.
-      if (parcel.turnId && parcel.delivery.type === "text") await store.timers.pauseAfter(chatId, parcel.turnId);
-      await store.outbox.finish(parcel.id);
+      if (turnId && delivery.type === "text") await store.timers.pauseAfter(chatId, turnId);
+      await store.outbox.finish(row.id);
     }
   }
 }

@@ -1,109 +1,160 @@
-import { fromEarlierAddress, type Happening, type Inbound, type Message } from "../api/events.ts";
-import type { Parts } from "../chats/parts.ts";
-import { Place } from "../chats/place.ts";
-import { laneName } from "../inbox/inbox.ts";
-import { encodePayload } from "../inbox/payload.ts";
+import type { ChatActivity, Inbound } from "../api/events.ts";
+import { fromEarlierAddress } from "../api/events.ts";
+import type { Conversation, Conversations } from "../chats/conversation.ts";
+import type { OpenQuestions } from "../chats/open-questions.ts";
+import type { Replies } from "../chats/replies.ts";
+import { texts } from "../chats/texts.ts";
+import type { Hooks } from "../host/hooks.ts";
+import type { Registry } from "../host/registry.ts";
+import type { Inbox } from "../inbox/inbox.ts";
+import type { Payloads } from "../inbox/payload.ts";
 import type { ChatRecord } from "../store/chats.ts";
-import type { Lane, NewInboxRow } from "../store/inbox.ts";
+import type { Interruption, NewInboxRow } from "../store/inbox.ts";
+import { laneNumber } from "../store/inbox.ts";
 import type { Store } from "../store/index.ts";
-import { announce, entryOf, mayBeAnswer, routeIn, welcomesGuest } from "./talk.ts";
+import { readPick } from "./picks.ts";
+import { entryOf } from "./talk.ts";
+import type { Triage } from "./triage.ts";
+import { triage } from "./triage.ts";
 
 interface Arrival {
-  row: NewInboxRow;
-  place: Place;
-  /** The bot has left the chat. */
-  removed?: boolean;
-  /** Set if it is queued. */
-  lane?: Lane;
-  /** Set if it goes straight into history. */
-  talk?: { message: Message; reason: string };
+  key: string;
+  conversation: Conversation;
+  event: ChatActivity | { type: "removed" };
+  triage: Triage;
 }
 
-/** An event that needs no handler. Its row is only there so that a redelivery does nothing. */
-function settled(place: Place, key: string): Arrival {
-  const { chatId: chat_id, threadId: thread_id, address } = place;
-  return { place, row: { key, chat_id, thread_id, address, urgent: 0, payload: null, created_at: Date.now() } };
+export interface IntakeNeeds {
+  store: Store;
+  conversations: Conversations;
+  openQuestions: OpenQuestions;
+  replies: Replies;
+  payloads: Payloads;
+  inbox: Inbox;
+  registry: Registry;
+  hooks: Hooks;
 }
 
-/**
- * Most messages are talk that needs no answer. Where nothing in the chat is waiting that could change the verdict or
- * the order, such talk is settled here, a batch at a time, with the same result as if it had been queued.
- */
-function sort(place: Place, key: string, event: Happening, busyChats: Set<number>): Arrival {
-  const { chatId, threadId, runtime } = place;
-  if (event.type === "guest" && !welcomesGuest(place, event)) return settled(place, key);
-  const message = event.type === "message" && !event.edited ? event.message : undefined;
-  const verdict = message && routeIn(place, message);
-  if (
-    message &&
-    !message.albumId &&
-    !mayBeAnswer(place, message) &&
-    !busyChats.has(chatId) &&
-    (verdict?.action === "store" || verdict?.action === "drop")
-  ) {
-    const talk = verdict.action === "store" ? { message, reason: verdict.reason } : undefined;
-    return { ...settled(place, key), talk };
+/** Stores what the channels receive. Every event gets a row, so that a redelivery does nothing. */
+export class Intake {
+  constructor(private readonly needs: IntakeNeeds) {}
+
+  /** Commits a batch of events, then wakes the lanes that have new work. */
+  async accept(batch: Inbound[]): Promise<void> {
+    const { store, inbox, hooks } = this.needs;
+    if (!batch.length) return;
+    for (const { conversation, triage } of await store.durably((inside) => this.#store(inside, batch))) {
+      const { channel, chatId, threadId } = conversation;
+      if (triage.to === "history") hooks.onMessage(conversation, triage.message, false);
+      else if (triage.to !== "nowhere") inbox.wake(channel, { chatId, threadId, kind: triage.to });
+    }
+    // A move may have carried queued work over to the chat's lasting id.
+    const moved = batch.find(({ event }) => event.type === "moved");
+    if (moved) await inbox.resume(moved.chat.channel);
   }
-  const command = verdict?.action === "command" ? runtime.registry.commands.get(verdict.name)?.item : undefined;
-  const urgent = event.type === "button" || event.type === "stop" || command?.urgent === true;
-  busyChats.add(chatId);
-  return {
-    row: {
-      ...settled(place, key).row,
-      urgent: urgent ? 1 : 0,
-      sender_id: verdict?.action === "answer" ? message?.sender.id : null,
-      payload: encodePayload(place, event),
-    },
-    place,
-    lane: { chatId, threadId, urgent },
-  };
+
+  /** Returns those that were new. */
+  async #store(store: Store, batch: Inbound[]): Promise<Arrival[]> {
+    for (const { chat, event } of batch) {
+      if (event.type === "moved")
+        await store.chats.move((await store.chats.at(chat.address, chat.channel)).id, event.to);
+    }
+    const arrivals = await this.#sort(store, batch);
+    const rowIds = await store.inbox.add(arrivals.map((arrival) => this.#rowOf(arrival)));
+    const fresh: Arrival[] = [];
+    for (const arrival of arrivals) {
+      const rowId = rowIds.get(arrival.key);
+      if (!rowId) continue;
+      rowIds.delete(arrival.key);
+      fresh.push(arrival);
+      if ("interrupts" in arrival.triage && arrival.triage.interrupts)
+        await this.#interrupt(store, arrival, rowId, arrival.triage.interrupts);
+    }
+    await notePresence(store, fresh);
+    await store.history.add(
+      fresh.flatMap(({ conversation, triage }) =>
+        triage.to === "history" ? entryOf(conversation, triage.message, triage.reason) : [],
+      ),
+    );
+    return fresh;
+  }
+
+  async #sort(store: Store, batch: Inbound[]): Promise<Arrival[]> {
+    const { conversations, openQuestions } = this.needs;
+    const catalog = this.needs.registry.current;
+    const chats = await store.chats.resolve(batch.map(({ chat }) => chat));
+    const busyChats = await store.inbox.busyChats([...chats.values()].map(({ id }) => id));
+    const arrivals: Arrival[] = [];
+    for (const { key, chat, threadId, event: given } of batch) {
+      if (given.type === "moved") continue;
+      const conversation = conversations.of(chats.get(chat.address) as ChatRecord, threadId);
+      if (given.type === "removed") {
+        arrivals.push({ key, conversation, event: given, triage: { to: "nowhere" } });
+        continue;
+      }
+      let event = chat.address === conversation.address ? given : fromEarlierAddress(given);
+      if (event.type === "message" && !event.edited && !conversation.profile.can("buttons")) {
+        const press = await readPick({ store, openQuestions, catalog }, conversation, event.message);
+        if (press) event = { type: "button", press };
+      }
+      const verdict = triage(conversation, event, catalog, busyChats.has(conversation.chatId));
+      if ("orderKey" in verdict) busyChats.add(conversation.chatId);
+      arrivals.push({ key, conversation, event, triage: verdict });
+    }
+    return arrivals;
+  }
+
+  #rowOf({ key, conversation, event, triage }: Arrival): NewInboxRow {
+    const { chatId: chat_id, threadId: thread_id, address } = conversation;
+    const queued = "orderKey" in triage ? triage : undefined;
+    return {
+      key,
+      chat_id,
+      thread_id,
+      address,
+      lane: laneNumber(queued?.to ?? "plain"),
+      order_key: queued?.orderKey ?? null,
+      sender_id: queued?.askerId ?? null,
+      payload: queued ? this.needs.payloads.encode(conversation, event) : null,
+      created_at: Date.now(),
+    };
+  }
+
+  /** /stop and /cancel act here, so that they wait in no lane. */
+  async #interrupt(
+    store: Store,
+    { conversation, event }: Arrival,
+    rowId: number,
+    { how, senderId }: { how: Interruption; senderId: number },
+  ): Promise<void> {
+    const jobs = await store.inbox.interruptible(conversation, rowId, senderId);
+    const own = jobs.filter(({ sender_id }) => sender_id === senderId);
+    // Of several answers in progress, a member who has one means that one.
+    const ids = (own.some(({ starts }) => starts > 0) ? own : jobs).map(({ id }) => id);
+    await store.inbox.mark(ids, how);
+    store.afterCommit(() => this.needs.inbox.interrupt(ids, how));
+    if (how === "cancelled") return;
+    const cutShort = await store.outbox.cutAnswerShort(conversation);
+    if (event.type !== "message" || !(ids.length || cutShort)) return;
+    await this.needs.replies.send(conversation, texts[conversation.locale].stopped, {
+      replyTo: event.message.id,
+      store,
+    });
+    await store.inbox.finish(rowId);
+  }
 }
 
 /** Being removed takes effect at once, so that the questions still queued there cost nothing. Any other event undoes it. */
 async function notePresence(store: Store, arrivals: Arrival[]): Promise<void> {
-  for (const { place, removed = false } of arrivals) {
-    if (removed) await store.outbox.dropWaiting(place.chatId);
-    if (removed !== place.record.gone) await store.chats.setGone(place.chatId, removed);
-    place.record.gone = removed;
-  }
-}
-
-async function storeBatch(runtime: Parts, store: Store, batch: Inbound[]): Promise<Arrival[]> {
-  for (const { chat, event } of batch) {
-    if (event.type === "moved") await store.chats.move((await store.chats.at(chat.address)).id, event.to);
-  }
-  const chats = await store.chats.resolve(batch.map(({ chat }) => chat));
-  const busyLanes = await store.inbox.busyLanes([...chats.values()].map(({ id }) => id));
-  const busyChats = new Set(busyLanes.map(({ chatId }) => chatId));
-  const arrivals: Arrival[] = [];
-  for (const { key, chat, threadId, event } of batch) {
-    if (event.type === "moved") continue;
-    const record = chats.get(chat.address) as ChatRecord;
-    const place = new Place(runtime, record, threadId);
-    if (event.type === "removed") arrivals.push({ ...settled(place, key), removed: true });
-    else
-      arrivals.push(sort(place, key, chat.address === record.address ? event : fromEarlierAddress(event), busyChats));
-  }
-  const newKeys = await store.inbox.add(arrivals.map(({ row }) => row));
-  const fresh = arrivals.filter(({ row }) => newKeys.has(row.key));
-  await notePresence(store, fresh);
-  await store.history.add(
-    fresh.flatMap(({ place, talk }) => (talk ? [entryOf(place, talk.message, talk.reason)] : [])),
-  );
-  return fresh;
-}
-
-/** Commits a batch of events, then wakes the lanes that have new work. An event seen before does nothing. */
-export async function takeIn(runtime: Parts, batch: Inbound[], wake: (lane: string) => void): Promise<void> {
-  if (!batch.length) return;
-  const arrivals = await runtime.store.durably((store) => storeBatch(runtime, store, batch));
-  for (const { place, lane, talk } of arrivals) {
-    if (lane) wake(laneName(lane));
-    if (talk) announce(place, talk.message, false);
-  }
-  // A move may have carried queued work over to the chat's lasting id.
-  if (batch.some(({ event }) => event.type === "moved")) {
-    for (const lane of await runtime.store.inbox.busyLanes())
-      if (runtime.channel.serves(lane.chatId)) wake(laneName(lane));
+  const changed = new Map<number, boolean>();
+  for (const {
+    conversation: { chatId, record },
+    event,
+  } of arrivals) {
+    const removed = event.type === "removed";
+    if (removed) await store.outbox.dropWaiting(chatId);
+    if (removed === (changed.get(chatId) ?? record.gone)) continue;
+    await store.chats.setGone(chatId, removed);
+    changed.set(chatId, removed);
   }
 }

@@ -1,8 +1,12 @@
+import type { ConversationKey } from "../api/events.ts";
 import type { History } from "../api/history.ts";
 import type { HistoryStore } from "./history.ts";
-import type { Conversation } from "./outbox.ts";
 
-export function historyOf(store: HistoryStore, conversation: Conversation, redact: (text: string) => string): History {
+export function historyOf(
+  store: HistoryStore,
+  conversation: ConversationKey,
+  redact: (text: string) => string,
+): History {
   const { chatId } = conversation;
   return {
     list: (query) => store.list(chatId, query),

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Insertable, Selectable } from "kysely";
 import { type ChatKind, GUEST_CHAT_ID, type Inbound } from "../api/events.ts";
 import { HOUR } from "../lib/time.ts";
@@ -19,8 +20,10 @@ export interface ChatSettings {
 export interface ChatRecord {
   /** The first id that the chat had. It never changes, so a move to a supergroup touches no other table. */
   id: number;
+  channel: string;
   /** The id that the channel knows it by today. */
   address: number;
+  parent: number | null;
   kind: ChatKind;
   title: string;
   access: Tables["chats"]["access"];
@@ -29,8 +32,9 @@ export interface ChatRecord {
   settings: ChatSettings;
 }
 
-function toRecord({ id, address, kind, title, access, gone, settings }: Selectable<Tables["chats"]>): ChatRecord {
-  return { id, address, kind, title, access, gone: gone === 1, settings: JSON.parse(settings) };
+function toRecord(row: Selectable<Tables["chats"]>): ChatRecord {
+  const { id, channel, address, parent, kind, title, access, gone, settings } = row;
+  return { id, channel, address, parent, kind, title, access, gone: gone === 1, settings: JSON.parse(settings) };
 }
 
 const byId = precompiled((db: Db, id: number) => db.selectFrom("chats").selectAll().where("id", "=", id));
@@ -46,7 +50,9 @@ const upsert = precompiled((db: Db, row: Insertable<Tables["chats"]>) =>
   db
     .insertInto("chats")
     .values(row)
-    .onConflict((conflict) => conflict.column("id").doUpdateSet({ title: row.title }))
+    .onConflict((conflict) =>
+      conflict.column("id").doUpdateSet({ title: row.title, channel: row.channel, parent: row.parent }),
+    )
     .returningAll(),
 );
 
@@ -68,7 +74,7 @@ export class ChatStore {
     return (await this.db.selectFrom("chats").selectAll().orderBy("id").execute()).map(toRecord);
   }
 
-  /** The chats at these addresses, old or new, by address. Unknown ones are created; an empty title changes none. */
+  /** The chats at these addresses, old or new, by address. Unknown ones are created; what is left empty stays. */
   async resolve(seen: Inbound["chat"][]): Promise<Map<number, ChatRecord>> {
     const wanted = new Map(seen.map((chat) => [chat.address, chat]));
     const records: ChatRecord[] = [];
@@ -78,25 +84,33 @@ export class ChatStore {
       ...records.map((chat) => [chat.address, chat] as const),
       ...records.map((chat) => [chat.id, chat] as const),
     ]);
-    for (const { address, kind, title } of wanted.values()) {
+    for (const { address, kind, ...given } of wanted.values()) {
       const known = found.get(address);
-      if (known && (!title || known.title === title)) continue;
-      const [row] = await upsert(this.db, { id: known?.id ?? address, address, kind, title, created_at: Date.now() });
+      const title = given.title || (known?.title ?? "");
+      const channel = known?.channel || given.channel;
+      const parent = given.parent ?? known?.parent ?? null;
+      if (known?.title === title && known.channel === channel && known.parent === parent) continue;
+      const id = known?.id ?? address;
+      const [row] = await upsert(this.db, { id, channel, address, parent, kind, title, created_at: Date.now() });
       if (row) found.set(address, toRecord(row));
     }
     return found;
   }
 
   /** The chat at an address, which need not have been seen yet. Users' ids are positive and groups' negative. */
-  async at(address: number): Promise<ChatRecord> {
+  async at(address: number, channel: string): Promise<ChatRecord> {
     const found = await this.resolve([
-      { address, kind: address > 0 ? "private" : address === GUEST_CHAT_ID ? "guest" : "group", title: "" },
+      { channel, address, kind: address > 0 ? "private" : address === GUEST_CHAT_ID ? "guest" : "group", title: "" },
     ]);
     return found.get(address) as ChatRecord;
   }
 
-  async setAccess(id: number, access: ChatRecord["access"]): Promise<void> {
-    await this.db.updateTable("chats").set({ access }).where("id", "=", id).execute();
+  /** False if it had that value already. */
+  async setAccess(id: number, access: NonNullable<ChatRecord["access"]>): Promise<boolean> {
+    const differing = this.db
+      .updateTable("chats")
+      .where((where) => where("access", "is", null).or("access", "!=", access));
+    return (await differing.set({ access }).where("id", "=", id).executeTakeFirst()).numUpdatedRows > 0;
   }
 
   async setGone(id: number, gone: boolean): Promise<void> {
@@ -107,25 +121,30 @@ export class ChatStore {
       .execute();
   }
 
-  changeSettings(id: number, change: (settings: ChatSettings) => ChatSettings): Promise<ChatSettings> {
+  /** False if that changed nothing. */
+  changeSettings(id: number, change: (settings: ChatSettings) => ChatSettings): Promise<boolean> {
     return atomically(this.db, async (db) => {
       const row = db.updateTable("chats").where("id", "=", id);
       // Reading through an update locks the row, so that two changes at once both land.
       const { settings } = await row.set({ id }).returning("settings").executeTakeFirstOrThrow();
-      const changed = change(JSON.parse(settings));
-      await row.set({ settings: JSON.stringify(changed) }).execute();
-      return changed;
+      const changed = JSON.stringify(change(JSON.parse(settings)));
+      await row.set({ settings: changed }).execute();
+      return changed !== settings;
     });
   }
 
   /** Sets one entry of the settings, or with `undefined` removes it. */
-  async changeEntry<Part extends "values" | "tools" | "caps" | "secrets">(
+  changeEntry<Part extends "values" | "tools" | "caps" | "secrets">(
     id: number,
     part: Part,
     key: string,
     value: NonNullable<ChatSettings[Part]>[string] | undefined,
-  ): Promise<void> {
-    await this.changeSettings(id, (settings) => ({ ...settings, [part]: { ...settings[part], [key]: value } }));
+  ): Promise<boolean> {
+    return this.changeSettings(id, (settings) =>
+      isDeepStrictEqual(settings[part]?.[key], value)
+        ? settings
+        : { ...settings, [part]: { ...settings[part], [key]: value } },
+    );
   }
 
   /** Follows a group that became a supergroup. Safe to repeat. */

@@ -1,7 +1,9 @@
 import { type Insertable, type Selectable, sql } from "kysely";
+import type { ConversationKey } from "../api/events.ts";
 import type { Erasure, HistoryEntry, HistoryQuery, WindowBounds } from "../api/history.ts";
+import type { ChatRecord } from "./chats.ts";
+import { eraseHistory, hasEntryBefore } from "./history-erasure.ts";
 import { bounds, byIds, FILTERS, insert, list, upsert } from "./history-queries.ts";
-import type { Conversation } from "./outbox.ts";
 import { batchesOf } from "./precompiled.ts";
 import type { Db, Tables } from "./tables.ts";
 
@@ -70,7 +72,7 @@ export class HistoryStore {
     return row && toEntry(row);
   }
 
-  async bounds({ chatId, threadId }: Conversation): Promise<WindowBounds> {
+  async bounds({ chatId, threadId }: ConversationKey): Promise<WindowBounds> {
     const [row] = await bounds(this.db, { chat_id: chatId, thread_id: threadId });
     return row ?? { windowAfter: 0, resetAfter: 0 };
   }
@@ -104,45 +106,37 @@ export class HistoryStore {
   }
 
   /** The newest entries of a conversation after an id, oldest first. */
-  latest({ chatId, threadId }: Conversation, limit: number, after = 0): Promise<HistoryEntry[]> {
+  latest({ chatId, threadId }: ConversationKey, limit: number, after = 0): Promise<HistoryEntry[]> {
     return this.list(chatId, { threadId, imported: false, after, limit, newest: true });
   }
 
-  /** A member goes with the answers that they got, quotes of them, and all past tool results, which may quote them. */
-  async erase(chatId: number, { memberId, before }: Erasure): Promise<void> {
-    let doomed = this.db.deleteFrom("messages").where("chat_id", "=", chatId);
-    if (before !== undefined) doomed = doomed.where("date", "<", before);
-    if (memberId === undefined) return void (await doomed.execute());
-    await doomed.where((where) => where("sender_id", "=", memberId).or("asked_by", "=", memberId)).execute();
-    const rest = await this.db
-      .selectFrom("messages")
-      .select(["id", "details"])
-      .where("chat_id", "=", chatId)
-      .where("details", "is not", null)
-      .where((where) => where("role", "=", "assistant").or("details", "like", `%"id":${memberId},%`))
-      .execute();
-    for (const { id, details } of rest) {
-      const { quote, attachments, forwardedFrom }: Partial<HistoryEntry> = JSON.parse(details ?? "{}");
-      const kept = { quote: quote?.sender.id === memberId ? undefined : quote, attachments, forwardedFrom };
-      await this.db
-        .updateTable("messages")
-        .set({ details: JSON.stringify(kept) })
-        .where("id", "=", id)
-        .execute();
-    }
+  /** The id of the chat's newest entry, or 0. */
+  async newestId(chatId: number): Promise<number> {
+    return (await this.list(chatId, { limit: 1, newest: true }))[0]?.id ?? 0;
   }
 
-  async moveWindow(conversation: Conversation, after: number): Promise<void> {
+  erase(chat: ChatRecord, erasure: Erasure, upTo: number): Promise<void> {
+    return eraseHistory(this.db, chat, erasure, upTo);
+  }
+
+  async hasEntryBefore(chatId: number, date: number): Promise<boolean> {
+    return hasEntryBefore(this.db, chatId, date, await this.newestId(chatId));
+  }
+
+  async moveWindow(conversation: ConversationKey, after: number): Promise<void> {
     await this.#setBounds(conversation, { window_after: after });
   }
 
-  async reset(conversation: Conversation): Promise<void> {
+  /** False if there was nothing to leave behind. */
+  async reset(conversation: ConversationKey): Promise<boolean> {
     const [last] = await this.latest(conversation, 1);
-    if (last) await this.#setBounds(conversation, { window_after: last.id, reset_after: last.id });
+    if (!last || last.id === (await this.bounds(conversation)).resetAfter) return false;
+    await this.#setBounds(conversation, { window_after: last.id, reset_after: last.id });
+    return true;
   }
 
   async #setBounds(
-    { chatId, threadId }: Conversation,
+    { chatId, threadId }: ConversationKey,
     bounds: { window_after: number; reset_after?: number },
   ): Promise<void> {
     await this.db

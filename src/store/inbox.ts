@@ -1,30 +1,51 @@
-import { type Insertable, type Selectable, sql } from "kysely";
+import type { Insertable, Selectable } from "kysely";
+import { sql } from "kysely";
+import type { ConversationKey } from "../api/events.ts";
 import { batchesOf, precompiled } from "./precompiled.ts";
 import type { Db, Tables } from "./tables.ts";
 
-/** A queue of events that are handled one at a time. Each conversation has a plain one and an urgent one. */
-export interface Lane {
-  chatId: number;
-  threadId: number;
-  urgent: boolean;
+/** In the order of the numbers that the tables hold. */
+export const LANE_KINDS = ["plain", "urgent", "background"] as const;
+export type LaneKind = (typeof LANE_KINDS)[number];
+
+/** A queue of events. Each conversation has a plain one and an urgent one, and each chat one for background work. */
+export interface Lane extends ConversationKey {
+  kind: LaneKind;
 }
 
 export type InboxRow = Omit<Selectable<Tables["inbox"]>, "payload"> & { payload: string };
 export type NewInboxRow = Insertable<Tables["inbox"]>;
+export type LaneHead = Pick<InboxRow, "id" | "order_key">;
 
-type LaneKey = Pick<InboxRow, "chat_id" | "thread_id" | "urgent">;
+type LaneKey = { chat_id: number; thread_id?: number; lane: number };
 type RowChange = Partial<Pick<Selectable<Tables["inbox"]>, "payload" | "progress" | "failures">>;
 
-function keyOf({ chatId, threadId, urgent }: Lane): LaneKey {
-  return { chat_id: chatId, thread_id: threadId, urgent: urgent ? 1 : 0 };
+export function laneNumber(kind: LaneKind): number {
+  return LANE_KINDS.indexOf(kind);
+}
+
+export function laneOf({ chat_id: chatId, thread_id, lane }: Required<LaneKey>): Lane {
+  const kind = LANE_KINDS[lane] ?? "plain";
+  return { chatId, threadId: kind === "background" ? 0 : thread_id, kind };
+}
+
+function keyOf({ chatId, threadId, kind }: Lane): LaneKey {
+  return { chat_id: chatId, ...(kind !== "background" && { thread_id: threadId }), lane: laneNumber(kind) };
+}
+
+function unfinished(db: Db) {
+  return db.selectFrom("inbox").where("payload", "is not", null);
 }
 
 function waitingIn(db: Db, lane: LaneKey) {
+  return unfinished(db).where((where) => where.and(lane));
+}
+
+function starting(db: Db) {
   return db
-    .selectFrom("inbox")
-    .where((where) => where.and(lane))
-    .where("payload", "is not", null)
-    .orderBy("id");
+    .updateTable("inbox")
+    .set((row) => ({ starts: row("starts", "+", 1) }))
+    .returningAll();
 }
 
 const insert = precompiled((db: Db, rows: NewInboxRow[]) =>
@@ -32,24 +53,27 @@ const insert = precompiled((db: Db, rows: NewInboxRow[]) =>
     .insertInto("inbox")
     .values(rows)
     .onConflict((conflict) => conflict.column("key").doNothing())
-    .returning("key"),
+    .returning(["key", "id"]),
 );
 
-const busyLanes = precompiled((db: Db, chatIds: number[] | undefined) =>
-  db
-    .selectFrom("inbox")
-    .select(["chat_id", "thread_id", "urgent"])
+const busyChats = precompiled((db: Db, chatIds: number[]) =>
+  unfinished(db)
+    .select("chat_id")
     .distinct()
-    .where("payload", "is not", null)
-    .$if(chatIds !== undefined, (query) => query.where("chat_id", "in", chatIds ?? [])),
+    .where("chat_id", "in", chatIds)
+    .where("lane", "!=", laneNumber("background")),
 );
 
 const startNext = precompiled((db: Db, lane: LaneKey) =>
-  db
-    .updateTable("inbox")
-    .set((row) => ({ starts: row("starts", "+", 1) }))
-    .where("id", "=", waitingIn(db, lane).select("id").limit(sql.lit(1)))
-    .returningAll(),
+  starting(db).where("id", "=", waitingIn(db, lane).select("id").orderBy("id").limit(sql.lit(1))),
+);
+
+const heads = precompiled((db: Db, { limit, ...lane }: LaneKey & { limit: number }) =>
+  waitingIn(db, lane)
+    .select(({ fn }) => ["order_key", fn.min("id").as("id")])
+    .groupBy("order_key")
+    .orderBy("id")
+    .limit(sql<number>`${limit} + 0`),
 );
 
 const update = precompiled((db: Db, { id, ...change }: { id: number } & RowChange) =>
@@ -59,36 +83,58 @@ const update = precompiled((db: Db, { id, ...change }: { id: number } & RowChang
 export class InboxStore {
   constructor(private readonly db: Db) {}
 
-  /** Returns the keys that were new. */
-  async add(rows: NewInboxRow[]): Promise<Set<string>> {
-    const keys = new Set<string>();
-    for (const batch of batchesOf(rows)) for (const { key } of await insert(this.db, batch)) keys.add(key);
-    return keys;
+  /** Returns the ids of the rows that were new, by key. */
+  async add(rows: NewInboxRow[]): Promise<Map<string, number>> {
+    const ids = new Map<string, number>();
+    for (const batch of batchesOf(rows)) for (const { key, id } of await insert(this.db, batch)) ids.set(key, id);
+    return ids;
   }
 
-  async addOne(row: NewInboxRow): Promise<number> {
-    return (await this.db.insertInto("inbox").values(row).returning("id").executeTakeFirstOrThrow()).id;
+  /** Those of the chats in which an event is waiting or running, background work aside. */
+  async busyChats(chatIds: number[]): Promise<Set<number>> {
+    const busy = new Set<number>();
+    for (const batch of batchesOf(chatIds)) for (const row of await busyChats(this.db, batch)) busy.add(row.chat_id);
+    return busy;
   }
 
-  /** The lanes with work in them, of these chats or of all. */
-  async busyLanes(chatIds?: number[]): Promise<Lane[]> {
-    const lanes: LaneKey[] = [];
-    for (const batch of chatIds ? batchesOf(chatIds) : [undefined]) lanes.push(...(await busyLanes(this.db, batch)));
-    return lanes.map((lane) => ({ chatId: lane.chat_id, threadId: lane.thread_id, urgent: lane.urgent === 1 }));
+  /** A channel's lanes with work in them, or only those with work that has never been started. */
+  async busyLanes(channel: string, { unstarted = false } = {}): Promise<Lane[]> {
+    const rows = await unfinished(this.db)
+      .innerJoin("chats", "chats.id", "inbox.chat_id")
+      .select(["chat_id", "thread_id", "lane"])
+      .distinct()
+      .where("channel", "=", channel)
+      .$if(unstarted, (query) => query.where("starts", "=", 0))
+      .execute();
+    return rows.map(laneOf);
   }
 
   async depth(): Promise<number> {
-    const waiting = this.db.selectFrom("inbox").where("payload", "is not", null);
-    return (await waiting.select(({ fn }) => fn.countAll<number>().as("count")).executeTakeFirstOrThrow()).count;
+    const counting = unfinished(this.db).select(({ fn }) => fn.countAll<number>().as("count"));
+    return (await counting.executeTakeFirstOrThrow()).count;
+  }
+
+  async unfinished(): Promise<InboxRow[]> {
+    return (await unfinished(this.db).selectAll().execute()) as InboxRow[];
   }
 
   async waiting(lane: Lane, limit: number): Promise<InboxRow[]> {
-    return (await waitingIn(this.db, keyOf(lane)).selectAll().limit(limit).execute()) as InboxRow[];
+    return (await waitingIn(this.db, keyOf(lane)).selectAll().orderBy("id").limit(limit).execute()) as InboxRow[];
+  }
+
+  /** The oldest event of each order key in a lane, oldest first. */
+  heads(lane: Lane, limit: number): Promise<LaneHead[]> {
+    return heads(this.db, { ...keyOf(lane), limit });
   }
 
   /** The lane's oldest event, counted as started. */
   async startNext(lane: Lane): Promise<InboxRow | undefined> {
     return (await startNext(this.db, keyOf(lane)))[0] as InboxRow | undefined;
+  }
+
+  async start(id: number): Promise<InboxRow | undefined> {
+    const started = starting(this.db).where("id", "=", id).where("payload", "is not", null);
+    return (await started.executeTakeFirst()) as InboxRow | undefined;
   }
 
   async update(id: number, { payload, progress, failures }: RowChange): Promise<void> {
@@ -104,41 +150,38 @@ export class InboxStore {
     return (await mine.where("payload", "is not", null).executeTakeFirst()).numUpdatedRows > 0;
   }
 
-  /** Those of the jobs that /stop has marked. */
-  async stoppedAmong(ids: number[]): Promise<number[]> {
-    const marked = this.db.selectFrom("inbox").select("id").where("stopped", "=", 1);
-    return (await marked.where("id", "in", ids).execute()).map(({ id }) => id);
-  }
-
   async finish(id: number): Promise<void> {
     await this.update(id, { payload: null, progress: null });
   }
 
-  /**
-   * Marks what is running in a conversation and what the sender has queued there, and returns their ids. It is called
-   * while handling an urgent event, and spares whatever came after that.
-   */
-  async stop({ chatId, threadId }: Omit<Lane, "urgent">, senderId: number): Promise<number[]> {
-    const targets = waitingIn(this.db, keyOf({ chatId, threadId, urgent: false }))
-      .select("id")
-      .where(
-        "id",
-        "<",
-        waitingIn(this.db, keyOf({ chatId, threadId, urgent: true }))
-          .select("id")
-          .limit(1),
-      )
-      .where((where) => where.or([where("starts", ">", 0), where("sender_id", "=", senderId)]));
-    const rows = await this.db
-      .updateTable("inbox")
-      .set({ stopped: 1 })
-      .where("id", "in", targets)
-      .returning("id")
+  /** What came before an event in its conversation's plain lane, and is running or was asked by the sender. */
+  interruptible(
+    conversation: ConversationKey,
+    before: number,
+    senderId: number,
+  ): Promise<Pick<InboxRow, "id" | "starts" | "sender_id">[]> {
+    return waitingIn(this.db, keyOf({ ...conversation, kind: "plain" }))
+      .select(["id", "starts", "sender_id"])
+      .where("id", "<", before)
+      .where((where) => where.or([where("starts", ">", 0), where("sender_id", "=", senderId)]))
       .execute();
-    return rows.map(({ id }) => id);
+  }
+
+  async mark(ids: number[], how: Interruption): Promise<void> {
+    for (const batch of batchesOf(ids))
+      await this.db.updateTable("inbox").set(how, 1).where("id", "in", batch).execute();
+  }
+
+  /** The unfinished events that /stop or /cancel has marked. */
+  marked(): Promise<Pick<InboxRow, "id" | Interruption>[]> {
+    const marked = unfinished(this.db).where((where) => where("stopped", "=", 1).or("cancelled", "=", 1));
+    return marked.select(["id", "stopped", "cancelled"]).execute();
   }
 
   async prune(before: number): Promise<void> {
     await this.db.deleteFrom("inbox").where("payload", "is", null).where("created_at", "<", before).execute();
   }
 }
+
+/** /stop ends any job. /cancel ends only one that takes a typed answer. */
+export type Interruption = "stopped" | "cancelled";

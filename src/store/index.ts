@@ -3,7 +3,11 @@ import { DAY } from "../lib/time.ts";
 import { AuditStore } from "./audit.ts";
 import { ChatStore } from "./chats.ts";
 import type { Cluster, Database } from "./database.ts";
+import { ErasureStore } from "./erasures.ts";
+import { isDatabaseFault } from "./faults.ts";
 import { HistoryStore } from "./history.ts";
+import { HoldStore } from "./holds.ts";
+import { IdentityStore } from "./identities.ts";
 import { InboxStore } from "./inbox.ts";
 import { LimitStore } from "./limits.ts";
 import { Locks } from "./locks.ts";
@@ -11,6 +15,8 @@ import { MetaStore } from "./meta.ts";
 import { migrate } from "./migrate.ts";
 import { CORE_MIGRATIONS } from "./migrations.ts";
 import { OutboxStore } from "./outbox.ts";
+import { Presence } from "./presence.ts";
+import { ScreenStore } from "./screens.ts";
 import { ChatIndex } from "./search.ts";
 import { ChatStorage } from "./storage.ts";
 import { atomically, type Db } from "./tables.ts";
@@ -23,50 +29,108 @@ const HANDLED_UPDATES_KEPT = 3 * DAY;
 const TRACES_KEPT = 7 * DAY;
 const ACCOUNTS_KEPT = 400 * DAY;
 
+/** The name under which the runtime keeps what plugins keep under theirs. */
+export const CORE_OWNER = "skald";
+
+/** What a store and its transactions have in common. */
+interface Shared {
+  database: Database;
+  locks: Locks;
+  presence: Presence;
+  onFault(error: unknown): void;
+}
+
 /** Every query, by subject. Inside `transaction`, use only the store that it hands you. */
 export class Store {
-  readonly meta: MetaStore;
-  readonly chats: ChatStore;
-  readonly inbox: InboxStore;
-  readonly outbox: OutboxStore;
-  readonly history: HistoryStore;
-  readonly traces: TraceStore;
-  readonly limits: LimitStore;
-  readonly timers: TimerStore;
-  readonly usage: UsageStore;
-  readonly audit: AuditStore;
-
   private constructor(
-    private readonly database: Database,
-    readonly locks: Locks,
+    private readonly shared: Shared,
     readonly db: Db,
     private readonly commitHooks?: (() => void)[],
-  ) {
-    this.meta = new MetaStore(db);
-    this.chats = new ChatStore(db);
-    this.inbox = new InboxStore(db);
-    this.outbox = new OutboxStore(db);
-    this.history = new HistoryStore(db);
-    this.traces = new TraceStore(db);
-    this.limits = new LimitStore(db);
-    this.timers = new TimerStore(db);
-    this.usage = new UsageStore(db);
-    this.audit = new AuditStore(db);
-  }
+  ) {}
 
   static async open(database: Database): Promise<Store> {
-    const store = new Store(database, new Locks(database), database.db);
-    await store.migrate("skald", CORE_MIGRATIONS);
+    const shared = { database, locks: new Locks(database), presence: new Presence(database), onFault: () => {} };
+    const store = new Store(shared, database.db);
+    await store.migrate(CORE_OWNER, CORE_MIGRATIONS);
     return store;
+  }
+
+  get meta(): MetaStore {
+    return new MetaStore(this.db);
+  }
+
+  get chats(): ChatStore {
+    return new ChatStore(this.db);
+  }
+
+  get identities(): IdentityStore {
+    return new IdentityStore(this.db);
+  }
+
+  get inbox(): InboxStore {
+    return new InboxStore(this.db);
+  }
+
+  get outbox(): OutboxStore {
+    return new OutboxStore(this.db);
+  }
+
+  get screens(): ScreenStore {
+    return new ScreenStore(this.db);
+  }
+
+  get history(): HistoryStore {
+    return new HistoryStore(this.db);
+  }
+
+  get erasures(): ErasureStore {
+    return new ErasureStore(this.db);
+  }
+
+  get traces(): TraceStore {
+    return new TraceStore(this.db);
+  }
+
+  get limits(): LimitStore {
+    return new LimitStore(this.db);
+  }
+
+  get timers(): TimerStore {
+    return new TimerStore(this.db);
+  }
+
+  get usage(): UsageStore {
+    return new UsageStore(this.db);
+  }
+
+  get holds(): HoldStore {
+    return new HoldStore(this.db);
+  }
+
+  get audit(): AuditStore {
+    return new AuditStore(this.db);
+  }
+
+  get locks(): Locks {
+    return this.shared.locks;
+  }
+
+  get presence(): Presence {
+    return this.shared.presence;
+  }
+
+  /** Hears of each transaction that fails because the database does. */
+  onFault(listener: (error: unknown) => void): void {
+    this.shared.onFault = listener;
   }
 
   /** Undefined on SQLite, which has one bot. */
   get cluster(): Cluster | undefined {
-    return this.database.cluster;
+    return this.shared.database.cluster;
   }
 
   migrate(owner: string, steps: readonly Migration[]): Promise<void> {
-    return migrate(this.db, this.database.dialect, owner, steps);
+    return migrate(this.db, this.shared.database.dialect, owner, steps);
   }
 
   storage(chatId: number, owner: string): Storage {
@@ -74,7 +138,7 @@ export class Store {
   }
 
   index(name: string, chatId: number): TextIndex {
-    return new ChatIndex(this.db, this.database.dialect, name, chatId);
+    return new ChatIndex(this.db, this.shared.database.dialect, name, chatId);
   }
 
   transaction<Result>(work: (store: Store) => Promise<Result>): Promise<Result> {
@@ -83,7 +147,7 @@ export class Store {
 
   /** A transaction that is on the disk when it resolves: for what is acknowledged next. */
   durably<Result>(work: (store: Store) => Promise<Result>): Promise<Result> {
-    return this.#transact(this.database.durably, work);
+    return this.#transact(this.shared.database.durably, work);
   }
 
   /** Runs `hook` once what has been written can be seen by others: at once, outside a transaction. */
@@ -97,7 +161,10 @@ export class Store {
     work: (store: Store) => Promise<Result>,
   ): Promise<Result> {
     const hooks: (() => void)[] = [];
-    const result = await begin((db) => work(new Store(this.database, this.locks, db, hooks)));
+    const result = await begin((db) => work(new Store(this.shared, db, hooks))).catch((error: unknown) => {
+      if (isDatabaseFault(error)) this.shared.onFault(error);
+      throw error;
+    });
     for (const hook of hooks) hook();
     return result;
   }
@@ -106,16 +173,18 @@ export class Store {
     await this.inbox.prune(now - HANDLED_UPDATES_KEPT);
     await this.outbox.prune(now - TRACES_KEPT);
     await this.traces.prune(now - TRACES_KEPT);
+    await this.screens.prune(now - TRACES_KEPT);
+    await this.identities.prune(now);
     await this.limits.prune();
     await this.audit.prune(now - ACCOUNTS_KEPT);
     await this.usage.prune(new Date(now - ACCOUNTS_KEPT).toISOString().slice(0, 10));
   }
 
   scrub(): Promise<void> {
-    return this.database.scrub();
+    return this.shared.database.scrub();
   }
 
   close(): Promise<void> {
-    return this.database.close();
+    return this.shared.database.close();
   }
 }

@@ -138,4 +138,56 @@ const runtime: Migration = async ({ db: { schema }, dialect, numberedTable }) =>
   for (const statement of statements) await statement.execute();
 };
 
-export const CORE_MIGRATIONS: readonly Migration[] = [runtime];
+const channelsAndHolds: Migration = async ({ db, numberedTable }) => {
+  const { schema } = db;
+  const statements = [
+    schema.alterTable("chats").addColumn("channel", "text", (column) => column.notNull().defaultTo("telegram")),
+    schema.alterTable("chats").addColumn("parent", "bigint"),
+    schema.alterTable("inbox").renameColumn("urgent", "lane"),
+    schema.alterTable("inbox").addColumn("order_key", "text"),
+    schema.alterTable("inbox").addColumn("cancelled", "integer", zero),
+    schema.alterTable("timers").renameColumn("urgent", "lane"),
+    schema.alterTable("outbox").addColumn("continues", "integer", zero),
+    schema.alterTable("usage").addColumn("held", "bigint", zero),
+    schema.alterTable("limits").addColumn("used_at", "double precision", zero),
+    schema.alterTable("limits").addColumn("recent", "text", (column) => column.notNull().defaultTo("")),
+
+    numberedTable("holds")
+      .addColumn("process", "text", required)
+      .addColumn("expires_at", "bigint", required)
+      .addColumn("body", "text", required),
+
+    numberedTable("erasures")
+      .addColumn("chat_id", "bigint", required)
+      .addColumn("owner", "text", required)
+      .addColumn("member_id", "bigint")
+      .addColumn("before", "double precision")
+      .addColumn("up_to", "bigint", required),
+    schema.createIndex("erasures_owed").on("erasures").columns(["chat_id", "owner"]),
+
+    schema.createTable("identities").addColumn("id", "bigint", primary).addColumn("ref", "text", required),
+
+    schema
+      .createTable("refs")
+      .addColumn("address", "bigint", required)
+      .addColumn("id", "bigint", required)
+      .addColumn("ref", "text", required)
+      .addColumn("expires_at", "bigint")
+      .addPrimaryKeyConstraint("refs_key", ["address", "id"]),
+    schema.createIndex("refs_expiring").on("refs").column("expires_at").where("expires_at", "is not", null),
+
+    numberedTable("screens")
+      .addColumn("chat_id", "bigint", required)
+      .addColumn("thread_id", "bigint", required)
+      .addColumn("message_id", "bigint", required)
+      .addColumn("screen_id", "bigint", required)
+      .addColumn("buttons", "text", required)
+      .addColumn("awaited", "integer", required)
+      .addColumn("created_at", "bigint", required),
+    schema.createIndex("screens_in_order").on("screens").columns(["chat_id", "id"]),
+  ];
+  for (const statement of statements) await statement.execute();
+  await sql`update chats set channel = 'terminal' where id = -1`.execute(db);
+};
+
+export const CORE_MIGRATIONS: readonly Migration[] = [runtime, channelsAndHolds];

@@ -1,7 +1,7 @@
 // Lanes over several processes. A pg-boss job means "drain this lane", and pg-boss gives a lane to one worker at a time.
 import { setMaxListeners } from "node:events";
 import { PgBoss } from "pg-boss";
-import { type Drain, LANE_KINDS, type Lanes, type LanesFactory } from "../lib/lanes.ts";
+import type { Drain, Lanes, LanesFactory } from "../lib/lanes.ts";
 import type { Logger } from "../lib/log.ts";
 import { anyOf, SECOND } from "../lib/time.ts";
 import type { Cluster } from "./database.ts";
@@ -12,13 +12,21 @@ const HEARTBEAT_SECONDS = 10;
 const BEAT_EVERY = 2 * SECOND;
 const RETRY_AFTER = 2 * SECOND;
 const FETCH_AT_ONCE = 20;
+const QUEUE = {
+  policy: "key_strict_fifo",
+  heartbeatSeconds: HEARTBEAT_SECONDS,
+  expireInSeconds: 6 * 3600,
+  // The inbox counts an event's attempts itself.
+  retryLimit: 1_000_000,
+  deleteAfterSeconds: 60,
+};
 
 export interface SharedLanesParts {
   cluster: Cluster;
   locks: Locks;
   log: Logger;
   /** Lanes of one kind that this process works on at once. */
-  slots: number;
+  slots(): number;
 }
 
 class SharedLanes implements Lanes {
@@ -27,7 +35,8 @@ class SharedLanes implements Lanes {
   readonly #running = new Map<string, { lane: string; done: Promise<void> }>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #closing = new AbortController();
-  #beating: NodeJS.Timeout | undefined;
+  readonly #beating: NodeJS.Timeout;
+  #queueExists = false;
   #syncing: Promise<void> | undefined;
   #again = false;
 
@@ -38,12 +47,9 @@ class SharedLanes implements Lanes {
     private readonly parts: SharedLanesParts,
   ) {
     setMaxListeners(0, this.#closing.signal);
-  }
-
-  start(): void {
-    this.parts.cluster.listen((message) => message === this.name && this.#sync());
+    parts.cluster.listen((message) => message === name && !this.#closing.signal.aborted && this.#sync());
     this.#beating = setInterval(() => {
-      if (this.#running.size) this.boss.touch(this.name, [...this.#running.keys()]).catch(() => {});
+      if (this.#running.size) boss.touch(name, [...this.#running.keys()]).catch(() => {});
       this.#sync();
     }, BEAT_EVERY);
     this.#sync();
@@ -68,6 +74,8 @@ class SharedLanes implements Lanes {
   }
 
   async #exchange(): Promise<void> {
+    if (!this.#queueExists) await this.boss.createQueue(this.name, QUEUE);
+    this.#queueExists = true;
     const lanes = [...this.#toWake];
     this.#toWake.clear();
     if (lanes.length) {
@@ -82,8 +90,8 @@ class SharedLanes implements Lanes {
         });
       await this.parts.cluster.notify(this.name);
     }
-    const batchSize = Math.min(FETCH_AT_ONCE, this.parts.slots - this.#running.size);
-    if (!this.#beating || this.#closing.signal.aborted || batchSize < 1) return;
+    const batchSize = Math.min(FETCH_AT_ONCE, this.parts.slots() - this.#running.size);
+    if (this.#closing.signal.aborted || batchSize < 1) return;
     const jobs = await this.boss.fetch<{ lane: string }>(this.name, { batchSize });
     for (const { id, data } of jobs) {
       if (!this.#running.has(id)) this.#running.set(id, { lane: data.lane, done: this.#work(id, data.lane) });
@@ -149,16 +157,6 @@ export async function openSharedLanes(
   });
   boss.on("error", (err) => parts.log.debug({ err }, "the queue is out of reach"));
   await boss.start();
-  for (const name of LANE_KINDS) {
-    await boss.createQueue(name, {
-      policy: "key_strict_fifo",
-      heartbeatSeconds: HEARTBEAT_SECONDS,
-      expireInSeconds: 6 * 3600,
-      // The inbox counts an event's attempts itself.
-      retryLimit: 1_000_000,
-      deleteAfterSeconds: 60,
-    });
-  }
   return {
     lanes: (name, drain) => new SharedLanes(boss, name, drain, parts),
     close: () => boss.stop({ graceful: false }),

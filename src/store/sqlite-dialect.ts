@@ -1,4 +1,5 @@
 // Kysely's own SQLite driver prepares every query anew, and wakes all who wait for the connection each time it is free.
+
 import type Sqlite from "better-sqlite3";
 import {
   type CompiledQuery,
@@ -11,8 +12,11 @@ import {
   SqliteQueryCompiler,
 } from "kysely";
 import { LRUCache } from "lru-cache";
+import { pause } from "../lib/time.ts";
 
 const CACHED_STATEMENTS = 400;
+const BUSY_RETRY = 5;
+export const BUSY_TIMEOUT = 10_000;
 
 /** The one connection, handed to callers in the order in which they asked. */
 class SqliteDriver implements Driver, DatabaseConnection {
@@ -31,7 +35,23 @@ class SqliteDriver implements Driver, DatabaseConnection {
     return statement;
   }
 
-  async executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
+  /** Waits while another process holds the file. SQLite's own wait would hold this whole process meanwhile. */
+  async #whenFree<Result>(attempt: () => Result): Promise<Result> {
+    for (let waited = 0; ; waited += BUSY_RETRY) {
+      try {
+        return attempt();
+      } catch (error) {
+        if (waited >= BUSY_TIMEOUT || !String(Object(error).code).startsWith("SQLITE_BUSY")) throw error;
+        await pause(BUSY_RETRY);
+      }
+    }
+  }
+
+  executeQuery<Row>(query: CompiledQuery): Promise<QueryResult<Row>> {
+    return this.#whenFree(() => this.#execute<Row>(query));
+  }
+
+  #execute<Row>({ sql, parameters }: CompiledQuery): QueryResult<Row> {
     const statement = this.#prepared(sql);
     if (statement.reader) return { rows: statement.all(parameters) as Row[] };
     const { changes, lastInsertRowid } = statement.run(parameters);
@@ -56,7 +76,7 @@ class SqliteDriver implements Driver, DatabaseConnection {
 
   /** A deferred transaction fails, instead of waiting, if another process wrote after its first read. */
   async beginTransaction(): Promise<void> {
-    this.#prepared("begin immediate").run();
+    await this.#whenFree(() => this.#prepared("begin immediate").run());
   }
 
   async commitTransaction(): Promise<void> {

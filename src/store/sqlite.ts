@@ -4,12 +4,11 @@ import Sqlite from "better-sqlite3";
 import { Kysely, sql } from "kysely";
 import { describeError, SetupError } from "../lib/errors.ts";
 import type { Database, Row } from "./database.ts";
-import { sqliteDialect } from "./sqlite-dialect.ts";
+import { BUSY_TIMEOUT, sqliteDialect } from "./sqlite-dialect.ts";
 import type { Tables } from "./tables.ts";
 
 export const SQLITE_FILE = "skald.db";
 const LOCK_FILE = "skald.lock";
-const BUSY_TIMEOUT = 10_000;
 
 /** Opens a file in the data folder that only its owner can read. SQLite gives its side files the same mode. */
 function openPrivately(dataDir: string, name: string, timeout: number): Sqlite.Database {
@@ -56,6 +55,8 @@ export function openSqlite(dataDir: string): Database {
     if (error instanceof SetupError) throw error;
     throw new SetupError(`Cannot open the database in DATA_DIR (${dataDir}): ${describeError(error)}`);
   }
+  // From here on the driver does the waiting.
+  sqlite.pragma("busy_timeout = 0");
   sqlite.pragma("synchronous = NORMAL");
   // What a member has erased must not linger in free pages.
   sqlite.pragma("secure_delete = ON");
@@ -83,12 +84,8 @@ export function openSqlite(dataDir: string): Database {
       }),
     // `lockDataDir` has made this the only bot.
     tryLock: async () => ({ lost: new AbortController().signal, release: async () => {} }),
-    scrub: () =>
-      db.connection().execute(async () => {
-        // Waiting for a backup's reader would stall the whole bot.
-        for (const pragma of ["busy_timeout = 0", "wal_checkpoint(TRUNCATE)", `busy_timeout = ${BUSY_TIMEOUT}`])
-          sqlite.pragma(pragma);
-      }),
+    // It gives up at once if a backup is reading.
+    scrub: () => db.connection().execute(async () => void sqlite.pragma("wal_checkpoint(TRUNCATE)")),
     // Kysely closes only a driver that it has used.
     close: async () => void (await db.destroy().finally(() => sqlite.close())),
   };

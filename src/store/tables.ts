@@ -11,7 +11,10 @@ export interface Tables {
   migrations: { owner: string; version: number };
   chats: {
     id: number;
+    channel: string;
     address: number;
+    /** What the chat belongs to on its platform, such as a server. */
+    parent: number | null;
     kind: ChatKind;
     title: string;
     access: "allowed" | "denied" | "asked" | null;
@@ -24,10 +27,13 @@ export interface Tables {
     key: string;
     chat_id: number;
     thread_id: number;
-    urgent: Flag;
+    /** An index into `LANE_KINDS`. */
+    lane: number;
+    /** Events with one key keep their order. One with none keeps its order with all of its lane. */
+    order_key: string | null;
     /** The chat's address when the event came. */
     address: number | null;
-    /** Set for a question, which its sender's /stop drops. */
+    /** Set for a question or a typed answer, which its sender's /stop drops. */
     sender_id: number | null;
     /** Null once handled. The row stays, so that a redelivery does nothing. */
     payload: string | null;
@@ -35,6 +41,7 @@ export interface Tables {
     starts: Generated<number>;
     failures: Generated<number>;
     stopped: Generated<Flag>;
+    cancelled: Generated<Flag>;
     created_at: number;
   };
   outbox: {
@@ -48,6 +55,8 @@ export interface Tables {
     bytes: Uint8Array | null;
     turn_id: number | null;
     message_id: number | null;
+    /** A later part of an answer, which /stop drops. */
+    continues: Flag;
     attempts: Generated<number>;
     created_at: number;
   };
@@ -83,12 +92,44 @@ export interface Tables {
     job_id: number | null;
     /** The one that handled it last. */
     last_job_id: number | null;
-    urgent: Flag;
+    lane: number;
     data: Json;
   };
-  usage: { day: string; chat_id: number; user_id: number; item: string; own_key: Flag; amount: number; cached: number };
+  usage: {
+    day: string;
+    chat_id: number;
+    user_id: number;
+    item: string;
+    own_key: Flag;
+    amount: number;
+    cached: number;
+    /** The sum of the holds on it. */
+    held: number;
+  };
+  holds: { id: Generated<number>; process: string; expires_at: number; body: Json };
   audit: { id: Generated<number>; chat_id: number; user_id: number; user_name: string; what: Json; created_at: number };
-  limits: { key: string; free_at: number };
+  limits: { key: string; free_at: number; used_at: number; recent: Generated<string> };
+  erasures: {
+    id: Generated<number>;
+    chat_id: number;
+    owner: string;
+    member_id: number | null;
+    before: number | null;
+    up_to: number;
+  };
+  identities: { id: number; ref: string };
+  /** The platform's own ids of a chat's messages and topics. */
+  refs: { address: number; id: number; ref: string; expires_at: number | null };
+  screens: {
+    id: Generated<number>;
+    chat_id: number;
+    thread_id: number;
+    message_id: number;
+    screen_id: number;
+    buttons: Json;
+    awaited: Flag;
+    created_at: number;
+  };
 }
 
 export type Db = Kysely<Tables>;

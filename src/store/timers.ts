@@ -1,17 +1,18 @@
 import type { Selectable } from "kysely";
+import type { ConversationKey } from "../api/events.ts";
 import type { DueTimer, Timer, TimerChange, Timers } from "../api/timers.ts";
-import type { Conversation } from "./outbox.ts";
+import { laneNumber } from "./inbox.ts";
 import type { Db, Tables } from "./tables.ts";
 
-export type Due = Conversation & { id: number; at: number; urgent: 0 | 1 };
+export type Due = ConversationKey & { id: number; at: number; lane: number; channel: string; owner: string };
 
 function toTimer<Data>(row: Selectable<Tables["timers"]>): Timer<Data> {
   return { key: row.key, threadId: row.thread_id, at: row.due_at ?? undefined, data: JSON.parse(row.data) };
 }
 
-function toColumns({ at, data, urgent }: TimerChange) {
+function toColumns({ at, data, urgent, background }: TimerChange) {
   return {
-    urgent: urgent ? (1 as const) : (0 as const),
+    lane: laneNumber(background ? "background" : urgent ? "urgent" : "plain"),
     due_at: at === undefined ? null : Math.round(at),
     data: JSON.stringify(data ?? null),
     job_id: null,
@@ -22,7 +23,7 @@ export class TimerStore {
   constructor(private readonly db: Db) {}
 
   /** `onSet` hears of each new time, once it is stored. */
-  of({ chatId, threadId }: Conversation, owner: string, onSet: (at: number) => void): Timers {
+  of({ chatId, threadId }: ConversationKey, owner: string, onSet: (at: number) => void): Timers {
     const { db } = this;
     const scope = { chat_id: chatId, owner };
     return {
@@ -51,7 +52,7 @@ export class TimerStore {
     return this.db
       .selectFrom("timers")
       .innerJoin("chats", "chats.id", "timers.chat_id")
-      .select(["timers.id", "due_at as at", "chat_id as chatId", "thread_id as threadId", "urgent"])
+      .select(["timers.id", "due_at as at", "chat_id as chatId", "thread_id as threadId", "lane", "channel", "owner"])
       .$narrowType<{ at: number }>()
       .where("due_at", "<=", time)
       .where("job_id", "is", null)

@@ -30,6 +30,11 @@ export interface Totals {
   user: number;
 }
 
+export interface Balance {
+  spent: Totals;
+  held: Totals;
+}
+
 const add = precompiled((db: Db, rows: Tables["usage"][]) =>
   db
     .insertInto("usage")
@@ -38,15 +43,16 @@ const add = precompiled((db: Db, rows: Tables["usage"][]) =>
       conflict.columns(["chat_id", "day", "user_id", "item", "own_key"]).doUpdateSet({
         amount: sql`usage.amount + excluded.amount`,
         cached: sql`usage.cached + excluded.cached`,
+        held: sql`usage.held + excluded.held`,
       }),
     )
-    .returning(["chat_id", "user_id", "amount"]),
+    .returning(["chat_id", "user_id", "amount", "held"]),
 );
 
-const sums = precompiled((db: Db, { chat_id, user_id, ...rest }: Omit<Tables["usage"], "amount" | "cached">) =>
+const sums = precompiled((db: Db, { chat_id, user_id, ...rest }: Omit<Tables["usage"], "amount" | "cached" | "held">) =>
   db
     .selectFrom("usage")
-    .select(["chat_id", "user_id", "amount"])
+    .select(["chat_id", "user_id", "amount", "held"])
     .where("chat_id", "in", [ALL, chat_id])
     .where("user_id", "in", [ALL, user_id])
     .where((where) => where.and(rest)),
@@ -56,17 +62,17 @@ const sums = precompiled((db: Db, { chat_id, user_id, ...rest }: Omit<Tables["us
 export class UsageStore {
   constructor(private readonly db: Db) {}
 
-  /** Returns the totals that result. */
-  async add({ day, chatId, userId, item, ownKey }: Meter, amount: number, cached = 0): Promise<Totals> {
+  /** Returns the balance that results. */
+  async add({ day, chatId, userId, item, ownKey }: Meter, { amount = 0, cached = 0, held = 0 }): Promise<Balance> {
     const own_key = ownKey ? (1 as const) : (0 as const);
     const rows = [ALL, chatId].flatMap((chat_id) =>
-      [...new Set([ALL, userId])].map((user_id) => ({ day, chat_id, user_id, item, own_key, amount, cached })),
+      [...new Set([ALL, userId])].map((user_id) => ({ day, chat_id, user_id, item, own_key, amount, cached, held })),
     );
-    return totalsIn(await add(this.db, rows), userId);
+    return balanceIn(await add(this.db, rows), userId);
   }
 
-  async totals({ day, chatId, userId, item, ownKey }: Meter): Promise<Totals> {
-    return totalsIn(
+  async balance({ day, chatId, userId, item, ownKey }: Meter): Promise<Balance> {
+    return balanceIn(
       await sums(this.db, { day, chat_id: chatId, user_id: userId, item, own_key: ownKey ? 1 : 0 }),
       userId,
     );
@@ -88,7 +94,8 @@ export class UsageStore {
   async busiest(day: string, limit: number): Promise<Tally[]> {
     const query = this.#tallies()
       .where((where) => where.and({ day, user_id: ALL, item: "tokens", own_key: 0 }))
-      .where("chat_id", "!=", ALL);
+      .where("chat_id", "!=", ALL)
+      .where("amount", ">", 0);
     return (await query.orderBy("amount", "desc").limit(limit).execute()).map(toTally);
   }
 
@@ -101,8 +108,11 @@ function toTally({ own_key, ...tally }: Omit<Tally, "ownKey"> & { own_key: numbe
   return { ...tally, ownKey: own_key === 1 };
 }
 
-function totalsIn(rows: { chat_id: number; user_id: number; amount: number }[], userId: number): Totals {
-  const sum = (ofChat: boolean, user: number): number =>
-    rows.find((row) => (row.chat_id !== ALL) === ofChat && row.user_id === user)?.amount ?? 0;
-  return { bot: sum(false, ALL), chat: sum(true, ALL), user: userId === ALL ? 0 : sum(false, userId) };
+function balanceIn(rows: Pick<Tables["usage"], "chat_id" | "user_id" | "amount" | "held">[], userId: number): Balance {
+  const totals = (field: "amount" | "held"): Totals => {
+    const sum = (ofChat: boolean, user: number): number =>
+      rows.find((row) => (row.chat_id !== ALL) === ofChat && row.user_id === user)?.[field] ?? 0;
+    return { bot: sum(false, ALL), chat: sum(true, ALL), user: userId === ALL ? 0 : sum(false, userId) };
+  };
+  return { spent: totals("amount"), held: totals("held") };
 }

@@ -1,19 +1,30 @@
-import type { Place } from "../chats/place.ts";
-import type { Answer } from "../outbox/replies.ts";
+import type { Conversation } from "../chats/conversation.ts";
+import type { Replies } from "../chats/replies.ts";
+import type { Gateway } from "../gateway/gateway.ts";
+import type { Logger } from "../lib/log.ts";
+import type { Answer } from "../outbox/fitting.ts";
+import type { Outbox } from "../outbox/outbox.ts";
 import type { Store } from "../store/index.ts";
 
 /** What a display has put up so far. It is saved with the turn, so that a resumed one takes it over. */
-export interface Standing {
+export interface Placeholder {
   messageId?: number;
   /** The answer to a guest query. */
   inlineId?: string;
 }
 
+export interface DisplayNeeds {
+  gateway: Gateway;
+  outbox: Outbox;
+  replies: Replies;
+  log: Logger;
+}
+
 export interface DisplayOptions {
   turnId: number;
   replyTo: number | undefined;
-  standing: Standing;
-  /** Called when `standing` has changed. */
+  placeholder: Placeholder;
+  /** Called when `placeholder` has changed. */
   save(): Promise<void>;
 }
 
@@ -31,12 +42,16 @@ export interface Display {
 }
 
 /** For a turn that may yet choose silence: nothing shows before its answer. */
-export function quietDisplay(place: Place, { turnId, replyTo }: DisplayOptions): Display {
+export function quietDisplay(
+  { replies }: DisplayNeeds,
+  to: Conversation,
+  { turnId, replyTo }: DisplayOptions,
+): Display {
   return {
     begin() {},
     text() {},
     status() {},
     async close() {},
-    conclude: async (answer, store) => answer && place.send(answer, { replyTo, turnId, store }),
+    conclude: async (answer, store) => answer && replies.send(to, answer, { replyTo, turnId, store, isAnswer: true }),
   };
 }

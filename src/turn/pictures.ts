@@ -1,7 +1,7 @@
+import type { Channel } from "../api/channel.ts";
 import type { Attachment } from "../api/events.ts";
 import { isPicture } from "../api/events.ts";
 import type { Picture } from "../api/model.ts";
-import type { Place } from "../chats/place.ts";
 import { describeError } from "../lib/errors.ts";
 import { imageType } from "../lib/image-type.ts";
 
@@ -11,7 +11,7 @@ const MAX_PICTURE_BYTES = 5 * 2 ** 20;
 
 /** The turn's pictures as data, since their URLs hold the bot's token, and a note for each that cannot be shown. */
 export async function loadPictures(
-  place: Place,
+  channel: Pick<Channel, "download">,
   attachments: Attachment[],
   signal: AbortSignal,
 ): Promise<{ pictures: Picture[]; notes: string[] }> {
@@ -19,7 +19,7 @@ export async function loadPictures(
     try {
       const tooLarge = new Error("it is larger than 5 MB.");
       if ((attachment.size ?? 0) > MAX_PICTURE_BYTES) throw tooLarge;
-      const bytes = await place.runtime.channel.download(attachment, signal);
+      const bytes = await channel.download(attachment, signal);
       if (bytes.length > MAX_PICTURE_BYTES) throw tooLarge;
       return {
         mimeType: imageType(bytes) ?? attachment.mimeType ?? "image/jpeg",

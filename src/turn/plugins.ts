@@ -1,108 +1,85 @@
 import { Toolbox } from "../agent/toolbox.ts";
-import type { PluginParts, Tool, TurnResult } from "../api/contract.ts";
-import type { Turn } from "../api/scope.ts";
-import { scopeFor } from "../host/chat.ts";
-import type { Owned } from "../host/registry.ts";
-import { specOf } from "../host/tool-spec.ts";
-import { permitTool, toolsFor } from "../host/tools.ts";
+import type { TurnResult } from "../api/contract.ts";
+import type { Chat } from "../api/scope.ts";
+import type { HandleOptions } from "../host/chat.ts";
+import type { Handles } from "../host/handles.ts";
+import type { Hooks, TurnView } from "../host/hooks.ts";
+import type { ChatTool, Tools } from "../host/tools.ts";
 import type { Job } from "../inbox/job.ts";
 import { describeError } from "../lib/errors.ts";
-import { MINUTE, SECOND, withDeadline } from "../lib/time.ts";
+import type { Logger } from "../lib/log.ts";
 import type { Question } from "./question.ts";
 
-const HOOK_DEADLINE = 5 * SECOND;
-const AFTER_TURN_DEADLINE = 15 * MINUTE;
-const TOOL_TIMEOUT_SECONDS = 60;
+export interface TurnPluginsNeeds {
+  tools: Tools;
+  hooks: Hooks;
+  handles: Handles;
+  log: Logger;
+}
 
-/** The plugins' part in one turn. */
+/** The plugins' part in one turn. Nothing of a guest's turn reaches a hook, which could keep it. */
 export class TurnPlugins {
   /** Lines for /why. */
   readonly notes: string[] = [];
-  readonly #tools: Owned<Tool>[];
-  readonly #views = new Map<string, Turn>();
+  readonly #tools: ChatTool[];
+  readonly #options: HandleOptions;
+  readonly #chats = new Map<string, Chat>();
 
   constructor(
+    private readonly needs: TurnPluginsNeeds,
     private readonly job: Job,
     private readonly question: Question,
   ) {
-    this.#tools = toolsFor(job.place, question.kind);
+    this.#tools = needs.tools.offeredIn(job.conversation, question.kind);
+    this.#options = { turnId: job.id, background: job.isBackground || question.kind === "unasked" };
   }
 
-  /** The turn as one plugin sees it. */
-  #view(owner: string, signal: AbortSignal = this.job.signal): Turn {
+  get #hooks(): Hooks | undefined {
+    return this.question.kind === "guest" ? undefined : this.needs.hooks;
+  }
+
+  /** A plugin gets the same `chat` throughout a turn, and may know the turn by it. */
+  readonly #view: TurnView = (owner, signal) => {
+    const { conversation } = this.job;
     const { kind, sender, text, attachments, messageId, entry } = this.question;
-    const view = this.#views.get(owner) ?? {
-      ...scopeFor(this.job.place, owner, sender, signal, this.job.id),
+    const scope = this.needs.handles.scope(conversation, owner, sender, signal, this.#options);
+    const chat = this.#chats.get(owner) ?? scope.chat;
+    this.#chats.set(owner, chat);
+    return {
+      ...scope,
+      chat,
       kind,
       text,
       attachments,
       messageId,
       entryId: entry?.id,
-      maxResultChars: this.job.place.runtime.config.TOOL_RESULT_MAX_CHARS,
-      hasTool: (name: string) => this.#tools.some(({ item }) => item.name === name),
-      note: (line: string) => void this.notes.push(this.job.place.redact(line)),
+      maxResultChars: conversation.config.TOOL_RESULT_MAX_CHARS,
+      hasTool: (name) => this.#tools.some(({ item }) => item.name === name),
+      note: (line) => void this.notes.push(conversation.redact(line)),
     };
-    this.#views.set(owner, view);
-    return { ...view, signal };
-  }
-
-  /** Nothing of a guest's turn may reach a plugin that could keep it. */
-  #hooks<Name extends keyof PluginParts>(name: Name): Owned<NonNullable<PluginParts[Name]>>[] {
-    return this.question.kind === "guest" ? [] : this.job.place.runtime.registry.parts(name);
-  }
-
-  /** A hook that fails or is slow costs only its own part. */
-  async #ask(owner: string, what: string, hook: (turn: Turn) => unknown): Promise<string | undefined> {
-    const { place, signal } = this.job;
-    try {
-      const text = await withDeadline(HOOK_DEADLINE, signal, (bounded) => hook(this.#view(owner, bounded)));
-      return text ? place.redact(String(text)) : undefined;
-    } catch (err) {
-      if (!signal.aborted) place.runtime.log.warn({ plugin: owner, err }, `${what} failed`);
-      return undefined;
-    }
-  }
+  };
 
   toolbox(): Toolbox {
-    const { place } = this.job;
-    const { config, log } = place.runtime;
-    // Permits are given one after another, so that a round's calls start in the order in which they were made.
-    let permits: Promise<unknown> = Promise.resolve();
-    const tools = this.#tools.map(({ owner, item: tool }) => ({
-      spec: specOf(tool),
-      parameters: tool.parameters,
-      timeoutSeconds: tool.timeoutSeconds ?? TOOL_TIMEOUT_SECONDS,
-      maxResultChars: Math.min(tool.maxResultChars ?? Infinity, config.TOOL_RESULT_MAX_CHARS),
-      run: async (args: unknown, signal: AbortSignal) => {
-        const permit = permits.then(() => permitTool(place, tool, this.question.sender));
-        permits = permit.catch(() => {});
-        await permit;
-        signal.throwIfAborted();
-        return tool.run(args, this.#view(owner, signal));
-      },
-    }));
-    const [keeper] = this.#hooks("keepResult");
-    return new Toolbox(tools, {
-      redact: (text) => place.redact(text),
-      keep: async (tool, text) =>
-        keeper && this.#ask(keeper.owner, "keepResult", (turn) => keeper.item({ tool, text }, turn)),
+    const { conversation, signal } = this.job;
+    const redact = (text: string): string => conversation.redact(text);
+    return new Toolbox(this.needs.tools.bind(this.#tools, conversation, this.question.sender, this.#view), {
+      redact,
+      keep: async (tool, text) => this.#hooks?.keepResult({ tool, text }, this.#view, signal),
       onError: (tool, err) =>
-        log.debug({ chat: place.chatId, tool, err: place.redact(describeError(err)) }, "a tool call failed"),
+        this.needs.log.debug(
+          { chat: conversation.chatId, tool, err: redact(describeError(err)) },
+          "a tool call failed",
+        ),
     });
   }
 
   /** What the plugins add to the prompt. */
   async gather(hook: "instructions" | "context"): Promise<string[]> {
-    const texts = await Promise.all(this.#hooks(hook).map(({ owner, item }) => this.#ask(owner, hook, item)));
-    return texts.filter((text) => text !== undefined);
+    return this.#hooks?.promptParts(hook, this.job.conversation, this.#view, this.job.signal) ?? [];
   }
 
   afterTurn(result: TurnResult): void {
-    const { background } = this.job.place.runtime;
-    for (const { owner, item: hook } of this.#hooks("afterTurn")) {
-      background.run(`${owner}.afterTurn`, () =>
-        withDeadline(AFTER_TURN_DEADLINE, undefined, (signal) => hook(result, this.#view(owner, signal))),
-      );
-    }
+    this.#options.background = true;
+    this.#hooks?.afterTurn(result, this.#view);
   }
 }

@@ -1,11 +1,13 @@
-import type { Place } from "../chats/place.ts";
+import PQueue from "p-queue";
+import type { Conversation } from "../chats/conversation.ts";
 import { texts } from "../chats/texts.ts";
-import { plainText, type RichText, splitRichText } from "../lib/text/rich-text.ts";
+import type { Port } from "../gateway/port.ts";
+import { plainText, type RichText } from "../lib/text/rich-text.ts";
 import { SECOND } from "../lib/time.ts";
-import type { Answer } from "../outbox/replies.ts";
-import { render } from "../outbox/replies.ts";
+import type { Answer } from "../outbox/fitting.ts";
+import { render, splitFor } from "../outbox/fitting.ts";
 import type { Store } from "../store/index.ts";
-import type { Display, DisplayOptions } from "./display.ts";
+import type { Display, DisplayNeeds, DisplayOptions } from "./display.ts";
 
 /** Long enough for a quick answer to arrive as one message, and for most plans to turn into tool calls unseen. */
 const HOLD_BACK = SECOND;
@@ -18,26 +20,31 @@ const TYPING_LASTS = 4.5 * SECOND;
 /** What a chat sees of a turn in progress: typing, then the growing answer or a status. None of it is retried. */
 export class Preview implements Display {
   readonly #statusText: string;
+  readonly #port: Port;
+  readonly #asDraft: boolean;
   #typing: NodeJS.Timeout | undefined;
   /** The answer so far, or undefined for the status. */
   #wanted: string | undefined;
   #shown = "";
   #timer: NodeJS.Timeout | undefined;
-  #sending: Promise<void> = Promise.resolve();
+  readonly #sending = new PQueue({ concurrency: 1 });
   #interval = FIRST_INTERVAL;
   #closed = false;
 
   constructor(
-    private readonly place: Place,
+    private readonly needs: DisplayNeeds,
+    private readonly conversation: Conversation,
     private readonly options: DisplayOptions,
   ) {
-    this.#statusText = texts[place.locale].working;
+    this.#statusText = texts[conversation.locale].working;
+    this.#port = needs.gateway.port(conversation.channel);
+    this.#asDraft = conversation.kind === "private" && this.#port.can("draft");
   }
 
   begin(): void {
     if (this.#closed) return;
     const type = (): void => {
-      this.place.runtime.channel.showTyping(this.place).catch(() => {});
+      this.#port.showTyping(this.conversation);
       this.#typing = setTimeout(type, TYPING_LASTS);
     };
     this.#typing = setTimeout(type, TYPING_AFTER);
@@ -61,32 +68,36 @@ export class Preview implements Display {
     this.#closed = true;
     clearTimeout(this.#timer);
     clearTimeout(this.#typing);
-    return this.#sending;
+    return this.#sending.onIdle();
   }
 
   async conclude(answer: Answer | undefined, store: Store): Promise<void> {
-    const { place } = this;
+    const { conversation } = this;
     const { turnId, replyTo } = this.options;
-    const { messageId } = this.options.standing;
-    if (answer) await place.send(answer, { replyTo, replaces: messageId, turnId, store });
-    else if (messageId) await place.runtime.outbox.post(place, [{ type: "delete", messageId }], { store });
+    const { messageId } = this.options.placeholder;
+    if (answer)
+      await this.needs.replies.send(conversation, answer, {
+        replyTo,
+        replaces: messageId,
+        turnId,
+        store,
+        isAnswer: true,
+      });
+    else if (messageId) await this.needs.replies.delete(conversation, messageId, store);
   }
 
   #schedule(ms: number): void {
     clearTimeout(this.#timer);
-    if (this.#closed || this.place.runtime.channel.instant) return;
+    if (this.#closed || !(this.#asDraft || this.#port.can("edit"))) return;
     this.#timer = setTimeout(() => {
-      this.#sending = this.#sending
-        .then(() => this.#update())
-        .catch((err: unknown) => this.place.runtime.log.warn({ err }, "a preview failed"));
+      this.#sending.add(() => this.#update()).catch((err: unknown) => this.needs.log.warn({ err }, "a preview failed"));
     }, ms);
   }
 
   #content(): RichText | undefined {
     if (this.#wanted === undefined) return plainText(this.#statusText);
-    const { redactor } = this.place;
-    const text = redactor.redactUnfinished(this.#wanted);
-    return splitRichText(render({ text, markdown: true }, (shown) => redactor.redact(shown)))[0];
+    const text = this.conversation.redactor.redactUnfinished(this.#wanted);
+    return splitFor(this.#port, render({ text, markdown: true }, this.conversation))[0];
   }
 
   async #update(): Promise<void> {
@@ -95,19 +106,18 @@ export class Preview implements Display {
       this.#timer = undefined;
       return;
     }
-    await this.place.runtime.outbox.ifSpare(this.place.chatId, () => this.#show(content));
+    await this.needs.outbox.ifSpare(this.conversation, () => this.#show(content));
     this.#schedule(this.#interval);
     this.#interval = Math.min(this.#interval * 1.25, LONGEST_INTERVAL);
   }
 
   async #show(content: RichText): Promise<void> {
-    const { channel } = this.place.runtime;
-    const { turnId, replyTo, standing, save } = this.options;
-    if (this.place.record.kind === "private") await channel.draft(this.place, turnId, content);
+    const { turnId, replyTo, placeholder, save } = this.options;
+    if (this.#asDraft) await this.#port.draft(this.conversation, turnId, content);
     else {
-      const replaces = standing.messageId;
-      standing.messageId = await channel.deliver(this.place, { type: "text", content, replyTo, replaces });
-      if (standing.messageId !== replaces) await save();
+      const replaces = placeholder.messageId;
+      placeholder.messageId = await this.#port.deliver(this.conversation, { type: "text", content, replyTo, replaces });
+      if (placeholder.messageId !== replaces) await save();
     }
     this.#shown = content.text;
   }

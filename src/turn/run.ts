@@ -1,21 +1,24 @@
+import PQueue from "p-queue";
 import { runAgent } from "../agent/loop.ts";
 import { currentMessage, systemPrompt } from "../agent/prompt.ts";
 import { withShortResults } from "../agent/trimming.ts";
-import type { BotIdentity } from "../api/channel.ts";
 import type { TurnResult } from "../api/contract.ts";
 import { withoutFrames } from "../api/frames.ts";
 import { type AssistantMessage, addUsage, type Completion, type Model, type Usage } from "../api/model.ts";
 import { Unavailable } from "../api/unavailable.ts";
-import { reportModelFailure } from "../chats/models.ts";
+import type { Models } from "../chats/models.ts";
+import { coreSetting } from "../chats/settings.ts";
 import { texts } from "../chats/texts.ts";
 import { type Job, Stopped } from "../inbox/job.ts";
 import { ModelError } from "../models/errors.ts";
-import type { Answer } from "../outbox/replies.ts";
+import type { Answer } from "../outbox/fitting.ts";
 import type { Store } from "../store/index.ts";
 import type { Trace } from "../store/traces.ts";
-import { type Display, quietDisplay, type Standing } from "./display.ts";
+import type { DisplayNeeds, Placeholder } from "./display.ts";
+import { type Display, quietDisplay } from "./display.ts";
 import { GuestDisplay } from "./guest-display.ts";
 import { loadPictures } from "./pictures.ts";
+import type { TurnPluginsNeeds } from "./plugins.ts";
 import { TurnPlugins } from "./plugins.ts";
 import { Preview } from "./preview.ts";
 import type { Question } from "./question.ts";
@@ -25,7 +28,8 @@ import { loadWindow } from "./window.ts";
 export interface TurnProgress {
   rounds: AssistantMessage[];
   usage: Usage;
-  standing: Standing;
+  /** Under this name in stored turns. */
+  standing: Placeholder;
   /** Set once the turn is over, where its job goes on. */
   result?: TurnResult;
 }
@@ -41,24 +45,35 @@ interface Ending {
   cause?: unknown;
 }
 
+export interface TurnNeeds extends DisplayNeeds, TurnPluginsNeeds {
+  store: Store;
+  models: Models;
+  onTurn(trace: Trace): void;
+}
+
 /** One run of one turn: from the prompt to the stored answer. */
 export class TurnRun {
   readonly #plugins: TurnPlugins;
   readonly #began = performance.now();
   readonly #display: Display;
-  #saving: Promise<void> = Promise.resolve();
+  /** One after another, so that an older state never lands on a newer one. */
+  readonly #saves = new PQueue({ concurrency: 1 });
 
   constructor(
+    private readonly needs: TurnNeeds,
     private readonly job: Job,
     private readonly question: Question,
     private readonly progress: TurnProgress,
-    private readonly bot: BotIdentity,
   ) {
-    this.#plugins = new TurnPlugins(job, question);
+    this.#plugins = new TurnPlugins(needs, job, question);
     const { kind, queryId, messageId: replyTo } = question;
-    const options = { turnId: job.id, replyTo, standing: progress.standing, save: () => this.#save() };
-    if (queryId) this.#display = new GuestDisplay(job.place, queryId, options);
-    else this.#display = kind === "unasked" ? quietDisplay(job.place, options) : new Preview(job.place, options);
+    const options = { turnId: job.id, replyTo, placeholder: progress.standing, save: () => this.#save() };
+    if (queryId) this.#display = new GuestDisplay(needs, job.conversation, queryId, options);
+    else
+      this.#display =
+        kind === "unasked"
+          ? quietDisplay(needs, job.conversation, options)
+          : new Preview(needs, job.conversation, options);
   }
 
   async run(inSlot: (work: () => Promise<Completion>) => Promise<Completion>): Promise<TurnResult> {
@@ -70,23 +85,23 @@ export class TurnRun {
     } finally {
       await this.#display.close();
     }
-    const { place } = this.job;
+    const { conversation } = this.job;
     const trace = this.#trace(ending);
     const result = { outcome: ending.outcome, answer: ending.kept?.text ?? "", retryAt: ending.notice?.until };
     if (this.#isAwaited) await this.job.finish((store) => this.#record(store, ending, trace));
     else {
-      await place.runtime.store.transaction(async (store) => {
+      await this.job.write(async (store) => {
         await this.#record(store, ending, trace);
         await this.job.saveProgress({ ...this.progress, result }, store);
       });
     }
 
-    place.runtime.observers.emit("turn", trace);
+    this.needs.onTurn(trace);
     const { notes: _, ...facts } = trace;
-    const line = { chat: place.chatId, user: this.question.sender.id, ...facts };
-    if (ending.cause) place.runtime.log.warn({ ...line, err: ending.cause }, "turn");
-    else place.runtime.log.info(line, "turn");
-    await reportModelFailure(place, ending.cause);
+    const line = { chat: conversation.chatId, user: this.question.sender.id, ...facts };
+    if (ending.cause) this.needs.log.warn({ ...line, err: ending.cause }, "turn");
+    else this.needs.log.info(line, "turn");
+    await this.needs.models.reportFailure(conversation, ending.cause);
     this.#plugins.afterTurn(result);
     return result;
   }
@@ -96,36 +111,39 @@ export class TurnRun {
     return this.question.kind === "asked" || this.question.kind === "guest";
   }
 
-  /** Saves one after another, so that an older state never lands on a newer one. */
   #save(): Promise<void> {
-    this.#saving = this.#saving.then(() => this.job.saveProgress(this.progress));
-    return this.#saving;
+    return this.#saves.add(() => this.job.saveProgress(this.progress));
   }
 
   async #think(): Promise<Completion> {
     const { job, question, progress } = this;
-    const { place, signal } = job;
-    const { config } = place.runtime;
-    const model = place.runtime.models.for(place, question.kind === "unasked" ? undefined : question.sender.id);
+    const { conversation, signal } = job;
+    const { config, record, locale, timezone } = conversation;
+    const { store, models, gateway } = this.needs;
+    const model = models.for(
+      conversation,
+      question.kind === "unasked" ? { background: true } : { userId: question.sender.id, background: job.isBackground },
+    );
     const display = this.#display;
     display.begin();
     const toolbox = this.#plugins.toolbox();
     // The window comes first, since recall leaves out what is in it.
     const history =
-      question.kind === "guest" ? [] : await loadWindow(place, question.entry?.id, toolbox.specs.length > 0);
+      question.kind === "guest"
+        ? []
+        : await loadWindow(store, conversation, question.entry?.id, toolbox.specs.length > 0);
     const [instructions, context, { pictures, notes }] = await Promise.all([
       this.#plugins.gather("instructions"),
       this.#plugins.gather("context"),
-      loadPictures(place, question.attachments, signal),
+      loadPictures(gateway.port(conversation.channel).channel, question.attachments, signal),
     ]);
-    const { locale, persona, timezone } = place;
     return runAgent({
       model: this.#counting(model),
       system: systemPrompt({
-        bot: this.bot,
-        inGroup: place.record.kind !== "private",
+        bot: conversation.profile.bot,
+        inGroup: conversation.kind !== "private",
         locale,
-        persona,
+        persona: coreSetting(record, config, "persona"),
         instructions:
           question.kind === "guest" ? [`Use at most ${config.GUEST_MODE_MAX_REPLY_CHARS} characters.`] : instructions,
       }),
@@ -135,6 +153,7 @@ export class TurnRun {
         context: [...context, ...notes, ...(question.remarks ?? [])],
         pictures,
         timezone,
+        askedAt: this.#isAwaited ? job.sentAt : undefined,
       }),
       toolbox,
       maxRounds: config.AGENT_MAX_ROUNDS,
@@ -158,8 +177,8 @@ export class TurnRun {
   }
 
   #answered({ message, truncated }: Completion): Ending {
-    const say = texts[this.job.place.locale];
-    const text = this.job.place.redact(withoutFrames(message.text).trimEnd());
+    const say = texts[this.job.conversation.locale];
+    const text = this.job.conversation.redact(withoutFrames(message.text).trimEnd());
     const remark = message.calls.length ? say.outOfRounds : truncated ? say.truncated : "";
     const whole = [text, remark].filter(Boolean).join("\n\n") || say.failed;
     const revised = this.question.revise?.(whole) ?? whole;
@@ -174,8 +193,8 @@ export class TurnRun {
 
   /** Rethrows what a later run may get past: a shutdown, a failing database, a bug. */
   #unanswered(error: unknown): Ending {
-    const { place, signal } = this.job;
-    const say = texts[place.locale];
+    const { conversation, signal } = this.job;
+    const say = texts[conversation.locale];
     if (signal.reason instanceof Stopped) return { outcome: "stopped", kept: { text: "(I was told to stop.)" } };
     if (error instanceof Unavailable) {
       this.#plugins.notes.push(error.message);
@@ -204,12 +223,12 @@ export class TurnRun {
   }
 
   async #record(store: Store, { kept, shown, notice }: Ending, trace: Trace): Promise<void> {
-    const { place, id: turnId } = this.job;
-    const { chatId, threadId } = place;
+    const { conversation, id: turnId } = this.job;
+    const { chatId, threadId, profile } = conversation;
     const { rounds } = this.progress;
     const { kind, messageId, sender: asker } = this.question;
     if (kind !== "guest" && (kept || rounds.length)) {
-      const sender = { id: this.bot.id, name: this.bot.name, kind: "bot" } as const;
+      const sender = { id: profile.bot.id, name: profile.bot.name, kind: "bot" } as const;
       const steps = rounds.length ? rounds.map((round) => withShortResults(round)) : undefined;
       await store.history.add([
         {

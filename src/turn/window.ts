@@ -1,29 +1,31 @@
 import { messagesOf } from "../agent/prompt.ts";
 import { entriesToCut } from "../agent/trimming.ts";
 import type { ModelMessage } from "../api/model.ts";
-import type { Place } from "../chats/place.ts";
+import type { Conversation } from "../chats/conversation.ts";
 import { totalTokens } from "../models/tokens.ts";
+import type { Store } from "../store/index.ts";
 
 /** No entry is smaller, so this many rows are sure to overfill the window, however much talk has piled up. */
 const SMALLEST_ENTRY_TOKENS = 5;
 
 /** The recent history that a turn sees, without the question itself. Moves the window's start on when it is full. */
 export async function loadWindow(
-  place: Place,
+  store: Store,
+  conversation: Conversation,
   questionId: number | undefined,
   withTools: boolean,
 ): Promise<ModelMessage[][]> {
-  const { store, config } = place.runtime;
-  const { windowAfter } = await store.history.bounds(place);
+  const { config } = conversation;
+  const { windowAfter } = await store.history.bounds(conversation);
   const recent = await store.history.latest(
-    place,
+    conversation,
     Math.ceil(config.CONTEXT_MAX_TOKENS / SMALLEST_ENTRY_TOKENS) + 2,
     windowAfter,
   );
   const entries = recent.filter((entry) => entry.id !== questionId);
-  const messages = entries.map((entry) => messagesOf(entry, place.timezone, withTools));
+  const messages = entries.map((entry) => messagesOf(entry, conversation.timezone, withTools));
   const cut = entriesToCut(messages.map(totalTokens), config.CONTEXT_MAX_TOKENS);
   const lastCut = entries[cut - 1];
-  if (lastCut) await store.history.moveWindow(place, lastCut.id);
+  if (lastCut) await store.history.moveWindow(conversation, lastCut.id);
   return messages.slice(cut);
 }

@@ -18,7 +18,12 @@ test("/healthz follows the last poll", async () => {
     method === "getUpdates" ? Promise.reject(new Refusal(502, "Bad Gateway")) : undefined;
   world.telegram.say(A, MEMBER, "ends the poll that is open");
   await becomes(503);
-  expect(await (await get("/healthz")).json()).toEqual({ ok: false, database: true, updates: false });
+  expect(await (await get("/healthz")).json()).toEqual({
+    ok: false,
+    database: true,
+    updates: false,
+    channels: { telegram: false },
+  });
   world.telegram.intercept = () => {};
   await becomes(200);
 });

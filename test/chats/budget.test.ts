@@ -1,6 +1,6 @@
 import { ServiceRefusal, z } from "skald-bot/plugin";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { readCap } from "../../src/chats/budget.ts";
+import { readCap } from "../../src/commands/usage.ts";
 import { DAY } from "../../src/lib/time.ts";
 import { enterKey, open, ownServer, reply } from "../support/admin.ts";
 import { until } from "../support/helpers.ts";
@@ -20,6 +20,7 @@ test("a spent budget gets one notice with its reset time, holds over a restart, 
   await world.restart();
   expect(await mention(world, A)).toMatch(/This chat's daily budget .* 2027-01-04 08:00 \(America\/Los_Angeles\)/);
   const unanswered = world.telegram.mention(A, MEMBER, "and now?");
+  await until("its turn", () => world.log.split('"outcome":"failed"').length > 2);
   expect((await world.send(A, MEMBER, "/why", { reply_to_message: unanswered })).text).toContain("budget");
   expect(world.telegram.sent.filter(({ replyTo }) => replyTo === unanswered.message_id)).toEqual([]);
   expect(world.model.requests).toHaveLength(1);

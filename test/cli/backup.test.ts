@@ -51,8 +51,8 @@ test("restore overwrites only when told to, never under a running bot, and never
   for (const [bytes, cause] of [
     [packed.subarray(0, -30), "unexpected end"],
     [gzipSync(text.replace(/\{"end".*\n/, "")), "incomplete"],
-    [gzipSync(text.replace('"skald":1', '"skald":99')), "newer version"],
-    [gzipSync(text.replace('"skald":1', '"skald":1,"gone":1')), "plugin gone"],
+    [gzipSync(text.replace(/"skald":\d+/, '"skald":99')), "newer version"],
+    [gzipSync(text.replace(/"skald":\d+/, '"skald":1,"gone":1')), "plugin gone"],
     [Buffer.concat([gzipSync(header), ...Array(300).fill(gzipSync("a".repeat(2 ** 20)))]), "longer than 100 MB"],
     [gzipSync(header + "[".repeat(1e7)), "line 2 is nested more than"],
     [gzipSync(`{"skaldBackup":${"[".repeat(1e7)}`), "line 1 is nested more than"],

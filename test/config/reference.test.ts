@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { BUNDLED_PLUGINS } from "../../src/app/index.ts";
+import { BUNDLED_PLUGINS } from "../../src/app/plugins.ts";
 import { parseConfig, readSources } from "../../src/config/load.ts";
 import { exampleFile, jsonSchemaFile, referencePage } from "../../src/config/reference.ts";
 import { scratchDir } from "../support/helpers.ts";

@@ -242,7 +242,8 @@ export function connectionContract(provider: string) {
 
   test("behind the guard, a private address is refused unless it is allowed", async () => {
     const server = await standIn(provider, { text: "ok" });
-    const ask = (allowlist) => asker(provider, `${server.baseUrl}/`, { via: addressGuard({ allowlist }).fetch })();
+    const ask = (allowlist) =>
+      asker(provider, `${server.baseUrl}/`, { via: addressGuard({ allowlist: () => allowlist }).fetch })();
     await expect(ask([])).rejects.toMatchObject({ failure: "refused", message: expect.stringMatching(/private/) });
     expect(server.bodies).toEqual([]);
     expect((await ask([server.baseUrl])).message.text).toBe("ok");

@@ -6,14 +6,14 @@ import type { Store } from "../../src/store/index.ts";
 
 const CHAT = -1009999999999;
 const HERE = { chatId: CHAT, threadId: 0 };
-const LANE = { ...HERE, urgent: false };
+const LANE = { ...HERE, kind: "plain" };
 const sender = { id: 2 ** 52, name: "成员", kind: "user" } as const;
 
 const event = (key: string, more = {}) => ({
   key,
   chat_id: CHAT,
   thread_id: 0,
-  urgent: 0 as const,
+  lane: 0,
   payload: key,
   created_at: Date.now(),
   ...more,
@@ -31,31 +31,35 @@ const line = (messageId: number, text: string, more = {}) => ({
 export function storeContract(open: () => Promise<Store>) {
   test("an event is taken once, handed out in order, and remembered for two days after it is done", async () => {
     const store = await open();
-    expect(await store.inbox.add([event("a"), event("b"), event("a")])).toEqual(new Set(["a", "b"]));
+    const taken = async (...keys) => [...(await store.inbox.add(keys.map((key) => event(key)))).keys()];
+    expect(await taken("a", "b", "a")).toEqual(["a", "b"]);
     await store.inbox.startNext(LANE);
     const first = await store.inbox.startNext(LANE);
     expect(first).toMatchObject({ payload: "a", starts: 2 });
     await store.inbox.finish(first.id);
     await store.prune(Date.now() + 2 * DAY);
-    expect(await store.inbox.add([event("a")])).toEqual(new Set());
+    expect(await taken("a")).toEqual([]);
 
     await store.prune(Date.now() + 30 * DAY);
     expect(await store.inbox.startNext(LANE)).toMatchObject({ payload: "b" });
-    expect(await store.inbox.add([event("a")])).toEqual(new Set(["a"]));
+    expect(await taken("a")).toEqual(["a"]);
   });
 
   test("a stop marks the running event and the sender's earlier ones only", async () => {
     const store = await open();
     const from = (key: string, sender_id: number, more = {}) => event(key, { sender_id, ...more });
-    await store.inbox.add([
+    const ids = await store.inbox.add([
       from("running", 1),
       from("other", 1),
       from("own", 2),
-      from("stop", 2, { urgent: 1 }),
+      from("stop", 2, { lane: 1 }),
       from("later", 2),
     ]);
     await store.inbox.startNext(LANE);
-    await store.inbox.stop(HERE, 2);
+    await store.inbox.mark(
+      (await store.inbox.interruptible(HERE, ids.get("stop"), 2)).map(({ id }) => id),
+      "stopped",
+    );
     const rows = await store.inbox.waiting(LANE, 10);
     expect(rows.filter((row) => row.stopped).map((row) => row.payload)).toEqual(["running", "own"]);
   });
@@ -69,12 +73,12 @@ export function storeContract(open: () => Promise<Store>) {
       throw new Error("midway");
     });
     await expect(failing).rejects.toThrow("midway");
-    expect([await store.inbox.busyLanes(), hook.mock.calls]).toEqual([[], []]);
+    expect([await store.inbox.unfinished(), hook.mock.calls]).toEqual([[], []]);
   });
 
   test("the outbox keeps order and bytes", async () => {
     const store = await open();
-    await store.chats.at(CHAT);
+    await store.chats.at(CHAT, "telegram");
     const bytes = Buffer.from([0, 255, 1]);
     await store.outbox.add(
       HERE,
@@ -82,7 +86,7 @@ export function storeContract(open: () => Promise<Store>) {
         { type: "file", name: "图.bin", bytes },
         { type: "delete", messageId: 5 },
       ],
-      77,
+      { turnId: 77 },
     );
     const first = await store.outbox.next(CHAT);
     expect(first).toMatchObject({ address: CHAT, delivery: { name: "图.bin", bytes } });
@@ -108,12 +112,12 @@ export function storeContract(open: () => Promise<Store>) {
 
   test("a moved chat keeps its id and gathers what arrived early at its new address", async () => {
     const store = await open();
-    await store.chats.at(-77);
-    await store.chats.at(CHAT);
+    await store.chats.at(-77, "telegram");
+    await store.chats.at(CHAT, "telegram");
     await store.history.add([line(1, "before", { chatId: -77 }), line(1, "early")]);
     await store.chats.move(-77, CHAT);
     await store.chats.move(-77, CHAT);
-    expect(await store.chats.at(CHAT)).toMatchObject({ id: -77, address: CHAT });
+    expect(await store.chats.at(CHAT, "telegram")).toMatchObject({ id: -77, address: CHAT });
     expect(
       (await store.history.latest({ chatId: -77, threadId: 0 }, 10)).map(({ text, messageId }) => [text, messageId]),
     ).toEqual([
@@ -124,7 +128,7 @@ export function storeContract(open: () => Promise<Store>) {
 
   test("settings changed at the same time all land", async () => {
     const store = await open();
-    await store.chats.at(CHAT);
+    await store.chats.at(CHAT, "telegram");
     const mute = (id: number) => store.chats.changeSettings(CHAT, ({ muted = [] }) => ({ muted: [...muted, id] }));
     await Promise.all([1, 2, 3, 4, 5].map(mute));
     expect((await store.chats.get(CHAT)).settings.muted.toSorted()).toEqual([1, 2, 3, 4, 5]);

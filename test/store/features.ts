@@ -27,7 +27,7 @@ export function featureContract(open: () => Promise<Store>) {
     await mine.put((await idsIn(CHAT)).map((id) => ({ id, terms: ["tea"] })));
     await theirs.put((await idsIn(OTHER)).map((id) => ({ id, terms: ["tea"] })));
 
-    await store.history.erase(CHAT, { memberId: 1 });
+    await store.history.erase({ id: CHAT, address: CHAT }, { memberId: 1 }, 9000);
     expect(await loopTurnsDuring(() => mine.removeErased())).toBeGreaterThan(store.cluster ? 0 : 3);
     const kept = await idsIn(CHAT);
     expect(await mine.find("tea", 9000)).toEqual(kept.toReversed());
@@ -64,7 +64,7 @@ export function featureContract(open: () => Promise<Store>) {
 
   test("a due timer goes to one job, and not at all once it has been set again", async () => {
     const store = await open();
-    await store.chats.at(CHAT);
+    await store.chats.at(CHAT, "telegram");
     const timers = store.timers.of({ chatId: CHAT, threadId: 7 }, "owner", () => {});
     await timers.set("a", { at: 5, data: { words: "一" } });
     const [due] = await store.timers.dueBy(5);
@@ -81,8 +81,12 @@ export function featureContract(open: () => Promise<Store>) {
     const { usage } = await open();
     const meter = (chatId, userId) => ({ day: "2027-01-04", chatId, userId, item: "tokens", ownKey: false });
     const uses = [meter(CHAT, 1), meter(CHAT, 2), meter(OTHER, 1), meter(CHAT, 0), { ...meter(CHAT, 1), ownKey: true }];
-    await Promise.all([...uses, ...uses].map((each) => usage.add(each, 2 ** 31, 1)));
-    expect(await usage.totals(meter(CHAT, 1))).toEqual({ bot: 8 * 2 ** 31, chat: 6 * 2 ** 31, user: 4 * 2 ** 31 });
+    await Promise.all([...uses, ...uses].map((each) => usage.add(each, { amount: 2 ** 31, cached: 1 })));
+    expect((await usage.balance(meter(CHAT, 1))).spent).toEqual({
+      bot: 8 * 2 ** 31,
+      chat: 6 * 2 ** 31,
+      user: 4 * 2 ** 31,
+    });
   });
 
   test("a lock runs work in order, and one who gives up waiting frees nothing", async () => {

@@ -3,8 +3,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { resolve } from "node:path";
 import { expect, inject, onTestFinished } from "vitest";
-import { loadSetup } from "../../src/cli/setup.ts";
-import { runOnTelegram } from "../../src/cli/start.ts";
+import { platformsOf } from "../../src/app/channels.ts";
+import { runApp } from "../../src/app/index.ts";
+import { loadSetup } from "../../src/app/setup.ts";
 import { readSources } from "../../src/config/load.ts";
 import { scratchDir, serve, until } from "./helpers.ts";
 import { FakeModel } from "./model.ts";
@@ -96,11 +97,14 @@ export class World {
   /** Starts the bot in this process. */
   async start() {
     const output = { write: (line: string) => Object.assign(this, { log: this.log + line }) };
-    const setup = await loadSetup(readSources({ env: this.env(), cwd: this.dataDir }), { output }, this.plugins);
+    const setup = await loadSetup(() => readSources({ env: this.env(), cwd: this.dataDir }), {
+      output,
+      plugins: this.plugins,
+    });
     const controller = new AbortController();
     const isPolling = this.#polling();
     let ended = false;
-    const running = runOnTelegram(setup, setup.config.BOT_TOKEN, controller.signal);
+    const running = runApp(setup, { channels: platformsOf(setup), signal: controller.signal });
     const settled = Promise.allSettled([running]).then(() => {
       ended = true;
     });

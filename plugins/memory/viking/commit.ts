@@ -7,6 +7,8 @@ import type { NewFact } from "../store/facts.ts";
 import { type Client, type Task, unless, usageOf } from "./client.ts";
 import { memberIn, peerOf } from "./layout.ts";
 
+/** What is held of the budget while OpenViking reads a digest, once to summarise it and once for its facts. */
+const LIKELY_TOKENS = { input: 20_000, output: 4000 };
 const MESSAGES_PER_CALL = 100;
 const POLL_EVERY = 500;
 const PATIENCE = 5 * MINUTE;
@@ -75,8 +77,11 @@ export async function commit(
   for (const messages = messagesOf(digest); messages.length; ) {
     await client.call("POST", `${session}/messages/batch`, { messages: messages.splice(0, MESSAGES_PER_CALL) });
   }
-  const task = await finished(client, await client.start(`${session}/commit`, { keep_recent_count: 0 }), signal);
-  await chat.model.charge(usageOf(task));
+  const task = await chat.model.spend({ ...LIKELY_TOKENS, signal }, async (charge) => {
+    const ended = await finished(client, await client.start(`${session}/commit`, { keep_recent_count: 0 }), signal);
+    charge(usageOf(ended));
+    return ended;
+  });
   const context = z
     .object({ latest_archive_overview: z.string() })
     .parse(await client.call("GET", `${session}/context`));

@@ -1,4 +1,4 @@
-import { type Chat, clip, describeError, type Scope, withDeadline } from "skald-bot/plugin";
+import { type Chat, clip, describeError, type Scope, Unavailable, withDeadline } from "skald-bot/plugin";
 import type { Backend, ByMeaning, Excerpt } from "../backend.ts";
 import type { Digest, Digested } from "../digest.ts";
 import type { Memory } from "../memory.ts";
@@ -130,6 +130,7 @@ export class Viking implements Backend {
       return digested.text ? digested : undefined;
     } catch (err) {
       signal.throwIfAborted();
+      if (err instanceof Unavailable) return undefined;
       host.log.warn({ chat: chat.id, err }, "OpenViking wrote no summary");
       this.breakers.sync.failed(err);
       return undefined;

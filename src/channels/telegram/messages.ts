@@ -11,22 +11,26 @@ export interface Me {
 /** Models scale larger pictures down anyway, and charge for the pixels. */
 const PHOTO_SIDE = 1600;
 
-export function senderOfUser(user: WireUser): Sender {
+export function senderOfUser(user: WireUser): Sender<string> {
   const name = user.last_name ? `${user.first_name} ${user.last_name}` : user.first_name;
-  return { id: user.id, name, kind: user.is_bot ? "bot" : "user" };
+  return { id: String(user.id), name, kind: user.is_bot ? "bot" : "user" };
 }
 
 /** With `sender_chat`, `from` is a placeholder that all such senders share. */
-function senderOf({ from, sender_chat }: WireContent, chat: WireChat): Sender {
+function senderOf({ from, sender_chat }: WireContent, chat: WireChat): Sender<string> {
   if (from && !sender_chat) return senderOfUser(from);
   const id = sender_chat?.id ?? 0;
-  return { id, name: sender_chat?.title ?? "Unknown", kind: id === chat.id ? "anonymous_admin" : "channel" };
+  return {
+    id: String(id),
+    name: sender_chat?.title ?? "Unknown",
+    kind: id === chat.id ? "anonymous_admin" : "channel",
+  };
 }
 
-function senderOfOrigin(origin: WireOrigin): Sender {
+function senderOfOrigin(origin: WireOrigin): Sender<string> {
   if (origin.sender_user) return senderOfUser(origin.sender_user);
   const chat = origin.sender_chat ?? origin.chat;
-  return { id: chat?.id ?? 0, name: chat?.title ?? origin.sender_user_name ?? "Unknown", kind: "channel" };
+  return { id: String(chat?.id ?? 0), name: chat?.title ?? origin.sender_user_name ?? "Unknown", kind: "channel" };
 }
 
 function attachmentsOf(media: WireMedia, label: number | string): Attachment[] {
@@ -89,7 +93,7 @@ function mentions(content: WireContent, me: Me): boolean {
 function quotedBy(
   { reply_to_message: original, external_reply, quote, chat }: WireMessage,
   me: Me,
-): Quoted | undefined {
+): Quoted<string> | undefined {
   if (external_reply) {
     const attachments = attachmentsOf(external_reply, "quoted");
     return {
@@ -103,16 +107,16 @@ function quotedBy(
   if (!original || original.forum_topic_created) return undefined;
   const sender = senderOf(original, chat);
   return {
-    id: original.message_id,
+    id: String(original.message_id),
     sender,
     text: quote?.text ?? textOf(original),
     attachments: attachmentsOf(original, original.message_id),
-    fromMe: sender.id === me.id,
+    fromMe: sender.id === String(me.id),
   };
 }
 
 /** Undefined for a service message, which has nothing to read. */
-export function readMessage(wire: WireMessage, me: Me): Message | undefined {
+export function readMessage(wire: WireMessage, me: Me): Message<string> | undefined {
   const text = textOf(wire);
   const attachments = attachmentsOf(wire, wire.message_id);
   if (!text && !attachments.length) return undefined;
@@ -120,7 +124,7 @@ export function readMessage(wire: WireMessage, me: Me): Message | undefined {
     (entity) => entity.type === "bot_command" && entity.offset === 0,
   );
   return {
-    id: wire.message_id,
+    id: String(wire.message_id),
     date: wire.date * 1000,
     sender: senderOf(wire, wire.chat),
     text,

@@ -62,6 +62,7 @@ const message = content.extend(place.shape).extend({
   quote: z.object({ text }).optional(),
   forward_origin: origin.optional(),
   media_group_id: z.string().optional(),
+  new_chat_members: z.array(user).optional(),
   migrate_to_chat_id: id.optional(),
   migrate_from_chat_id: id.optional(),
 });

@@ -1,8 +1,10 @@
-import { GUEST_CHAT_ID, type Inbound } from "../../api/events.ts";
+import type { ChannelEvent } from "../../api/channel.ts";
+import type { ChatEvent } from "../../api/events.ts";
+import { GUEST_CHAT_ID } from "../../api/events.ts";
 import { type Me, readMessage, senderOfUser } from "./messages.ts";
 import { updateSchema, type WireMembership, type WirePlace, type WireUpdate } from "./update-schema.ts";
 
-type Located = { place: WirePlace; event: Inbound["event"] };
+type Located = { place: WirePlace; event: ChatEvent<string> };
 
 function isPresent({ status, is_member }: WireMembership): boolean {
   return status === "restricted" ? is_member === true : status !== "left" && status !== "kicked";
@@ -11,18 +13,20 @@ function isPresent({ status, is_member }: WireMembership): boolean {
 function locate(update: WireUpdate, me: Me): Located | undefined {
   const { callback_query: query, my_chat_member: change, stopped_message_generation: stopped } = update;
   const wire = update.message ?? update.edited_message;
-  if (wire?.migrate_to_chat_id) return { place: wire, event: { type: "moved", to: wire.migrate_to_chat_id } };
+  if (wire?.migrate_to_chat_id) return { place: wire, event: { type: "moved", to: String(wire.migrate_to_chat_id) } };
   if (wire?.migrate_from_chat_id) {
     const chat = { ...wire.chat, id: wire.migrate_from_chat_id };
-    return { place: { chat }, event: { type: "moved", to: wire.chat.id } };
+    return { place: { chat }, event: { type: "moved", to: String(wire.chat.id) } };
   }
+  const members = update.message?.new_chat_members?.filter(({ id }) => id !== me.id).map(senderOfUser);
+  if (wire && members?.length) return { place: wire, event: { type: "joined", members } };
   if (wire) {
     const message = readMessage(wire, me);
     return message && { place: wire, event: { type: "message", message, edited: !update.message } };
   }
   if (query?.message) {
     const sender = senderOfUser(query.from);
-    const press = { id: query.id, sender, messageId: query.message.message_id, data: query.data ?? "" };
+    const press = { id: query.id, sender, messageId: String(query.message.message_id), data: query.data ?? "" };
     return { place: query.message, event: { type: "button", press } };
   }
   if (change && !isPresent(change.new_chat_member)) return { place: change, event: { type: "removed" } };
@@ -30,31 +34,35 @@ function locate(update: WireUpdate, me: Me): Located | undefined {
     return { place: change, event: { type: "added", by: senderOfUser(change.from) } };
   }
   if (stopped) {
-    const sender = { id: stopped.chat.id, name: stopped.chat.first_name ?? "", kind: "user" } as const;
+    const sender = { id: String(stopped.chat.id), name: stopped.chat.first_name ?? "", kind: "user" } as const;
     return { place: { ...stopped, is_topic_message: true }, event: { type: "stop", sender } };
   }
   return undefined;
 }
 
 /** Turns an update into an event, or into nothing if it does not concern the bot. Throws on a malformed one. */
-export function readUpdate(raw: unknown, me: Me): Inbound | undefined {
+export function readUpdate(raw: unknown, me: Me): ChannelEvent | undefined {
   const update = updateSchema.parse(raw);
   const key = `${me.id}:${update.update_id}`;
   if (update.guest_message) {
     // That chat's id is left behind here, because nothing may ever be sent to it.
     const message = readMessage(update.guest_message, me);
-    const chat = { address: GUEST_CHAT_ID, kind: "guest", title: "" } as const;
+    const chat = { chat: String(GUEST_CHAT_ID), kind: "guest", title: "" } as const;
     const queryId = update.guest_message.guest_query_id;
-    return message && { key, chat, threadId: message.sender.id, event: { type: "guest", queryId, message } };
+    return message && { key, ...chat, topic: message.sender.id, event: { type: "guest", queryId, message } };
   }
   const { place, event } = locate(update, me) ?? {};
   if (!place || !event || place.chat.type === "channel") return undefined;
   const { id, type, title, first_name } = place.chat;
+  // A plain reply in a supergroup carries a thread id too, and General must be sent none.
+  const topic = place.is_topic_message && place.message_thread_id !== 1 ? place.message_thread_id : undefined;
+  const kind = type === "private" ? "private" : "group";
   return {
     key,
-    chat: { address: id, kind: type === "private" ? "private" : "group", title: title ?? first_name ?? "" },
-    // A plain reply in a supergroup carries a thread id too, and General must be sent none.
-    threadId: place.is_topic_message && place.message_thread_id !== 1 ? (place.message_thread_id ?? 0) : 0,
+    chat: String(id),
+    kind,
+    title: title ?? first_name ?? "",
+    topic: topic ? String(topic) : undefined,
     event,
   };
 }

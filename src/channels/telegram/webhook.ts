@@ -1,6 +1,6 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
-import type { Webhook } from "../../api/channel.ts";
+import type { Routes } from "../../api/channel.ts";
 import { SetupError } from "../../lib/errors.ts";
 import type { Logger } from "../../lib/log.ts";
 import { readBody, TooLargeError } from "../../lib/net/body.ts";
@@ -13,7 +13,7 @@ const MAX_UPDATE_BYTES = 2 ** 20;
 
 const status = (code: number): Response => new Response(null, { status: code });
 
-export class TelegramWebhook implements Webhook {
+export class TelegramWebhook implements Routes {
   readonly path: string;
   /** Whether the webhook is set, and the last update was stored. */
   isReceiving = false;

@@ -2,17 +2,34 @@ import { randomUUID } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { createInterface, type Interface } from "node:readline";
-import type { Accept, BotIdentity, Channel, Delivery, Destination, KeyboardButton } from "../../api/channel.ts";
+import type {
+  Accept,
+  BotIdentity,
+  Capabilities,
+  Channel,
+  ChannelEvent,
+  ChannelLimits,
+  Destination,
+  OutgoingFile,
+  Rate,
+} from "../../api/channel.ts";
+import { DeliveryError } from "../../api/channel.ts";
 import { parseCommand } from "../../api/command-line.ts";
-import type { Happening, Quoted, Sender } from "../../api/events.ts";
-import { TERMINAL_CHAT_ID } from "../../api/events.ts";
+import type { Message, Quoted, Sender } from "../../api/events.ts";
+import { describeError, SetupError } from "../../lib/errors.ts";
 import { storable } from "../../lib/text/clip.ts";
-import { type RichText, withLinksSpelt } from "../../lib/text/rich-text.ts";
+import type { RichText } from "../../lib/text/rich-text.ts";
+import { withLinksSpelt } from "../../lib/text/rich-text.ts";
 
-export const TERMINAL_USER: Sender = { id: 1, name: "Operator", kind: "user" };
+export const TERMINAL = "terminal";
+/** No Telegram chat has this id. */
+export const TERMINAL_CHAT_ID = -1;
+export const TERMINAL_USER_ID = 1;
 
-const IDENTITY: BotIdentity = { id: 0, name: "Skald", username: "skald" };
-const ME: Sender = { id: IDENTITY.id, name: IDENTITY.name, kind: "bot" };
+const USER: Sender<string> = { id: String(TERMINAL_USER_ID), name: "Operator", kind: "user" };
+const IDENTITY: BotIdentity<string> = { id: "0", name: "Skald", username: "skald" };
+const ME: Sender<string> = { id: IDENTITY.id, name: IDENTITY.name, kind: "bot" };
+const UNPACED: Rate = { count: 0, ms: 0 };
 
 export interface TerminalOptions {
   input: NodeJS.ReadableStream & { isTTY?: boolean };
@@ -23,31 +40,25 @@ export interface TerminalOptions {
   settled(): Promise<void>;
 }
 
-function show(content: RichText): string {
-  // Escape sequences in an answer would drive the user's terminal.
-  return withLinksSpelt(content).replace(/(?![\n\t])\p{Cc}/gu, "");
-}
-
-/** A group of one, in which every line is said to the bot. Buttons are numbered and pressed by their number. */
+/** A group of one, in which every line is said to the bot. */
 export class TerminalChannel implements Channel {
-  readonly instant = true;
+  readonly name: string = TERMINAL;
+  readonly limits: ChannelLimits = {
+    textChars: 1_000_000,
+    fileBytes: 50 * 2 ** 20,
+    chatRate: UNPACED,
+    overallRate: UNPACED,
+  };
+  readonly can: Partial<Capabilities> = {};
+  readonly solo = true;
   /** Message ids must not repeat from one run to the next. */
   #nextId = Date.now() * 100;
-  #lastAnswer: Quoted | undefined;
-  #buttons: { messageId: number; data: string }[] = [];
+  #lastAnswer: Quoted<string> | undefined;
   #lines: Interface | undefined;
 
   constructor(private readonly options: TerminalOptions) {}
 
-  serves(chatId: number): boolean {
-    return chatId === TERMINAL_CHAT_ID;
-  }
-
-  isReceiving(): boolean {
-    return this.#lines !== undefined;
-  }
-
-  async connect(): Promise<BotIdentity> {
+  async connect(): Promise<BotIdentity<string>> {
     return IDENTITY;
   }
 
@@ -61,8 +72,11 @@ export class TerminalChannel implements Channel {
     this.#prompt();
     for await (const typed of lines) {
       const line = storable(typed).trim();
-      const chat = { address: TERMINAL_CHAT_ID, kind: "group", title: "Terminal" } as const;
-      if (line) await accept([{ key: randomUUID(), chat, threadId: 0, event: this.#read(line) }]);
+      // A terminal cannot be asked for the line again.
+      if (line)
+        await accept([this.#read(line)]).catch((error: unknown) =>
+          Promise.reject(new SetupError(describeError(error))),
+        );
       // A piped line may press a button or ask /why, which both refer to the answer before it.
       if (!input.isTTY) await settled();
       else if (!line) this.#prompt();
@@ -70,47 +84,48 @@ export class TerminalChannel implements Channel {
     if (!signal.aborted) await settled();
   }
 
-  #read(line: string): Happening {
-    const button = /^[1-9]\d*$/.test(line) ? this.#buttons[Number(line) - 1] : undefined;
-    if (button) return { type: "button", press: { id: randomUUID(), sender: TERMINAL_USER, ...button } };
+  #read(line: string): ChannelEvent {
     const command = parseCommand(line, IDENTITY.username);
-    const message = {
-      id: this.#nextId++,
+    const message: Message<string> = {
+      id: String(this.#nextId++),
       date: Date.now(),
-      sender: TERMINAL_USER,
+      sender: USER,
       text: line,
       attachments: [],
       mentionsMe: !command,
-      command: command && { ...command, addressee: "me" as const },
+      command: command && { ...command, addressee: "me" },
       replyTo: command?.name === "why" ? this.#lastAnswer : undefined,
     };
-    return { type: "message", message };
+    const chat = String(TERMINAL_CHAT_ID);
+    return { key: randomUUID(), chat, kind: "group", title: "Terminal", event: { type: "message", message } };
   }
 
-  async deliver(_to: Destination, delivery: Delivery): Promise<number | undefined> {
-    const id = this.#nextId++;
-    if (delivery.type === "text") {
-      this.#buttons = [];
-      const rows = (delivery.keyboard ?? []).map((row) => row.map((button) => this.#offer(button, id)).join("  "));
-      this.#lastAnswer = { id, sender: ME, text: delivery.content.text, attachments: [], fromMe: true };
-      this.#print([show(delivery.content), ...rows].join("\n"));
-    } else if (delivery.type === "file") {
-      const path = join(this.options.downloads, `${id}-${basename(delivery.name)}`);
-      await mkdir(this.options.downloads, { recursive: true });
-      await writeFile(path, delivery.bytes);
-      this.#print(`[file] ${path}`);
+  async send(_to: Destination, content: RichText | OutgoingFile): Promise<string> {
+    const id = String(this.#nextId++);
+    if ("bytes" in content) this.#print(`[file] ${await this.#save(id, content)}`);
+    else {
+      this.#lastAnswer = { id, sender: ME, text: content.text, attachments: [], fromMe: true };
+      this.#print(withLinksSpelt(content));
     }
     return id;
   }
 
-  #offer(button: KeyboardButton, messageId: number): string {
-    if ("url" in button) return `${button.label}: ${button.url}`;
-    return `[${this.#buttons.push({ messageId, data: button.data })}] ${button.label}`;
+  async #save(id: string, { name, bytes }: OutgoingFile): Promise<string> {
+    const path = join(this.options.downloads, `${id}-${basename(name)}`);
+    try {
+      await mkdir(this.options.downloads, { recursive: true });
+      await writeFile(path, bytes);
+      return path;
+    } catch (error) {
+      throw new DeliveryError({ kind: "refused" }, describeError(error));
+    }
   }
 
   #print(text: string): void {
     const { input, output } = this.options;
-    output.write(input.isTTY ? `\r\x1b[K${text}\n\n` : `${text}\n`);
+    // Escape sequences in an answer would drive the user's terminal.
+    const safe = text.replace(/(?![\n\t])\p{Cc}/gu, "");
+    output.write(input.isTTY ? `\r\x1b[K${safe}\n\n` : `${safe}\n`);
     this.#prompt();
   }
 
@@ -118,21 +133,11 @@ export class TerminalChannel implements Channel {
     if (this.options.input.isTTY) this.#lines?.prompt(true);
   }
 
-  async answerPress(_pressId: string, toast: string | undefined): Promise<void> {
-    if (toast) this.#print(toast);
-  }
-
   async download(): Promise<Uint8Array> {
     throw new Error("The terminal chat has no attachments.");
   }
 
-  async isAdmin(): Promise<boolean> {
-    return true;
+  async isAdmin(chat: string, user: string): Promise<boolean> {
+    return chat === String(TERMINAL_CHAT_ID) && user === USER.id;
   }
-
-  // A terminal has no guests, drafts, typing indicator or command menu.
-  async answerGuest(): Promise<undefined> {}
-  async draft(): Promise<void> {}
-  async showTyping(): Promise<void> {}
-  async publishMenu(): Promise<void> {}
 }

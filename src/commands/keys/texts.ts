@@ -1,6 +1,6 @@
 import { defineTexts } from "../../lib/text/locale.ts";
 
-export const words = defineTexts({
+export const keyTexts = defineTexts({
   en: {
     keys: "Keys",
     title: (chat: string) => `Keys of ${chat}. Press one to set or reset it.`,
@@ -8,9 +8,11 @@ export const words = defineTexts({
     notAdmin: "That is for the admins of a group that uses this bot.",
     prompts: {
       baseUrl: "Send the base URL, such as https://api.deepseek.com/v1",
-      apiKey: "Send the key. I will delete your message at once.",
+      apiKey: "Send the key.",
       model: "Send the model's name.",
     },
+    willDelete: " I will delete your message at once.",
+    inPrivate: (command: string) => `Keys are never typed in a group. Send me this in private:\n${command}`,
     orCancel: "/cancel ends this, and so do five minutes of silence.",
     problems: {
       baseUrl: "That is not a base URL: it starts with https:// and has no password, ? or #.",
@@ -19,11 +21,8 @@ export const words = defineTexts({
     },
     unreachable: (cause: string) => `I cannot use that address: ${cause}.`,
     failed: (cause: string) => `The check failed, so nothing was saved: ${cause}`,
-    tooOften: "there have been too many checks. Wait a minute.",
     saved: "✅ Saved.",
     reset: "Reset to default",
-    didSet: (what: string, shown: string) => `Set ${what}: ${shown}`,
-    didReset: (what: string) => `Reset ${what} to the default`,
     close: "Close",
     back: "‹ Back",
     closed: "Closed.",
@@ -35,9 +34,11 @@ export const words = defineTexts({
     notAdmin: "只有使用本机器人的群的管理员可以这样做。",
     prompts: {
       baseUrl: "请发送接口地址（Base URL），例如 https://api.deepseek.com/v1",
-      apiKey: "请发送密钥。我会立即删除你的消息。",
+      apiKey: "请发送密钥。",
       model: "请发送模型名称。",
     },
+    willDelete: "我会立即删除你的消息。",
+    inPrivate: (command) => `密钥不能在群里输入。请私聊我发送：\n${command}`,
     orCancel: "发送 /cancel 或五分钟内没有输入，即可结束。",
     problems: {
       baseUrl: "这不是接口地址：应以 https:// 开头，且不含密码、? 或 #。",
@@ -46,11 +47,8 @@ export const words = defineTexts({
     },
     unreachable: (cause) => `无法使用这个地址：${cause}。`,
     failed: (cause) => `检查未通过，没有保存：${cause}`,
-    tooOften: "检查太频繁，请等一分钟。",
     saved: "✅ 已保存。",
     reset: "恢复默认",
-    didSet: (what, shown) => `设置了${what}：${shown}`,
-    didReset: (what) => `将${what}恢复为默认`,
     close: "关闭",
     back: "‹ 返回",
     closed: "已关闭。",

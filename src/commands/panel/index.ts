@@ -1,15 +1,16 @@
 // /gadmin. Its buttons carry all their state, so they outlive a restart, and each is for admins alone.
-import type { BotIdentity } from "../../api/channel.ts";
-import type { ButtonAction, PluginParts } from "../../api/contract.ts";
+
+import type { SettingsAdmin, SettingsView } from "../../admin/settings.ts";
+import type { ToolsAdmin } from "../../admin/tools.ts";
+import type { UsageAdmin } from "../../admin/usage.ts";
+import type { ButtonAction, Command } from "../../api/contract.ts";
 import { panelFooter } from "../../api/footer.ts";
-import type { Button, Reply, Scope } from "../../api/scope.ts";
-import type { Parts } from "../../chats/parts.ts";
-import { Place } from "../../chats/place.ts";
+import type { Button, Chat, Reply, Scope } from "../../api/scope.ts";
 import { localTime } from "../../lib/local-time.ts";
 import { clip, oneLine } from "../../lib/text/clip.ts";
 import { defineTexts, labelIn } from "../../lib/text/locale.ts";
-import { keysButton } from "../keys/menu.ts";
-import { inRows, type Page, pager } from "./page.ts";
+import { keysButton, keysDirections } from "../keys/menu.ts";
+import { inRows, pager } from "./page.ts";
 import { settingButton, settingPages } from "./settings.ts";
 import { toolsPage } from "./tools.ts";
 import { usagePages } from "./usage.ts";
@@ -35,14 +36,12 @@ const words = defineTexts({
   },
 });
 
-function home(place: Place, bot: BotIdentity): Reply {
-  const { locale, runtime } = place;
+function home(chat: Chat, { locale, settings, pages }: SettingsView): Reply {
   const say = words[locale];
-  const pages = runtime.registry.parts("pages").flatMap(({ item }) => item);
   const buttons: Button[] = [
     { label: say.tools, action: "panel.tools" },
-    keysButton(place, bot),
-    ...[...runtime.registry.settings.values()].map(({ item }) => settingButton(place, item)),
+    keysButton(chat, locale),
+    ...settings.map((entry) => settingButton(entry, locale)),
     ...pages.map((page) => ({ ...page, label: labelIn(page.label, locale) })),
     { label: say.usage, action: "panel.usage" },
     { label: say.log, action: "panel.log" },
@@ -50,45 +49,46 @@ function home(place: Place, bot: BotIdentity): Reply {
   return { text: say.title, buttons: [...inRows(buttons, 2), panelFooter(locale, false)] };
 }
 
-const logPage: Page = {
-  async press(argument, { runtime, chatId, locale, timezone }) {
-    const page = /^\d{1,6}$/.test(argument) ? Number(argument) : 0;
-    const changes = await runtime.store.audit.list(chatId, page * CHANGES_PER_PAGE, CHANGES_PER_PAGE + 1);
-    const lines = changes.slice(0, CHANGES_PER_PAGE).map(({ at, by, what }) => {
-      const { date, time } = localTime(at, timezone);
-      return `${date} ${time} · ${clip(oneLine(by.name), 30)} (${by.id})\n    ${clip(oneLine(labelIn(what, locale)), 200)}`;
-    });
-    const buttons = [pager("panel.log", page, changes.length > CHANGES_PER_PAGE), panelFooter(locale)];
-    return { show: { text: lines.join("\n") || words[locale].noChanges, buttons } };
-  },
-};
-
-export function panel(runtime: Parts, bot: BotIdentity): PluginParts {
-  const placeOf = (scope: Scope): Promise<Place> => Place.behind(runtime, scope);
-  const pages: Record<string, Page> = {
-    panel: { press: (_, place) => ({ show: home(place, bot) }) },
-    "panel.close": { press: (_, { locale }) => ({ show: words[locale].closed }) },
-    "panel.tools": toolsPage,
-    "panel.log": logPage,
-    ...settingPages((place) => home(place, bot)),
-    ...usagePages,
-  };
-  const forAdmins = ({ press, answer }: Page): ButtonAction => ({
-    access: "admin",
-    press: async (argument, scope) => press(argument, await placeOf(scope), scope),
-    answer: async (text, argument, scope) => answer?.(text, argument, await placeOf(scope), scope),
-  });
+function logPage(settings: SettingsAdmin): ButtonAction {
   return {
-    settings: Object.values(runtime.settings),
-    buttons: Object.fromEntries(Object.entries(pages).map(([name, page]) => [name, forAdmins(page)])),
-    commands: [
-      {
-        name: "gadmin",
-        description: { en: "This chat's settings, tools and keys", "zh-CN": "本群的设置、工具和密钥" },
-        access: "admin",
-        urgent: true,
-        run: async (scope) => home(await placeOf(scope), bot),
-      },
-    ],
+    async press(argument, { chat: { id, locale, timezone }, speaker }) {
+      const page = /^\d{1,6}$/.test(argument) ? Number(argument) : 0;
+      const changes = await settings.changeLog(speaker, id, {
+        offset: page * CHANGES_PER_PAGE,
+        limit: CHANGES_PER_PAGE + 1,
+      });
+      const lines = changes.slice(0, CHANGES_PER_PAGE).map(({ at, by, what }) => {
+        const { date, time } = localTime(at, timezone);
+        return `${date} ${time} · ${clip(oneLine(by.name), 30)} (${by.id})\n    ${clip(oneLine(labelIn(what, locale)), 200)}`;
+      });
+      const buttons = [pager("panel.log", page, changes.length > CHANGES_PER_PAGE), panelFooter(locale)];
+      return { show: { text: lines.join("\n") || words[locale].noChanges, buttons } };
+    },
+  };
+}
+
+export function panel({ settings, tools, usage }: { settings: SettingsAdmin; tools: ToolsAdmin; usage: UsageAdmin }): {
+  command: Command;
+  buttons: Record<string, ButtonAction>;
+} {
+  const open = async ({ chat, speaker }: Scope): Promise<Reply> => home(chat, await settings.view(speaker, chat.id));
+  const pages: Record<string, ButtonAction> = {
+    panel: { press: async (_, scope) => ({ show: await open(scope) }) },
+    "panel.close": { press: (_, { chat }) => ({ show: words[chat.locale].closed }) },
+    "panel.keys": keysDirections,
+    "panel.tools": toolsPage(tools),
+    "panel.log": logPage(settings),
+    ...settingPages(settings, home),
+    ...usagePages(usage),
+  };
+  return {
+    command: {
+      name: "gadmin",
+      description: { en: "This chat's settings, tools and keys", "zh-CN": "本群的设置、工具和密钥" },
+      access: "admin",
+      urgent: true,
+      run: open,
+    },
+    buttons: Object.fromEntries(Object.entries(pages).map(([name, page]) => [name, { ...page, access: "admin" }])),
   };
 }

@@ -1,13 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Screen } from "../../api/contract.ts";
-import type { Button, Scope } from "../../api/scope.ts";
-import type { Place } from "../../chats/place.ts";
-
-/** A button's action, called once the presser has been found to be an admin. */
-export interface Page {
-  press(argument: string, place: Place, scope: Scope): Screen | Promise<Screen>;
-  answer?(text: string, argument: string, place: Place, scope: Scope): Screen | Promise<Screen>;
-}
+import type { Button } from "../../api/scope.ts";
 
 export function inRows(buttons: Button[], perRow: number): Button[][] {
   return Array.from({ length: Math.ceil(buttons.length / perRow) }, (_, row) =>
@@ -25,4 +17,9 @@ export function pager(action: string, page: number, hasMore: boolean): Button[] 
 /** Stands for a name that may not fit in a button's 64 bytes. Unlike a position, it survives changes to the list. */
 export function handleOf(name: string): string {
   return createHash("sha256").update(name).digest("base64url").slice(0, 10);
+}
+
+/** A switch's button carries the wanted value, so a second press changes nothing. Those of release 0.1.0 carry none. */
+export function wantedValue(carried: string | undefined, present: boolean): boolean {
+  return carried === undefined ? !present : carried === "true";
 }

@@ -12,8 +12,8 @@ export interface AddressGuard {
 }
 
 export interface GuardOptions {
-  /** Origins that may be private. */
-  allowlist: readonly string[];
+  /** Origins that may be private. It is asked at each request, since the config can change. */
+  allowlist(): readonly string[];
   proxy?: ProxySettings;
   resolve?(host: string): Promise<string[]>;
 }
@@ -45,7 +45,7 @@ function nextRequest(init: RequestInit, status: number, from: URL, to: URL): Req
 }
 
 export function addressGuard({ allowlist, proxy, resolve = resolveHost }: GuardOptions): AddressGuard {
-  const allowed = new Set(allowlist.map((origin) => new URL(origin).origin));
+  const isAllowed = ({ origin }: URL): boolean => allowlist().some((listed) => new URL(listed).origin === origin);
 
   async function publicAddresses(host: string): Promise<string[]> {
     const addresses = isIP(host) ? [host] : await resolve(host);
@@ -71,14 +71,14 @@ export function addressGuard({ allowlist, proxy, resolve = resolveHost }: GuardO
     const url = URL.canParse(String(given)) ? new URL(given) : undefined;
     if (!url || !/^https?:$/.test(url.protocol)) throw new AddressRefused("only http and https URLs can be reached");
     if (url.username || url.password) throw new AddressRefused("a URL may not hold a user name or password");
-    if (allowed.has(url.origin)) return;
+    if (isAllowed(url)) return;
     await withDeadline(LOOKUP_DEADLINE, signal, () => publicAddresses(url.hostname.replace(/^\[|\]$/g, "")));
   }
 
   async function follow(given: string | URL, init: RequestInit, redirects: number): Promise<Response> {
     await check(given, init.signal ?? undefined);
     const url = new URL(given);
-    const send = await (allowed.has(url.origin) ? trusting() : checking());
+    const send = await (isAllowed(url) ? trusting() : checking());
     const response = await send(url, { ...init, redirect: "manual" });
     const location = REDIRECTS.includes(response.status) && response.headers.get("location");
     if (!location) return response;

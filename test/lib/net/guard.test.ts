@@ -38,7 +38,7 @@ test.each([PUBLIC, "172.32.0.1", "2606:4700::1", `::ffff:${PUBLIC}`])("%s is pub
 });
 
 test("no spelling of a private IPv4 address passes the check", async () => {
-  const guard = addressGuard({ allowlist: [], resolve: async () => [PUBLIC] });
+  const guard = addressGuard({ allowlist: () => [], resolve: async () => [PUBLIC] });
   const address = fc.tuple(fc.constantFrom(0, 10, 127), fc.nat(255), fc.nat(255), fc.nat(255));
   await fc.assert(
     fc.asyncProperty(address, async (parts) => {
@@ -58,12 +58,12 @@ test.each([
   ["http://site.test/", [PUBLIC, "10.0.0.1"], /private/],
   ["http://site.test/", [], /no address/],
 ])("check refuses %s when it resolves to %j", async (url, addresses, cause) => {
-  await expect(addressGuard({ allowlist: [], resolve: async () => addresses }).check(url)).rejects.toThrow(cause);
+  await expect(addressGuard({ allowlist: () => [], resolve: async () => addresses }).check(url)).rejects.toThrow(cause);
 });
 
 test("the allowlist opens one origin, not its host", async () => {
   const [open, closed] = [await site(), await site()];
-  const guard = addressGuard({ allowlist: [`${open.url}/v1`], resolve: toLoopback });
+  const guard = addressGuard({ allowlist: () => [`${open.url}/v1`], resolve: toLoopback });
 
   expect(await (await guard.fetch(open.url)).text()).toBe("hello");
   for (const url of [closed.url, `http://site.test:${closed.port}`, `${open.url}/?to=${closed.url}`]) {
@@ -74,7 +74,7 @@ test("the allowlist opens one origin, not its host", async () => {
 
 test("a name that turns private after the check is refused as the socket connects", async () => {
   const { port, requests } = await site();
-  const guard = addressGuard({ allowlist: [], resolve: rebinding() });
+  const guard = addressGuard({ allowlist: () => [], resolve: rebinding() });
 
   expect(await guard.fetch(`http://site.test:${port}/`).catch(describeError)).toMatch(/private address/);
   expect(requests).toEqual([]);
@@ -82,7 +82,7 @@ test("a name that turns private after the check is refused as the socket connect
 
 test("keys and bodies follow a redirect only within their origin", async () => {
   const [first, second] = [await site(), await site()];
-  const guard = addressGuard({ allowlist: [first.url, second.url] });
+  const guard = addressGuard({ allowlist: () => [first.url, second.url] });
   const headers = { "x-api-key": "key", accept: "text/plain" };
   const post = { method: "POST", body: "words", headers };
 
@@ -98,13 +98,13 @@ test("keys and bodies follow a redirect only within their origin", async () => {
 
 test("a redirect loop ends", async () => {
   const { url, requests } = await site();
-  await expect(addressGuard({ allowlist: [url] }).fetch(`${url}/?to=`)).rejects.toThrow(/more than 5/);
+  await expect(addressGuard({ allowlist: () => [url] }).fetch(`${url}/?to=`)).rejects.toThrow(/more than 5/);
   expect(requests).toHaveLength(6);
 });
 
 test("the signal ends the wait for a name", async () => {
   const controller = new AbortController();
-  const guard = addressGuard({ allowlist: [], resolve: () => new Promise(() => {}) });
+  const guard = addressGuard({ allowlist: () => [], resolve: () => new Promise(() => {}) });
   const fetching = guard.fetch("http://site.test/", { signal: controller.signal });
   controller.abort(new Error("stopped"));
   await expect(fetching).rejects.toThrow("stopped");
@@ -113,7 +113,7 @@ test("the signal ends the wait for a name", async () => {
 test("a proxy on loopback carries public requests, and never sees a private hop", async () => {
   const [proxy, closed] = [await site(), await site()];
   const settings = { httpProxy: proxy.url, httpsProxy: proxy.url, noProxy: "direct.test" };
-  const guard = addressGuard({ allowlist: [], proxy: settings, resolve: rebinding() });
+  const guard = addressGuard({ allowlist: () => [], proxy: settings, resolve: rebinding() });
 
   expect(await (await guard.fetch("http://one.test/a")).text()).toBe("hello");
   for (const url of [closed.url, `http://two.test/?to=${closed.url}`, `http://direct.test:${closed.port}/`]) {

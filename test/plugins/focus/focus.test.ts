@@ -24,11 +24,15 @@ async function start({ score = "2", turn = () => ({ text: "PASS" }), config = {}
   world.model.script = (request) => (isScoring(request) ? { text: score } : turn(request));
   await open(world, A, "Join in unasked");
   async function pass(ms) {
-    // The first tick lets the message's own timer be set before the time moves.
-    for (const step of [0, ms]) {
+    // The first tick lets the message's own timer be set before the time moves. Then come scoring and joining in.
+    for (const [step, background] of [
+      [0, false],
+      [ms, true],
+      [0, false],
+    ]) {
       const before = ticks;
       vi.setSystemTime(Date.now() + step);
-      await chat.timers.set("tick", { at: Date.now(), data: null });
+      await chat.timers.set("tick", { at: Date.now(), data: null, background });
       await until("the tick", () => ticks > before);
     }
   }

@@ -1,10 +1,10 @@
+import { loadSetup } from "../../../src/app/setup.ts";
 import { checkDataAndPlugins } from "../../../src/cli/doctor-data.ts";
-import { loadSetup } from "../../../src/cli/setup.ts";
 import { readSources } from "../../../src/config/load.ts";
 import type { World } from "../../support/world.ts";
 
 export function setupOf(world: World, config = {}) {
-  return loadSetup(readSources({ env: world.env(config), cwd: world.dataDir }), { output: { write() {} } });
+  return loadSetup(() => readSources({ env: world.env(config), cwd: world.dataDir }), { output: { write() {} } });
 }
 
 /** What `skald doctor` says of the sandbox. */

@@ -6,10 +6,7 @@ import { localBackend } from "../../../plugins/sandbox/backends/local.ts";
 import { sandbox } from "../../../plugins/sandbox/index.ts";
 import { partsFor } from "../../../plugins/sandbox/parts.ts";
 import { Pool } from "../../../plugins/sandbox/pool.ts";
-import { withRuntime } from "../../../src/app/index.ts";
-import { Place } from "../../../src/chats/place.ts";
-import { erase } from "../../../src/host/chat.ts";
-import { hostFor } from "../../../src/host/host.ts";
+import { withApp } from "../../../src/app/index.ts";
 import { scratchDir } from "../../support/helpers.ts";
 import { inTopic } from "../../support/telegram.ts";
 import { A, B, World } from "../../support/world.ts";
@@ -50,9 +47,9 @@ test.each([
   { isIsolated: false, isOwn: false, expected: true },
   { isIsolated: true, isOwn: true, expected: true },
 ])("isolated: $isIsolated, own endpoint: $isOwn, offered: $expected", async ({ isIsolated, isOwn, expected }) => {
-  await withRuntime(await setupOf(await World.create()), async (runtime) => {
+  await withApp(await setupOf(await World.create()), async (app) => {
     const provider = { backend: localBackend(scratchDir(), direct), seconds: 1, isRemote: false, isIsolated };
-    const { tools } = partsFor(hostFor(runtime, sandbox), provider);
+    const { tools } = partsFor(app.hostFor(sandbox), provider);
     expect(tools.map((tool) => tool.offered({ has: () => true, model: { isOwn } }))).toEqual([expected, expected]);
   });
 });
@@ -85,20 +82,20 @@ test("an erasure takes the chat's sandbox, unless it is only retention", async (
   await shell(world, "true");
   await shell(world, "true", B);
   await world.stop();
-  await withRuntime(await setupOf(world), async (runtime) => {
-    const place = new Place(runtime, await runtime.store.chats.at(A.id), 0);
-    await erase(place, { before: 1 });
+  await withApp(await setupOf(world), async (app) => {
+    const chat = await app.hostFor(sandbox).chat(A.id);
+    await chat.erase({ before: 1 });
     expect(rig.live()).toBe(2);
-    await erase(place, { memberId: 13 });
+    await chat.erase({ memberId: 13 });
     expect(rig.live()).toBe(1);
   });
 });
 
 test("processes share sandboxes and the cap, and each releases only what it used last", async () => {
   const rig = localRig("none");
-  await withRuntime(await setupOf(await World.create()), async (runtime) => {
+  await withApp(await setupOf(await World.create()), async (app) => {
     const backend = localBackend(rig.config.LOCAL_SANDBOX_WORKDIR, direct);
-    const newPool = () => new Pool(hostFor(runtime, sandbox), backend, { idleMs: 60_000, maxLive: 3 });
+    const newPool = () => new Pool(app.hostFor(sandbox), backend, { idleMs: 60_000, maxLive: 3 });
     const [first, second] = [newPool(), newPool()];
     const idFrom = (pool: Pool, chatId: number) => pool.lend(chatId, signal, async (_sandbox, id) => id);
 

@@ -1,9 +1,8 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import { withRuntime } from "../../../src/app/index.ts";
-import { saveSecret } from "../../../src/chats/secrets.ts";
-import { loadSetup } from "../../../src/cli/setup.ts";
+import { withApp } from "../../../src/app/index.ts";
+import { loadSetup } from "../../../src/app/setup.ts";
 import { readSources } from "../../../src/config/load.ts";
 import { definePlugin } from "../../../src/plugin.ts";
 import { ADMIN, MEMBER, OPERATOR } from "../../support/telegram.ts";
@@ -153,8 +152,12 @@ test("a chat's secret reaches its own sandbox, redacted, while it has the skill"
   expect(panel.text).toMatch(/TIDE_KEY.*run code/);
   expect(await world.call(A, "use_skill", { name: "tides" })).toMatch(/yet to enter.*TIDE_KEY/);
   await world.stop();
-  const setup = await loadSetup(readSources({ env: world.env(), cwd: world.dataDir }), { output: { write() {} } });
-  await withRuntime(setup, (runtime) => saveSecret(runtime, A.id, "skills/TIDE_KEY", { apiKey: "tide-key-0001" }));
+  const setup = await loadSetup(() => readSources({ env: world.env(), cwd: world.dataDir }), {
+    output: { write() {} },
+  });
+  await withApp(setup, async (app) =>
+    (await app.hostFor({ name: "skills" }).chat(A.id)).setSecret("TIDE_KEY", "tide-key-0001"),
+  );
   await world.start();
   const printKey = (chat) => world.call(chat, "run_shell", { command: 'echo "<$TIDE_KEY>"' }, { from: OPERATOR });
 

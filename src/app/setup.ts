@@ -1,0 +1,68 @@
+import { resolve } from "node:path";
+import type { Plugin } from "../api/contract.ts";
+import { LiveConfig } from "../config/live.ts";
+import type { ConfigSources } from "../config/load.ts";
+import { parseConfig, pluginSpecifiers } from "../config/load.ts";
+import type { Config } from "../config/schema.ts";
+import { secretsIn } from "../config/schema.ts";
+import type { Surroundings } from "../host/host.ts";
+import { loadOutsidePlugins } from "../host/outside.ts";
+import type { InstalledPlugin } from "../host/plugins.ts";
+import type { LogOutput } from "../lib/log.ts";
+import { createLogger } from "../lib/log.ts";
+import { operatorFetch, proxySettings } from "../lib/net/fetch.ts";
+import { addressGuard } from "../lib/net/guard.ts";
+import { Redactor } from "../lib/redactor.ts";
+import { installPlugins } from "./plugins.ts";
+
+/** What every command starts from. */
+export interface Setup extends Surroundings {
+  config: LiveConfig;
+  /** Those that are switched off too. */
+  installed: readonly InstalledPlugin[];
+}
+
+export interface SetupOptions {
+  output: LogOutput;
+  /** Keeps routine lines out of a command's own output, unless LOG_LEVEL asks for more. */
+  quiet?: boolean;
+  /** Plugins to install beside those that the config names. */
+  plugins?: Plugin[];
+  /** Changes every reading of the config. */
+  adjust?(config: Config): Config;
+}
+
+/** `readSources` is called again at each reload. */
+export async function loadSetup(readSources: () => ConfigSources, options: SetupOptions): Promise<Setup> {
+  const { output, quiet, plugins = [], adjust = (same) => same } = options;
+  const sources = readSources();
+  const { installed, warnings } = installPlugins([
+    ...plugins,
+    ...(await loadOutsidePlugins(pluginSpecifiers(sources), process.cwd())),
+  ]);
+  const parse = (from: ConfigSources): ReturnType<typeof parseConfig> => {
+    const parsed = parseConfig(
+      from,
+      installed.map(({ plugin }) => plugin),
+    );
+    return { ...parsed, config: adjust(parsed.config) };
+  };
+  const first = parse(sources);
+  const config = new LiveConfig(first, () => parse(readSources()));
+  const { LOG_LEVEL, DATA_DIR } = first.config;
+  const proxy = proxySettings(sources.env);
+  const redactor = new Redactor([...secretsIn(first.config), ...secretsIn(proxy ?? {})]);
+  const log = createLogger(quiet && LOG_LEVEL === "info" ? "warn" : LOG_LEVEL, redactor, output);
+  for (const warning of [...warnings, ...first.warnings]) log.warn(warning);
+  const files = sources.layers.flatMap(({ kind, origin }) => (kind === "environment" ? [] : origin));
+  return {
+    config,
+    installed,
+    log,
+    redactor,
+    fetch: operatorFetch(proxy),
+    guard: addressGuard({ allowlist: () => config.current.PRIVATE_NETWORK_ALLOWLIST, proxy }),
+    proxyUrl: proxy?.httpsProxy,
+    privatePaths: [resolve(DATA_DIR), ...files],
+  };
+}

@@ -1,0 +1,64 @@
+import type { ReactionTypeEmoji } from "grammy/types";
+import type { Capabilities } from "../../api/channel.ts";
+import { LOCALES } from "../../lib/text/locale.ts";
+import type { TelegramClient } from "./client.ts";
+import { addressed, aimedAt, answerGuest, delivering, editText } from "./delivery.ts";
+
+const MAX_TYPING_CALLS = 16;
+
+async function publishMenu(
+  client: TelegramClient,
+  ...[entries, audience]: Parameters<Capabilities["menu"]>
+): Promise<void> {
+  const scopes = [
+    { scope: { type: "default" }, sees: ["anyone"] } as const,
+    { scope: { type: "all_chat_administrators" }, sees: ["anyone", "admin"] } as const,
+    ...audience.operators.map(
+      (id) => ({ scope: { type: "chat", chat_id: Number(id) }, sees: ["anyone", "admin", "operator"] }) as const,
+    ),
+  ];
+  for (const { scope, sees } of scopes) {
+    const visible = entries.filter((entry) => sees.some((access) => access === entry.access));
+    for (const locale of LOCALES.filter((locale) => locale === audience.locale || locale === "zh-CN")) {
+      const commands = visible.map(({ name, description }) => ({ command: name, description: description[locale] }));
+      const language_code = locale === audience.locale ? undefined : "zh";
+      await client
+        .call((api, signal) => api.setMyCommands({ commands, scope, language_code }, signal))
+        .catch((error: unknown) => {
+          // An operator who has not written to the bot yet has no chat to put a menu in.
+          if (scope.type !== "chat") throw new Error(client.explain(error));
+        });
+    }
+  }
+}
+
+export function telegramCapabilities(client: TelegramClient, username: () => string): Omit<Capabilities, "routes"> {
+  const call = async (request: Parameters<TelegramClient["call"]>[0]): Promise<void> =>
+    void (await delivering(client, client.call(request)));
+  let typingCalls = 0;
+  return {
+    edit: (to, id, content, options) => delivering(client, editText(client, aimedAt(to, id), content, options)),
+    buttons: {
+      answer: (callback_query_id, text) =>
+        call((api, signal) => api.answerCallbackQuery({ callback_query_id, text }, signal)),
+    },
+    react(to, id, emoji) {
+      const reaction = [{ type: "emoji", emoji } as ReactionTypeEmoji];
+      return call((api, signal) => api.setMessageReaction({ ...aimedAt(to, id), reaction }, signal));
+    },
+    delete: (to, id) => call((api, signal) => api.deleteMessage(aimedAt(to, id), signal)),
+    async typing(to) {
+      // In a rush, answers need the sockets more.
+      if (typingCalls >= MAX_TYPING_CALLS) return;
+      typingCalls++;
+      await call((api, signal) => api.sendChatAction({ ...addressed(to), action: "typing" }, signal)).finally(
+        () => typingCalls--,
+      );
+    },
+    draft: (to, draft_id, content) =>
+      call((api, signal) => api.sendMessageDraft({ ...addressed(to), ...content, draft_id, can_stop: true }, signal)),
+    menu: (entries, audience) => publishMenu(client, entries, audience),
+    guests: (queryId, content, inlineId) => delivering(client, answerGuest(client, queryId, content, inlineId)),
+    privateLink: (payload) => `https://t.me/${username()}?start=${payload}`,
+  };
+}

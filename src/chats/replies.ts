@@ -1,0 +1,39 @@
+import type { Reply } from "../api/scope.ts";
+import type { Placement } from "../outbox/fitting.ts";
+import { deliveriesOf } from "../outbox/fitting.ts";
+import type { Outbox } from "../outbox/outbox.ts";
+import type { Store } from "../store/index.ts";
+import type { Origin } from "../store/outbox.ts";
+import type { Conversation } from "./conversation.ts";
+
+export interface ReplyOptions extends Placement, Origin {
+  /** The transaction to join. */
+  store?: Store;
+}
+
+/** Writes to a conversation. Each call resolves once the outbox has stored it. */
+export class Replies {
+  constructor(private readonly outbox: Outbox) {}
+
+  async send(to: Conversation, reply: Reply, options: ReplyOptions = {}): Promise<void> {
+    // A guest gets the answer to their query and nothing else.
+    if (to.kind !== "guest") await this.outbox.post(to, deliveriesOf(reply, to, options), options);
+  }
+
+  async sendFile(to: Conversation, name: string, bytes: Uint8Array, origin: Origin): Promise<void> {
+    const { fileBytes } = to.profile.limits;
+    if (to.kind === "guest") throw new Error("Files cannot be sent to a guest.");
+    if (!bytes.length || bytes.length > fileBytes)
+      throw new Error(`${name} is empty or over this platform's ${Math.floor(fileBytes / 2 ** 20)} MB.`);
+    await this.outbox.post(to, [{ type: "file", name: to.redact(name), bytes }], origin);
+  }
+
+  async react(to: Conversation, messageId: number, emoji: string): Promise<void> {
+    if (to.kind !== "guest" && to.profile.can("react"))
+      await this.outbox.post(to, [{ type: "reaction", messageId, emoji }]);
+  }
+
+  async delete(to: Conversation, messageId: number, store?: Store): Promise<void> {
+    if (to.profile.can("delete")) await this.outbox.post(to, [{ type: "delete", messageId }], { store });
+  }
+}

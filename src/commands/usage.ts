@@ -1,0 +1,75 @@
+import type { UsageAdmin, UsageLine, UsageView } from "../admin/usage.ts";
+import type { Command } from "../api/contract.ts";
+import type { Locale } from "../lib/text/locale.ts";
+import { defineTexts, labelIn } from "../lib/text/locale.ts";
+
+const BAR_WIDTH = 12;
+
+const words = defineTexts({
+  en: {
+    today: (day: string, timezone: string) => `Today, ${day} (${timezone})`,
+    ownKey: "own key",
+    cached: (count: string) => `${count} cached`,
+    yours: (count: string) => `Your tokens here: ${count}`,
+    chart: (days: number) => `Tokens, last ${days} days`,
+  },
+  "zh-CN": {
+    today: (day, timezone) => `今天，${day}（${timezone}）`,
+    ownKey: "自有密钥",
+    cached: (count) => `缓存 ${count}`,
+    yours: (count) => `你在本群的 Token：${count}`,
+    chart: (days) => `近 ${days} 天的 Token`,
+  },
+});
+
+export function figure(count: number): string {
+  return count.toLocaleString("en");
+}
+
+/** A cap as people type it: `500000`, `500,000`, `500k`, `50万`. */
+export function readCap(text: string): number | undefined {
+  const [, digits, scale = ""] =
+    /^(\d{1,3}(?:,\d{3}){1,3}|\d{1,12})\s*([km万]?)$/.exec(text.normalize("NFKC").trim().toLowerCase()) ?? [];
+  if (!digits) return undefined;
+  return Math.min(
+    Number(digits.replaceAll(",", "")) * ({ k: 1e3, m: 1e6, 万: 1e4 }[scale] ?? 1),
+    Number.MAX_SAFE_INTEGER,
+  );
+}
+
+export function usageLine({ item, ownKey, used, cached, cap }: UsageLine, locale: Locale): string {
+  const say = words[locale];
+  const amount = `${figure(used)}${cap ? ` / ${figure(cap)}` : ""}${item.unit === "seconds" ? " s" : ""}`;
+  const remarks = [ownKey && say.ownKey, cached && say.cached(figure(cached))].filter(Boolean).join(", ");
+  return `${labelIn(item.label, locale)}: ${amount}${remarks && ` (${remarks})`}`;
+}
+
+function chart(days: UsageView["days"]): string {
+  const most = Math.max(1, ...days.map(({ tokens }) => tokens));
+  const bar = (tokens: number): string => "█".repeat(Math.ceil((tokens / most) * BAR_WIDTH)).padEnd(BAR_WIDTH, "·");
+  return days.map(({ day, tokens }) => `${day.slice(5)} ${bar(tokens)} ${figure(tokens)}`).join("\n");
+}
+
+/** One chat's use, as Markdown. */
+export function usageReport(view: Omit<UsageView, "yours"> & { yours?: number }, locale: Locale): string {
+  const say = words[locale];
+  return [
+    `**${say.today(view.today, view.timezone)}**`,
+    ...view.lines.map((line) => usageLine(line, locale)),
+    ...(view.yours === undefined ? [] : [say.yours(figure(view.yours))]),
+    `\n**${say.chart(view.days.length)}**`,
+    `\`\`\`\n${chart(view.days)}\n\`\`\``,
+  ].join("\n");
+}
+
+export function usageCommand(usage: UsageAdmin): Command {
+  return {
+    name: "usage",
+    description: { en: "What this chat has used", "zh-CN": "查看本群用量" },
+    urgent: true,
+    run: async ({ chat, speaker }) => ({
+      text: usageReport(await usage.view(speaker, chat.id), chat.locale),
+      markdown: true,
+    }),
+  };
+}

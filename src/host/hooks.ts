@@ -1,0 +1,187 @@
+import * as z from "zod";
+import type { PluginParts, TimerOutcome, TimerScope, TurnResult } from "../api/contract.ts";
+import type { Attachment, Message, Sender } from "../api/events.ts";
+import type { Finding } from "../api/finding.ts";
+import type { HistoryEntry } from "../api/history.ts";
+import type { Chat, Scope, Speaker, Turn } from "../api/scope.ts";
+import type { DueTimer } from "../api/timers.ts";
+import type { Conversation } from "../chats/conversation.ts";
+import { describeError } from "../lib/errors.ts";
+import { clip, storable } from "../lib/text/clip.ts";
+import type { Label } from "../lib/text/locale.ts";
+import type { HandleOptions } from "./chat.ts";
+import type { Handles } from "./handles.ts";
+import type { HookRunner } from "./hook-runner.ts";
+import type { Owned, Registry } from "./registry.ts";
+
+type Invoke<Name extends keyof PluginParts, Result> = (
+  hook: NonNullable<PluginParts[Name]>,
+  owner: string,
+  signal: AbortSignal,
+) => Result;
+
+/** A turn as one plugin sees it, with that call's signal. */
+export type TurnView = (owner: string, signal: AbortSignal) => Turn;
+
+const DESCRIPTION_CHARS = 12_000;
+const pluginSecrets = z.array(z.object({ name: z.string(), warning: z.custom<Label>().optional() }));
+
+/** Calls the running plugins' hooks, each with handles of its own. */
+export class Hooks {
+  constructor(private readonly needs: { registry: Registry; runner: HookRunner; handles: Handles }) {}
+
+  #of<Name extends keyof PluginParts>(name: Name): Owned<NonNullable<PluginParts[Name]>>[] {
+    return this.needs.registry.current.parts(name);
+  }
+
+  /** What each plugin has to say, without secrets. */
+  async #texts<Name extends "instructions" | "context" | "explain">(
+    name: Name,
+    conversation: Conversation,
+    parent: AbortSignal | undefined,
+    invoke: Invoke<Name, unknown>,
+  ): Promise<string[]> {
+    const ask = ({ owner, item }: Owned<NonNullable<PluginParts[Name]>>) =>
+      this.needs.runner.call(name, owner, parent, async (signal) => String((await invoke(item, owner, signal)) || ""));
+    return (await Promise.all(this.#of(name).map(ask))).flatMap((text) => (text ? conversation.redact(text) : []));
+  }
+
+  promptParts(
+    name: "instructions" | "context",
+    conversation: Conversation,
+    view: TurnView,
+    parent: AbortSignal,
+  ): Promise<string[]> {
+    return this.#texts(name, conversation, parent, (hook, owner, signal) => hook(view(owner, signal)));
+  }
+
+  explain(conversation: Conversation, entry: HistoryEntry): Promise<string[]> {
+    return this.#texts("explain", conversation, undefined, (hook, owner) =>
+      hook(entry, this.needs.handles.chat(conversation, owner)),
+    );
+  }
+
+  /** The id under which the first plugin that keeps results has kept this one. */
+  async keepResult(
+    result: { tool: string; text: string },
+    view: TurnView,
+    parent: AbortSignal,
+  ): Promise<string | undefined> {
+    const [keeper] = this.#of("keepResult");
+    if (!keeper) return undefined;
+    const { owner, item: keep } = keeper;
+    return this.needs.runner.call("keepResult", owner, parent, async (signal) =>
+      String((await keep(result, view(owner, signal))) || ""),
+    );
+  }
+
+  /** The first plugin's words for an attachment. If none has any and one failed, throws that failure. */
+  async describe(
+    conversation: Conversation,
+    sender: Sender,
+    attachment: Attachment,
+    parent: AbortSignal,
+  ): Promise<string | undefined> {
+    const { runner, handles } = this.needs;
+    const failures: unknown[] = [];
+    for (const { owner, item: describe } of this.#of("describe")) {
+      const words = await runner
+        .call("describe", owner, parent, (signal) =>
+          describe(attachment, handles.scope(conversation, owner, sender, signal)),
+        )
+        .catch((error: unknown) => void failures.push(error));
+      if (words) return clip(conversation.redact(storable(String(words))), DESCRIPTION_CHARS);
+    }
+    if (failures.length) throw failures[0];
+    return undefined;
+  }
+
+  /** The secrets that plugins would take for a chat. */
+  async secrets(conversation: Conversation): Promise<Owned<{ name: string; warning?: Label }>[]> {
+    const { runner, handles } = this.needs;
+    const lists = this.#of("secrets").map(async ({ owner, item: list }) => {
+      const wanted = await runner.call("secrets", owner, undefined, async () =>
+        pluginSecrets.parse(await list(handles.chat(conversation, owner))),
+      );
+      return (wanted ?? []).map((item) => ({ owner, item }));
+    });
+    return (await Promise.all(lists)).flat();
+  }
+
+  async #observe<Name extends "onMessage" | "onJoin" | "onEdit">(
+    name: Name,
+    conversation: Conversation,
+    invoke: (hook: NonNullable<PluginParts[Name]>, chat: Chat) => unknown,
+  ): Promise<void> {
+    const { runner, handles } = this.needs;
+    const calls = this.#of(name).map(({ owner, item }) =>
+      runner.notify(name, owner, () => invoke(item, handles.chat(conversation, owner, { background: true }))),
+    );
+    if (calls.length) await runner.observe(name, Promise.all(calls));
+  }
+
+  onMessage(conversation: Conversation, message: Message, answering: boolean): void {
+    void this.#observe("onMessage", conversation, (hook, chat) => hook(message, { chat, answering }));
+  }
+
+  onJoin(conversation: Conversation, members: Sender[]): void {
+    void this.#observe("onJoin", conversation, (hook, chat) => hook(members, chat));
+  }
+
+  async onEdit(conversation: Conversation, entries: HistoryEntry[]): Promise<void> {
+    await Promise.all(entries.map((entry) => this.#observe("onEdit", conversation, (hook, chat) => hook(entry, chat))));
+  }
+
+  afterTurn(result: TurnResult, view: TurnView): void {
+    const { runner } = this.needs;
+    const calls = this.#of("afterTurn").map(({ owner, item: hook }) =>
+      runner.call("afterTurn", owner, undefined, (signal) => hook(result, view(owner, signal))),
+    );
+    void runner.observe("afterTurn", Promise.all(calls));
+  }
+
+  /** Undefined if the timer's plugin is not running. */
+  async onTimer(
+    conversation: Conversation,
+    { owner, timer }: { owner: string; timer: DueTimer },
+    binding: HandleOptions & Pick<TimerScope, "startTurn">,
+  ): Promise<TimerOutcome | undefined> {
+    const { runner, handles } = this.needs;
+    const handler = this.#of("onTimer").find((part) => part.owner === owner)?.item;
+    if (!handler) return undefined;
+    const chat = handles.chat(conversation, owner, binding);
+    // /stop ends the turn alone: the handler must go on, or a repeating timer would never be set again.
+    const outcome = await runner.call(binding.background ? "backgroundTimer" : "onTimer", owner, undefined, (signal) =>
+      handler(timer, { chat, signal, startTurn: binding.startTurn }),
+    );
+    return outcome || {};
+  }
+
+  /** Runs a command, or a button's action, for someone whose rights have been checked. */
+  act<Result>(
+    kind: "command" | "button",
+    {
+      conversation,
+      owner,
+      speaker,
+      signal,
+    }: { conversation: Conversation; owner: string; speaker: Speaker; signal: AbortSignal },
+    action: (scope: Scope) => Result,
+  ): Promise<Awaited<Result>> {
+    const { runner, handles } = this.needs;
+    return runner.call(kind, owner, signal, (bounded) =>
+      action({ ...handles.scope(conversation, owner, speaker, bounded), speaker }),
+    );
+  }
+
+  async doctor(): Promise<Finding[]> {
+    const findings = this.#of("doctor").map(({ owner, item: check }) =>
+      this.needs.runner
+        .call("doctor", owner, undefined, check)
+        .catch((error: unknown): Finding[] => [
+          { name: owner, status: "fail", detail: describeError(error), fix: `Check the settings of plugin ${owner}.` },
+        ]),
+    );
+    return (await Promise.all(findings)).flat();
+  }
+}

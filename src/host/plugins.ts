@@ -1,0 +1,151 @@
+import type { Host, Plugin, PluginParts } from "../api/contract.ts";
+import type { ConfigChange } from "../config/live.ts";
+import type { Config } from "../config/schema.ts";
+import { markedLive } from "../config/schema.ts";
+import type { Background } from "../lib/background.ts";
+import { describeError, SetupError } from "../lib/errors.ts";
+import type { Logger } from "../lib/log.ts";
+import type { Store } from "../store/index.ts";
+import type { HookRunner } from "./hook-runner.ts";
+import { ownKeysOf } from "./host.ts";
+import type { Contribution, Registry, ReservedNames } from "./registry.ts";
+import { Catalog, partOf } from "./registry.ts";
+
+export interface InstalledPlugin {
+  plugin: Plugin;
+  isOutside: boolean;
+}
+
+export interface PluginsNeeds {
+  installed: readonly InstalledPlugin[];
+  /** The runtime's own commands and buttons. */
+  builtIns(config: Config): Contribution[];
+  reserved: ReservedNames;
+  store: Store;
+  registry: Registry;
+  runner: HookRunner;
+  background: Background;
+  log: Logger;
+  hostFor(plugin: Plugin, config: Config): Host;
+  /** Resolves when the work that may still be using a plugin has ended. */
+  presentJobsDone(): Promise<void>;
+}
+
+export function isEnabled({ name }: Plugin, config: Config): boolean {
+  return !config.PLUGINS_DISABLED.includes(name);
+}
+
+/** Sets plugins up, starts and stops them, at the start and whenever `PLUGINS_DISABLED` changes. */
+export class Plugins {
+  /** Those that are set up and not yet stopped. One that has been switched off stays until its work is done. */
+  readonly #live = new Map<string, Contribution>();
+
+  constructor(private readonly needs: PluginsNeeds) {}
+
+  /** Brings each plugin's tables up to date and collects what it contributes. */
+  async setUp(config: Config): Promise<void> {
+    const contributions = await this.#contributions(config);
+    this.#adopt(contributions, this.#catalog(contributions, config));
+  }
+
+  async start(): Promise<void> {
+    for (const contribution of this.#live.values()) await this.#start(contribution);
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([...this.#live.values()].map((contribution) => this.#stop(contribution)));
+  }
+
+  /** Whether a change to one of the plugins' keys can take effect without a restart. */
+  isLiveKey(key: string, wanted: Config): boolean {
+    const takesIt = ({ plugin }: InstalledPlugin): boolean => {
+      const running = isEnabled(plugin, wanted) ? this.#live.get(plugin.name) : undefined;
+      // Its channel was made at the start, and stays.
+      if (!running) return !plugin.channel;
+      const marked = markedLive(plugin.config ?? {});
+      return running.item.onConfig !== undefined && (!marked.length || marked.includes(key));
+    };
+    return this.needs.installed.filter(({ plugin }) => key in (plugin.config ?? {})).every(takesIt);
+  }
+
+  /** Moves to another config, calling `commit` at the moment of the change. If a plugin cannot start, nothing changes. */
+  async switchTo({ config, changed }: ConfigChange, commit: () => void): Promise<void> {
+    const { installed, registry, runner, background } = this.needs;
+    const before = registry.current;
+    const contributions = await this.#contributions(config);
+    const catalog = this.#catalog(contributions, config);
+    const added = contributions.filter((one) => this.#live.get(one.owner) !== one);
+    try {
+      for (const contribution of added) await this.#start(contribution);
+    } catch (error) {
+      await Promise.all(added.map((contribution) => this.#stop(contribution)));
+      throw error;
+    }
+    commit();
+    this.#adopt(contributions, catalog);
+
+    for (const { plugin } of installed) {
+      const running = this.#live.get(plugin.name);
+      if (!running || added.includes(running)) continue;
+      const onConfig = partOf(running, "onConfig")?.item;
+      if (onConfig && changed.some((key) => key in (plugin.config ?? {})))
+        await runner.notify("onConfig", plugin.name, () => onConfig(ownKeysOf(plugin, config)));
+      for (const { owner } of added)
+        await runner.notify("onPluginStart", plugin.name, () => partOf(running, "onPluginStart")?.item(owner));
+      if (!isEnabled(plugin, config) && before.owners.includes(plugin.name))
+        background.run(`stopping ${plugin.name}`, () => this.#retire(running));
+    }
+  }
+
+  async #contributions(config: Config): Promise<Contribution[]> {
+    const contributions: Contribution[] = [];
+    for (const { plugin, isOutside } of this.needs.installed.filter((one) => isEnabled(one.plugin, config))) {
+      contributions.push(
+        this.#live.get(plugin.name) ?? { owner: plugin.name, item: await this.#setUp(plugin, config), isOutside },
+      );
+    }
+    return contributions;
+  }
+
+  async #setUp(plugin: Plugin, config: Config): Promise<PluginParts> {
+    const { store, runner, hostFor } = this.needs;
+    try {
+      if (plugin.migrations) await store.migrate(plugin.name, plugin.migrations);
+      return await runner.call("setup", plugin.name, undefined, () => plugin.setup(hostFor(plugin, config)));
+    } catch (error) {
+      if (error instanceof SetupError) throw error;
+      throw new SetupError(`Plugin ${plugin.name} could not be set up: ${describeError(error)}`);
+    }
+  }
+
+  #catalog(contributions: Contribution[], config: Config): Catalog {
+    return new Catalog([...this.needs.builtIns(config), ...contributions], this.needs.reserved);
+  }
+
+  #adopt(contributions: Contribution[], catalog: Catalog): void {
+    const { registry, log } = this.needs;
+    for (const warning of catalog.warnings) if (!registry.current.warnings.includes(warning)) log.warn(warning);
+    for (const contribution of contributions) this.#live.set(contribution.owner, contribution);
+    registry.current = catalog;
+  }
+
+  async #start(contribution: Contribution): Promise<void> {
+    const { owner } = contribution;
+    await this.needs.runner
+      .call("start", owner, undefined, () => partOf(contribution, "start")?.item())
+      .catch((error: unknown) => {
+        throw new SetupError(`Plugin ${owner} could not start: ${describeError(error)}`);
+      });
+  }
+
+  async #retire(contribution: Contribution): Promise<void> {
+    await this.needs.presentJobsDone();
+    const isBack = this.needs.registry.current.owners.includes(contribution.owner);
+    if (!isBack && this.#live.get(contribution.owner) === contribution) await this.#stop(contribution);
+  }
+
+  async #stop(contribution: Contribution): Promise<void> {
+    this.#live.delete(contribution.owner);
+    await this.needs.runner.notify("stop", contribution.owner, () => partOf(contribution, "stop")?.item());
+  }
+}

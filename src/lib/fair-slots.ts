@@ -1,0 +1,53 @@
+/** A limited number of slots. A freed one goes to the next key in turn, so no key's backlog holds up another. */
+export class FairSlots<Key> {
+  /** In the order in which the keys are served. */
+  readonly #waiting = new Map<Key, Set<() => void>>();
+  #taken = 0;
+
+  constructor(private readonly limit: () => number) {}
+
+  /** The signal ends the wait. Work that has begun keeps its slot until it settles. */
+  async run<Result>(key: Key, signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
+    signal.throwIfAborted();
+    if (this.#taken < this.limit() && !this.#waiting.size) this.#taken++;
+    else await this.#wait(key, signal);
+    try {
+      return await work();
+    } finally {
+      this.#taken--;
+      this.#handOut();
+    }
+  }
+
+  #wait(key: Key, signal: AbortSignal): Promise<void> {
+    const queue = this.#waiting.get(key) ?? new Set();
+    this.#waiting.set(key, queue);
+    return new Promise((resolve, reject) => {
+      const begin = (): void => {
+        signal.removeEventListener("abort", giveUp);
+        resolve();
+      };
+      const giveUp = (): void => {
+        queue.delete(begin);
+        if (!queue.size) this.#waiting.delete(key);
+        reject(signal.reason);
+      };
+      signal.addEventListener("abort", giveUp, { once: true });
+      queue.add(begin);
+      // The limit may have been raised.
+      this.#handOut();
+    });
+  }
+
+  #handOut(): void {
+    for (const [key, queue] of this.#waiting) {
+      const [begin] = queue;
+      if (!begin || this.#taken >= this.limit()) return;
+      queue.delete(begin);
+      this.#waiting.delete(key);
+      if (queue.size) this.#waiting.set(key, queue);
+      this.#taken++;
+      begin();
+    }
+  }
+}

@@ -1,0 +1,124 @@
+// A reply as the messages that one channel can show.
+
+import type { KeyboardButton } from "../api/channel.ts";
+import type { Button, Reply } from "../api/scope.ts";
+import type { ChannelProfile } from "../gateway/port.ts";
+import { oneLine, storable } from "../lib/text/clip.ts";
+import type { Locale } from "../lib/text/locale.ts";
+import { defineTexts } from "../lib/text/locale.ts";
+import { renderMarkdown } from "../lib/text/markdown.ts";
+import type { RichText } from "../lib/text/rich-text.ts";
+import { plainText, splitRichText } from "../lib/text/rich-text.ts";
+import type { Delivery } from "../store/outbox.ts";
+
+const MAX_BUTTON_BYTES = 64;
+/** A longer answer would bury the chat, and use up its rate for minutes. */
+const MAX_ANSWER_MESSAGES = 10;
+
+const words = defineTexts({
+  en: { pick: "Reply with a number, or send /pick and the number.", inFile: "(The whole answer is in the file.)" },
+  "zh-CN": { pick: "回复数字，或发送 /pick 加数字。", inFile: "（完整回答见文件。）" },
+});
+
+export interface Answer {
+  text: string;
+  markdown?: boolean;
+}
+
+/** Those whom a reply is for. */
+export interface Audience {
+  profile: ChannelProfile;
+  locale: Locale;
+  redact(text: string): string;
+}
+
+export interface Placement {
+  replyTo?: number;
+  replaces?: number;
+  isAnswer?: boolean;
+}
+
+function keyboardButton(button: Button): KeyboardButton {
+  if ("url" in button) return button;
+  const data = `${button.action}:${button.argument ?? ""}`;
+  if (Buffer.byteLength(data) > MAX_BUTTON_BYTES)
+    throw new Error(`The data of button "${button.label}" is over 64 bytes.`);
+  return { label: button.label, data };
+}
+
+export function parseButtonData(data: string): { action: string; argument: string } {
+  const [action = "", ...rest] = data.split(":");
+  return { action, argument: rest.join(":") };
+}
+
+export function render({ text, markdown }: Answer, audience: Pick<Audience, "redact">): RichText {
+  const safe = audience.redact(storable(text));
+  if (!markdown) return plainText(safe);
+  const rendered = renderMarkdown(safe);
+  // Rendering drops escapes, which can join a secret up again.
+  const again = audience.redact(rendered.text);
+  return again === rendered.text ? rendered : plainText(again);
+}
+
+export function splitFor({ limits }: ChannelProfile, content: RichText, reserved = 0): RichText[] {
+  return splitRichText(content, limits.textChars - reserved, limits.textEntities ?? Infinity);
+}
+
+function followedBy(content: RichText, text: string): RichText {
+  return { ...content, text: `${content.text}\n${text}` };
+}
+
+/** The buttons as lines of text, and the data behind each number. */
+function numbered(keyboard: KeyboardButton[][], { profile, locale }: Audience): { text: string; buttons: string[] } {
+  const buttons: string[] = [];
+  const offer = (button: KeyboardButton): string => {
+    // A label may be a member's text, which must not pass for another button.
+    const label = oneLine(button.label).replace(/\[(\d+)\]/g, "($1)");
+    return "url" in button ? `${label}: ${button.url}` : `[${buttons.push(button.data)}] ${label}`;
+  };
+  const rows = keyboard.map((row) => row.map(offer).join("  "));
+  return { text: [...rows, ...(buttons.length && !profile.solo ? [words[locale].pick] : [])].join("\n"), buttons };
+}
+
+function asStartAndFile(
+  answer: Answer,
+  content: RichText,
+  audience: Audience,
+  placement: Placement,
+): Delivery[] | undefined {
+  const source = audience.redact(storable(answer.text));
+  // The source may spell a secret with escapes, which only the rendered text has had taken out.
+  const bytes = Buffer.from(content.entities.length ? source : content.text);
+  if (bytes.length > audience.profile.limits.fileBytes) return undefined;
+  const note = `\n${words[audience.locale].inFile}`;
+  const [start = plainText("")] = splitFor(audience.profile, content, note.length + 1);
+  return [
+    { type: "text", content: followedBy(start, note), replyTo: placement.replyTo, replaces: placement.replaces },
+    { type: "file", name: "answer.md", bytes },
+  ];
+}
+
+/** The first message replies or replaces, and the last one has the buttons. */
+export function deliveriesOf(reply: Reply, audience: Audience, placement: Placement = {}): Delivery[] {
+  const { profile } = audience;
+  const { replyTo, replaces, isAnswer } = placement;
+  const { buttons: rows, ...answer }: Exclude<Reply, string> = typeof reply === "string" ? { text: reply } : reply;
+  const keyboard = rows
+    ?.filter((row) => row.length)
+    .map((row) => row.map((button) => keyboardButton({ ...button, label: audience.redact(button.label) })));
+  const menu = keyboard?.length && !profile.can("buttons") ? numbered(keyboard, audience) : undefined;
+  const content = render(answer, audience);
+  const parts = splitFor(profile, menu ? followedBy(content, menu.text) : content);
+  const shortened =
+    isAnswer && parts.length > MAX_ANSWER_MESSAGES && asStartAndFile(answer, content, audience, placement);
+  if (shortened) return shortened;
+
+  const changesScreen = replaces !== undefined && !isAnswer && !(profile.can("buttons") && profile.can("edit"));
+  const screen = menu || changesScreen ? { id: replaces, buttons: menu?.buttons ?? [] } : undefined;
+  return parts.map((part, index) => ({
+    type: "text",
+    content: part,
+    ...(index === 0 && { replyTo, replaces }),
+    ...(index === parts.length - 1 && { keyboard: menu ? undefined : keyboard, screen }),
+  }));
+}

@@ -1,0 +1,79 @@
+// Everything that is sealed under the master key. A new kind needs its binding here, and so does not compile
+// without a way to rotate it.
+
+import type { RichText } from "../lib/text/rich-text.ts";
+import { plainText } from "../lib/text/rich-text.ts";
+import type { Store } from "./index.ts";
+
+export const OPEN_QUESTION_OWNER = "skald.asking";
+
+/** A sealed value opens only where its binding says that it belongs. */
+export const BINDINGS = {
+  secret: (chatId: number, name: string): string => `secret:${chatId}:${name}`,
+  openQuestion: (chatId: number): string => `asking:${chatId}`,
+  event: (chatId: number): string => `inbox:${chatId}`,
+  guestAnswer: (): string => "guest",
+};
+
+/** Gives a sealed value under another key. */
+export type Reseal = (sealed: string, binding: string) => string;
+
+export interface SealedValue {
+  kind: keyof typeof BINDINGS;
+  reseal(swap: Reseal): Promise<unknown>;
+  discard(): Promise<unknown>;
+}
+
+export function isSealed(payload: string): boolean {
+  return !payload.startsWith("{");
+}
+
+const FINDERS: Record<SealedValue["kind"], (store: Store) => AsyncIterable<Omit<SealedValue, "kind">>> = {
+  async *secret({ chats }) {
+    for (const { id, settings } of await chats.all()) {
+      for (const [name, sealed] of Object.entries(settings.secrets ?? {})) {
+        yield {
+          reseal: (swap) => chats.changeEntry(id, "secrets", name, swap(sealed, BINDINGS.secret(id, name))),
+          discard: () => chats.changeEntry(id, "secrets", name, undefined),
+        };
+      }
+    }
+  },
+  async *openQuestion(store) {
+    for (const { id } of await store.chats.all()) {
+      const storage = store.storage(id, OPEN_QUESTION_OWNER);
+      for (const [key, sealed] of await storage.list<string>()) {
+        yield {
+          reseal: (swap) => storage.set(key, swap(sealed, BINDINGS.openQuestion(id))),
+          discard: () => storage.delete(key),
+        };
+      }
+    }
+  },
+  async *event({ inbox, timers }) {
+    for (const { id, chat_id, payload, progress } of await inbox.unfinished()) {
+      if (!isSealed(payload)) continue;
+      const binding = BINDINGS.event(chat_id);
+      yield {
+        reseal: (swap) =>
+          inbox.update(id, { payload: swap(payload, binding), progress: progress && swap(progress, binding) }),
+        discard: () => Promise.all([timers.pause(id), inbox.finish(id)]),
+      };
+    }
+  },
+  async *guestAnswer({ outbox }) {
+    for (const { id, delivery } of await outbox.guestAnswers()) {
+      const resealed = (swap: Reseal): RichText => plainText(swap(delivery.content.text, BINDINGS.guestAnswer()));
+      yield {
+        reseal: (swap) => outbox.replace(id, { ...delivery, content: resealed(swap) }),
+        discard: () => outbox.finish(id),
+      };
+    }
+  },
+};
+
+export async function* sealedValues(store: Store): AsyncGenerator<SealedValue> {
+  for (const kind of Object.keys(FINDERS) as SealedValue["kind"][]) {
+    for await (const value of FINDERS[kind](store)) yield { kind, ...value };
+  }
+}
