@@ -50,9 +50,9 @@ function setup(host: MemoryHost): PluginParts {
     async afterTurn({ outcome }, turn) {
       if (outcome === "answered" && turn.kind !== "unasked" && isOn(turn.chat)) await archivist.catchUp(turn);
     },
-    async onMessage(_message, { chat }) {
+    onMessage(_message, { chat }) {
       if (chat.sponsored) viking?.courier.soon(chat.id);
-      if (memory.messages.noteMessage(chat.id) && isOn(chat)) await memory.messages.fill(chat);
+      return memory.messages.noteMessage(chat.id) && isOn(chat) ? memory.messages.fill(chat) : undefined;
     },
     async onEdit(entry, chat) {
       await memory.messages.reindex(chat, entry);

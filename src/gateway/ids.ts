@@ -4,26 +4,33 @@ import type { IdentityStore } from "../store/identities.ts";
 
 const CLAIMS_CACHED = 10_000;
 
+/** Gives the numbers of one channel's ids. */
+export interface IdReader {
+  /** An event's key in the inbox. */
+  key(key: string): string;
+  person(id: string): number;
+  group(id: string): number;
+  /** A message or a topic in the chat at `address`. */
+  part(address: number, id: string, kind: "message" | "topic"): number;
+}
+
+/** An id's number is taken by another id. Letting it in would give one the other's rights and data. */
+export class IdClash extends Error {}
+
 /** How one channel's ids become numbers, and back. */
 export interface Numbering {
-  /** The prefix of its events' keys in the inbox. */
-  readonly keyPrefix: string;
-  /** Undefined if the number belongs to someone else already. */
-  ofPerson(id: string): Promise<number | undefined>;
-  ofGroup(id: string): Promise<number | undefined>;
-  /** A message or a topic in the chat at `address`. */
-  ofPart(address: number, id: string, kind: "message" | "topic"): Promise<number>;
+  /** Lets `work` number some ids, and stores the way back to them. Throws `IdClash`. */
+  read<Result>(work: (reader: IdReader) => Result): Result | Promise<Result>;
   /** Undefined for a number that is not this channel's, or is no longer known. */
   idOf(personOrChat: number): Promise<string | undefined>;
   partOf(address: number, number: number): Promise<string | undefined>;
 }
 
+const AS_THEY_ARE: IdReader = { key: (key) => key, person: Number, group: Number, part: (_address, id) => Number(id) };
+
 /** For the platforms whose ids are the numbers themselves. */
 export const NATIVE_NUMBERING: Numbering = {
-  keyPrefix: "",
-  ofPerson: async (id) => Number(id),
-  ofGroup: async (id) => Number(id),
-  ofPart: async (_address, id) => Number(id),
+  read: (work) => work(AS_THEY_ARE),
   idOf: async (number) => (isHashed(number) ? undefined : String(number)),
   // Imported messages, and those from before a move, have numbers that no message on the platform has.
   partOf: async (_address, number) => (number > 0 ? String(number) : undefined),
@@ -56,18 +63,34 @@ export class Identities {
     return ref;
   }
 
+  async #read<Result>(prefix: string, work: (reader: IdReader) => Result): Promise<Result> {
+    const refs = new Set<string>();
+    const parts: Parameters<IdentityStore["remember"]>[] = [];
+    const person = (id: string): number => {
+      refs.add(prefix + id);
+      return numberOfRef(prefix + id);
+    };
+    const result = work({
+      key: (key) => prefix + key,
+      person,
+      group: (id) => -person(id),
+      part(address, id, kind) {
+        // On some platforms a thread has the id of its first message.
+        const number = numberOfRef(`${prefix}${kind}:${id}`);
+        parts.push([address, number, id, kind]);
+        return number;
+      },
+    });
+    for (const ref of refs)
+      if (!(await this.claim(ref))) throw new IdClash(`the number of ${ref} is taken by another id`);
+    for (const part of parts) await this.store.remember(...part);
+    return result;
+  }
+
   numberingOf(channel: string): Numbering {
     const prefix = `${channel}:`;
     return {
-      keyPrefix: prefix,
-      ofPerson: (id) => this.claim(prefix + id),
-      ofGroup: (id) => this.claim(prefix + id).then((number) => number && -number),
-      ofPart: async (address, id, kind) => {
-        // On some platforms a thread has the id of its first message.
-        const number = numberOfRef(`${prefix}${kind}:${id}`);
-        await this.store.remember(address, number, id, kind);
-        return number;
-      },
+      read: (work) => this.#read(prefix, work),
       idOf: async (number) => {
         const ref = await this.refOf(number);
         return ref?.startsWith(prefix) ? ref.slice(prefix.length) : undefined;

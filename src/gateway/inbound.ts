@@ -1,77 +1,61 @@
 // A channel's event, with its ids as numbers.
 
 import type { ChannelEvent } from "../api/channel.ts";
-import type { ChatEvent, ChatKind, Inbound, Message, Sender } from "../api/events.ts";
+import type { ChatEvent, Inbound, Message, Sender } from "../api/events.ts";
 import { storable } from "../lib/text/clip.ts";
-import type { Numbering } from "./ids.ts";
+import type { IdReader } from "./ids.ts";
 
-/** An id's number is taken by another id. Letting it in would give one the other's rights and data. */
-export class IdClash extends Error {}
-
-function unique(number: number | undefined, id: string): number {
-  if (number === undefined) throw new IdClash(`the number of ${id} is taken by another id`);
-  return number;
+function senderIn(read: IdReader, { id, name, kind }: Sender<string>): Sender {
+  return { id: kind === "user" || kind === "bot" ? read.person(id) : read.group(id), name: storable(name), kind };
 }
 
-export async function numberOfChat(ids: Numbering, id: string, kind: ChatKind): Promise<number> {
-  return unique(await (kind === "private" ? ids.ofPerson(id) : ids.ofGroup(id)), id);
-}
-
-async function senderIn(ids: Numbering, { id, name, kind }: Sender<string>): Promise<Sender> {
-  const isPerson = kind === "user" || kind === "bot";
-  return { id: unique(await (isPerson ? ids.ofPerson(id) : ids.ofGroup(id)), id), name: storable(name), kind };
-}
-
-async function messageIn(ids: Numbering, address: number, message: Message<string>): Promise<Message> {
+function messageIn(read: IdReader, address: number, message: Message<string>): Message {
   const { id, sender, text, replyTo } = message;
   return {
     ...message,
-    id: await ids.ofPart(address, id, "message"),
-    sender: await senderIn(ids, sender),
+    id: read.part(address, id, "message"),
+    sender: senderIn(read, sender),
     text: storable(text),
     replyTo: replyTo && {
       ...replyTo,
-      id: replyTo.id === undefined ? undefined : await ids.ofPart(address, replyTo.id, "message"),
-      sender: await senderIn(ids, replyTo.sender),
+      id: replyTo.id === undefined ? undefined : read.part(address, replyTo.id, "message"),
+      sender: senderIn(read, replyTo.sender),
     },
   };
 }
 
-async function eventIn(ids: Numbering, address: number, event: ChatEvent<string>): Promise<ChatEvent> {
+function eventIn(read: IdReader, address: number, event: ChatEvent<string>): ChatEvent {
   switch (event.type) {
     case "message":
     case "guest":
-      return { ...event, message: await messageIn(ids, address, event.message) };
+      return { ...event, message: messageIn(read, address, event.message) };
     case "button": {
-      const { press } = event;
-      const messageId = await ids.ofPart(address, press.messageId, "message");
+      const { id, data, sender, messageId } = event.press;
       return {
         ...event,
-        press: { id: press.id, data: press.data, sender: await senderIn(ids, press.sender), messageId },
+        press: { id, data, sender: senderIn(read, sender), messageId: read.part(address, messageId, "message") },
       };
     }
     case "stop":
-      return { ...event, sender: await senderIn(ids, event.sender) };
+      return { ...event, sender: senderIn(read, event.sender) };
     case "added":
-      return { ...event, by: await senderIn(ids, event.by) };
+      return { ...event, by: senderIn(read, event.by) };
     case "joined":
-      return { ...event, members: await Promise.all(event.members.map((member) => senderIn(ids, member))) };
+      return { ...event, members: event.members.map((member) => senderIn(read, member)) };
     case "moved":
-      return { ...event, to: await numberOfChat(ids, event.to, "group") };
+      return { ...event, to: read.group(event.to) };
     case "removed":
       return event;
   }
 }
 
-/** Throws `IdClash`. */
-export async function inboundOf(channel: string, ids: Numbering, given: ChannelEvent): Promise<Inbound> {
-  const { key, chat, kind, title, topic, event } = given;
-  const address = await numberOfChat(ids, chat, kind);
-  const parent = given.parent === undefined ? null : await numberOfChat(ids, given.parent, "group");
+export function inboundOf(channel: string, read: IdReader, given: ChannelEvent): Inbound {
+  const { key, chat, kind, title, parent, topic, event } = given;
+  const address = kind === "private" ? read.person(chat) : read.group(chat);
   return {
-    key: ids.keyPrefix + key,
-    chat: { channel, address, kind, title: storable(title), parent },
-    threadId: topic === undefined ? 0 : await ids.ofPart(address, topic, "topic"),
-    event: await eventIn(ids, address, event),
+    key: read.key(key),
+    chat: { channel, address, kind, title: storable(title), parent: parent === undefined ? null : read.group(parent) },
+    threadId: topic === undefined ? 0 : read.part(address, topic, "topic"),
+    event: eventIn(read, address, event),
   };
 }

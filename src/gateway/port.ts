@@ -17,7 +17,8 @@ import { MINUTE, SECOND, within } from "../lib/time.ts";
 import { untilStored } from "../store/faults.ts";
 import type { Delivery, GuestAnswer } from "../store/outbox.ts";
 import type { Numbering } from "./ids.ts";
-import { IdClash, inboundOf, numberOfChat } from "./inbound.ts";
+import { IdClash } from "./ids.ts";
+import { inboundOf } from "./inbound.ts";
 
 /** Longer than a channel's own deadlines, for one that has none. */
 const SEND_DEADLINE = 11 * MINUTE;
@@ -63,7 +64,7 @@ export class Port implements ChannelProfile {
 
   async connect(signal: AbortSignal): Promise<void> {
     const bot = await this.channel.connect(signal);
-    this.bot = { ...bot, id: await numberOfChat(this.ids, bot.id, "private") };
+    this.bot = { ...bot, id: await this.ids.read(({ person }) => person(bot.id)) };
   }
 
   listen(accept: (batch: Inbound[]) => Promise<void>, signal: AbortSignal): Promise<void> {
@@ -74,7 +75,7 @@ export class Port implements ChannelProfile {
     const numbered: Inbound[] = [];
     for (const event of batch) {
       try {
-        numbered.push(await inboundOf(this.channel.name, this.ids, event));
+        numbered.push(await this.ids.read((reader) => inboundOf(this.channel.name, reader, event)));
       } catch (err) {
         if (!(err instanceof IdClash)) throw err;
         this.log.error({ err }, "dropped an event");
@@ -83,8 +84,8 @@ export class Port implements ChannelProfile {
     return numbered;
   }
 
-  numberOfGroup(id: string): Promise<number> {
-    return numberOfChat(this.ids, id, "group");
+  async numberOfGroup(id: string): Promise<number> {
+    return this.ids.read(({ group }) => group(id));
   }
 
   async #destination({ address, kind, threadId }: ChatAddress): Promise<Destination> {
@@ -120,7 +121,7 @@ export class Port implements ChannelProfile {
     const content = delivery.type === "text" ? delivery.content : { name: delivery.name, bytes: delivery.bytes };
     const sent = await channel.send(to, content, options);
     // Failing here would send it again.
-    return untilStored(() => ids.ofPart(at.address, sent, "message"));
+    return untilStored(async () => ids.read(({ part }) => part(at.address, sent, "message")));
   }
 
   async #edit(to: Destination, id: string | undefined, content: RichText, options: SendOptions): Promise<boolean> {

@@ -68,9 +68,19 @@ export class HookRunner {
     >;
   }
 
-  /** For a hook that takes no signal. Making one costs more than most calls of `onMessage`. True if it succeeded. */
+  /** For a hook that takes no signal. True if it succeeded. */
   async notify(name: Exclude<HookName, Raising>, owner: string, hook: () => unknown): Promise<boolean> {
     return (await this.#apply(name, owner, () => within(HOOK_RULES[name].deadline, hook()).then(() => true))) ?? false;
+  }
+
+  /** For a hook that nothing waits for. One that returns at once costs no promise, as most calls of `onMessage` do. */
+  detach(name: "onMessage" | "onJoin", owner: string, hook: () => unknown): void {
+    try {
+      const running = hook();
+      if (running) this.background.run(name, () => this.notify(name, owner, () => running));
+    } catch (err) {
+      this.#failed(name, owner, err);
+    }
   }
 
   /** For a hook that cannot wait. Undefined if it throws. */

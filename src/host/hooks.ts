@@ -23,6 +23,7 @@ type Invoke<Name extends keyof PluginParts, Result> = (
 /** A turn as one plugin sees it, with that call's signal. */
 export type TurnView = (owner: string, signal: AbortSignal) => Turn;
 
+const OBSERVING: HandleOptions = { background: true };
 const DESCRIPTION_CHARS = 12_000;
 const pluginSecrets = z.array(z.object({ name: z.string(), warning: z.custom<Label>().optional() }));
 
@@ -108,28 +109,30 @@ export class Hooks {
     return (await Promise.all(lists)).flat();
   }
 
-  async #observe<Name extends "onMessage" | "onJoin" | "onEdit">(
-    name: Name,
-    conversation: Conversation,
-    invoke: (hook: NonNullable<PluginParts[Name]>, chat: Chat) => unknown,
-  ): Promise<void> {
-    const { runner, handles } = this.needs;
-    const calls = this.#of(name).map(({ owner, item }) =>
-      runner.notify(name, owner, () => invoke(item, handles.chat(conversation, owner, { background: true }))),
-    );
-    if (calls.length) await runner.observe(name, Promise.all(calls));
+  #observerChat(conversation: Conversation, owner: string): Chat {
+    return this.needs.handles.chat(conversation, owner, OBSERVING);
   }
 
   onMessage(conversation: Conversation, message: Message, answering: boolean): void {
-    void this.#observe("onMessage", conversation, (hook, chat) => hook(message, { chat, answering }));
+    for (const { owner, item: hook } of this.#of("onMessage"))
+      this.needs.runner.detach("onMessage", owner, () =>
+        hook(message, { chat: this.#observerChat(conversation, owner), answering }),
+      );
   }
 
   onJoin(conversation: Conversation, members: Sender[]): void {
-    void this.#observe("onJoin", conversation, (hook, chat) => hook(members, chat));
+    for (const { owner, item: hook } of this.#of("onJoin"))
+      this.needs.runner.detach("onJoin", owner, () => hook(members, this.#observerChat(conversation, owner)));
   }
 
   async onEdit(conversation: Conversation, entries: HistoryEntry[]): Promise<void> {
-    await Promise.all(entries.map((entry) => this.#observe("onEdit", conversation, (hook, chat) => hook(entry, chat))));
+    const { runner } = this.needs;
+    const calls = this.#of("onEdit").flatMap(({ owner, item: hook }) =>
+      entries.map((entry) =>
+        runner.notify("onEdit", owner, () => hook(entry, this.#observerChat(conversation, owner))),
+      ),
+    );
+    await runner.observe("onEdit", Promise.all(calls));
   }
 
   afterTurn(result: TurnResult, view: TurnView): void {

@@ -81,13 +81,14 @@ export class Tools {
   /** The tools of one turn, each of which checks the sender's right to it before it runs. */
   bind(tools: ChatTool[], conversation: Conversation, sender: Sender, view: TurnView): BoundTool[] {
     // One after another, so that a round's calls start in the order in which they were made.
-    const permits = new PQueue({ concurrency: 1 });
+    let permits: PQueue | undefined;
     return tools.map(({ owner, item: tool, spec }) => ({
       spec,
       parameters: tool.parameters,
       timeoutSeconds: tool.timeoutSeconds ?? TIMEOUT_SECONDS,
       maxResultChars: Math.min(tool.maxResultChars ?? Infinity, conversation.config.TOOL_RESULT_MAX_CHARS),
       run: async (args, signal) => {
+        permits ??= new PQueue({ concurrency: 1 });
         await permits.add(() => this.#permit(conversation, tool, sender));
         signal.throwIfAborted();
         return tool.run(args, view(owner, signal));

@@ -1,4 +1,5 @@
 import { estimateTokenCount } from "tokenx";
+import type { ToolSpec } from "../api/model.ts";
 import { type AssistantMessage, type ModelMessage, type ModelRequest, resultOf, type Usage } from "../api/model.ts";
 
 const PER_MESSAGE = 4;
@@ -17,10 +18,22 @@ function sizeBy(count: (text: string) => number, message: ModelMessage): number 
   return PER_MESSAGE * (1 + calls.length) + count([message.text, state, ...calls].join(" "));
 }
 
+function roughCount(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+}
+
+const toolCounts = new WeakMap<ToolSpec, number>();
+
+function toolCount(tool: ToolSpec): number {
+  const count = toolCounts.get(tool) ?? roughCount(JSON.stringify(tool));
+  toolCounts.set(tool, count);
+  return count;
+}
+
 /** A prompt's tokens, rather too many than too few, at a fraction of the cost of estimating them well. */
 export function promptBound({ system, tools, messages }: ModelRequest): number {
-  const count = (text: string): number => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
-  return messages.reduce((sum, message) => sum + sizeBy(count, message), count(system) + count(JSON.stringify(tools)));
+  const counts = [...tools.map(toolCount), ...messages.map((message) => sizeBy(roughCount, message))];
+  return counts.reduce((sum, count) => sum + count, roughCount(system));
 }
 
 export function totalTokens(messages: readonly ModelMessage[]): number {

@@ -27,7 +27,7 @@ export class Preview implements Display {
   #wanted: string | undefined;
   #shown = "";
   #timer: NodeJS.Timeout | undefined;
-  readonly #sending = new PQueue({ concurrency: 1 });
+  #sending: PQueue | undefined;
   #interval = FIRST_INTERVAL;
   #closed = false;
 
@@ -64,11 +64,11 @@ export class Preview implements Display {
     if (!statusIsDue) this.#schedule(planIsShowing ? 0 : STATUS_AFTER);
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#timer);
     clearTimeout(this.#typing);
-    return this.#sending.onIdle();
+    await this.#sending?.onIdle();
   }
 
   async conclude(answer: Answer | undefined, store: Store): Promise<void> {
@@ -90,6 +90,7 @@ export class Preview implements Display {
     clearTimeout(this.#timer);
     if (this.#closed || !(this.#asDraft || this.#port.can("edit"))) return;
     this.#timer = setTimeout(() => {
+      this.#sending ??= new PQueue({ concurrency: 1 });
       this.#sending.add(() => this.#update()).catch((err: unknown) => this.needs.log.warn({ err }, "a preview failed"));
     }, ms);
   }

@@ -57,7 +57,7 @@ export class TurnRun {
   readonly #began = performance.now();
   readonly #display: Display;
   /** One after another, so that an older state never lands on a newer one. */
-  readonly #saves = new PQueue({ concurrency: 1 });
+  #saves: PQueue | undefined;
 
   constructor(
     private readonly needs: TurnNeeds,
@@ -112,6 +112,7 @@ export class TurnRun {
   }
 
   #save(): Promise<void> {
+    this.#saves ??= new PQueue({ concurrency: 1 });
     return this.#saves.add(() => this.job.saveProgress(this.progress));
   }
 

@@ -18,7 +18,7 @@ beforeAll(async () => {
 afterAll(() => server.remove());
 
 const onPostgres = async (config = {}) => World.create({ DATABASE_URL: await createDatabase(server.url), ...config });
-const isPolling = ({ stdout }) => stdout.includes("polling now");
+const isPolling = ({ stdout }) => stdout.includes("listening now");
 
 async function launchAll(world, configs = [{}, {}, {}]) {
   const bots = configs.map((config) => world.launch(config));
