@@ -30,10 +30,13 @@ export default defineConfig({
         test: {
           name: "postgres",
           include: [
-            "test/{chats,commands}/*.test.ts",
-            "test/host/erasure.test.ts",
+            "test/{admin,chats,commands,gateway,inbox}/*.test.ts",
+            "test/router/picks.test.ts",
+            "test/host/erasure*.test.ts",
             "test/plugins/{scheduler,memory}/*.test.ts",
           ],
+          // It reads SQLite's files.
+          exclude: ["test/chats/stored-secrets.test.ts"],
           globalSetup: "test/support/postgres.ts",
           sequence: { groupOrder: 2 },
         },

@@ -2,6 +2,8 @@
 import { createHash } from "node:crypto";
 
 const HASHED_FROM = 2 ** 52;
+/** A link, and a Telegram id, which is written bare and would otherwise match nobody in silence. */
+const NO_REF = /^telegram:|^[^:]+:\/\//;
 const REF = /^([a-z][a-z\d_-]*):(user:)?(\S+)$/i;
 
 /** The number of a text such as `qq:123`. A person has it as it is, and a group has its negative. */
@@ -17,5 +19,7 @@ export function isHashed(id: number): boolean {
 export function readRef(text: string): { ref: string; channel: string; id: string; isUser: boolean } | undefined {
   const [, name, user, id] = REF.exec(text.normalize("NFKC").trim()) ?? [];
   const channel = name?.toLowerCase();
-  return channel && id && !id.startsWith("//") ? { ref: `${channel}:${id}`, channel, id, isUser: !!user } : undefined;
+  return channel && id && !NO_REF.test(`${channel}:${id}`)
+    ? { ref: `${channel}:${id}`, channel, id, isUser: !!user }
+    : undefined;
 }

@@ -1,14 +1,17 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { numberOfRef } from "../../src/api/ids.ts";
 import { Store } from "../../src/store/index.ts";
 import { openPostgres } from "../../src/store/postgres.ts";
 import { storeContract } from "../store/contract.ts";
 import { featureContract } from "../store/features.ts";
 import { freePort, sleep, until } from "../support/helpers.ts";
 import { expectLife, live, SECRET_KEY, skald, tavilyStandIn } from "../support/life.ts";
+import { inMemory, MEI, MemoryChannel } from "../support/memory-channel.ts";
 import { never } from "../support/model.ts";
 import { createDatabase, startPostgres } from "../support/postgres.ts";
-import { group, MEMBER } from "../support/telegram.ts";
+import { ADMIN, group, inTopic, MEMBER, OPERATOR } from "../support/telegram.ts";
 import { A, B, World } from "../support/world.ts";
 
 let server: Awaited<ReturnType<typeof startPostgres>>;
@@ -175,4 +178,49 @@ test("/stop gets through while waiting turns hold every worker", async () => {
   for (let n = 1; n <= 40; n++) world.telegram.mention(group(n), MEMBER, "endless");
   await until("the request", () => world.model.requests[0]);
   expect((await world.send(A, MEMBER, "/stop")).text).toBe("Stopped.");
+});
+
+test("a slow turn in one process steps aside for a question that another took in, and /reload reaches both", async () => {
+  const world = await onPostgres();
+  const CONFIG_FILE = join(world.dataDir, "config.json");
+  writeFileSync(CONFIG_FILE, "{}");
+  const bots = await launchAll(world, [{ CONFIG_FILE }, { CONFIG_FILE }]);
+  world.model.script = ({ question }) => (question.includes("quick") ? { text: "Passed" } : never());
+  const topics = Array.from({ length: 8 }, (_, n) => inTopic(10 + n));
+  for (const topic of topics) world.telegram.mention(A, MEMBER, "slow", topic);
+  await sleep(7000);
+  for (const topic of topics) world.telegram.mention(A, ADMIN, "quick", topic);
+  await until(
+    "every quick answer",
+    () => world.telegram.textsIn(A).filter((text) => text === "Passed").length === topics.length,
+  );
+  writeFileSync(CONFIG_FILE, '{ "PERSONA": "A beekeeper" }');
+  await world.send(B, OPERATOR, "/reload");
+  await until("both to reload", () => bots.every(({ stdout }) => stdout.includes('"changed":["PERSONA"]')));
+});
+
+test("a channel that sends over its own socket is served by the process that listens, and then by the next", async () => {
+  const channels = [new MemoryChannel(), new MemoryChannel()].map((channel) =>
+    Object.assign(channel, { ownSocket: true }),
+  );
+  const config = { DATABASE_URL: await createDatabase(server.url), SECRET_KEY };
+  const { world: first } = await inMemory(config, [], channels[0]);
+  const hosts = [];
+  const keepHost = {
+    name: "extra",
+    setup: (given) => {
+      hosts.push(given);
+      return {};
+    },
+  };
+  const starting = inMemory(config, [keepHost], channels[1]);
+  await channels[0].ask("club", MEI, "@skald hello");
+  await (await (await until("the second process", () => hosts[0])).chat(-numberOfRef("mem:club"))).send(
+    "From the second",
+  );
+  await channels[0].sees("club", "From the second");
+  expect([channels[1].isListening, channels[1].sent]).toEqual([false, []]);
+  await first.stop();
+  await starting;
+  expect((await channels[1].ask("choir", MEI, "@skald hello", { where: { key: "later" } })).text).toBe("ok");
 });

@@ -1,7 +1,7 @@
 // What the store promises, on whichever database.
 import fc from "fast-check";
-import { expect, test, vi } from "vitest";
-import { DAY, MINUTE } from "../../src/lib/time.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { breathe, DAY, MINUTE } from "../../src/lib/time.ts";
 import type { Store } from "../../src/store/index.ts";
 
 const CHAT = -1009999999999;
@@ -27,6 +27,14 @@ const line = (messageId: number, text: string, more = {}) => ({
   date: 1,
   ...more,
 });
+
+/** Stops the clock, and returns what sets it to so many seconds from now. */
+function fakeClock() {
+  const start = Date.now();
+  vi.useFakeTimers({ toFake: ["Date"], now: start });
+  onTestFinished(() => vi.useRealTimers());
+  return (seconds: number) => vi.setSystemTime(start + seconds * 1000);
+}
 
 export function storeContract(open: () => Promise<Store>) {
   test("an event is taken once, handed out in order, and remembered for two days after it is done", async () => {
@@ -151,6 +159,73 @@ export function storeContract(open: () => Promise<Store>) {
     expect(taken.filter(Boolean)).toHaveLength(3);
     expect(Math.round((await store.limits.reserve("bucket", rate)) / MINUTE)).toBe(10);
     expect(await store.limits.reserve("another", rate)).toBe(0);
+  });
+
+  test("a window lets through so many uses in any stretch of its time, and no more", async () => {
+    const { limits } = await open();
+    const rate = { count: 3, ms: MINUTE };
+    const at = fakeClock();
+    for (const seconds of [0, 10, 20]) {
+      at(seconds);
+      expect(await limits.fullFor("window", rate)).toBe(0);
+      await limits.noteUse("window", rate);
+    }
+    at(59);
+    expect(await limits.fullFor("window", rate)).toBe(1000);
+    at(60);
+    await limits.noteUse("window", rate);
+    expect([await limits.fullFor("window", rate), await limits.fullFor("window", rate, 1)]).toEqual([10_000, 20_000]);
+  });
+
+  test("no bucket, window or pause outlasts a clock that is set back", async () => {
+    const { limits } = await open();
+    const [rate, at] = [{ count: 1, ms: MINUTE }, fakeClock()];
+    const waits = async () => [
+      !(await limits.tryTake("a", rate)),
+      await limits.reserve("b", rate),
+      await limits.fullFor("c", rate),
+      await limits.pausedFor("d"),
+    ];
+    await Promise.all([waits(), limits.noteUse("c", rate), limits.pause("d", MINUTE)]);
+    expect(await waits()).toEqual([true, MINUTE, MINUTE, MINUTE]);
+    at(-3600);
+    expect(await waits()).toEqual([false, 0, 0, 0]);
+  });
+
+  test("a long history is erased in steps between which other work runs, and only up to where it was asked", async () => {
+    const store = await open();
+    const chat = await store.chats.at(CHAT, "telegram");
+    await store.history.add(Array.from({ length: 5000 }, (_, n) => line(n + 1, "talk", { date: n })));
+    expect([await store.history.hasEntryBefore(CHAT, 0), await store.history.hasEntryBefore(CHAT, 1)]).toEqual([
+      false,
+      true,
+    ]);
+    const counts = new Set();
+    let erasing = true;
+    const erased = store.history.erase(chat, {}, 4990).then(() => {
+      erasing = false;
+    });
+    for (; erasing; await breathe()) counts.add((await store.history.list(CHAT, { limit: 1 }))[0].id);
+    await erased;
+    expect([counts.size > 2, (await store.history.list(CHAT, { limit: 99 })).length]).toEqual([true, 10]);
+  });
+
+  test("the id of a message is kept for a week, or for as long as the history has it", async () => {
+    const store = await open();
+    await store.chats.at(CHAT, "mem");
+    await store.history.add([line(1, "kept")]);
+    for (const [id, kind] of [
+      [1, "message"],
+      [2, "message"],
+      [3, "topic"],
+    ])
+      await store.identities.remember(CHAT, id, `ref${id}`, kind);
+    await store.prune(Date.now() + 8 * DAY);
+    expect(await Promise.all([1, 2, 3].map((id) => store.identities.recall(CHAT, id)))).toEqual([
+      "ref1",
+      undefined,
+      "ref3",
+    ]);
   });
 
   test("a failed migration changes nothing, and newer data is refused", async () => {

@@ -94,17 +94,19 @@ export class World {
     return () => this.telegram.callsTo("getUpdates").length > polls;
   }
 
+  setup() {
+    const output = { write: (line: string) => Object.assign(this, { log: this.log + line }) };
+    return loadSetup(() => readSources({ env: this.env(), cwd: this.dataDir }), { output, plugins: this.plugins });
+  }
+
   /** Starts the bot in this process. */
   async start() {
-    const output = { write: (line: string) => Object.assign(this, { log: this.log + line }) };
-    const setup = await loadSetup(() => readSources({ env: this.env(), cwd: this.dataDir }), {
-      output,
-      plugins: this.plugins,
-    });
+    const setup = await this.setup();
+    const channels = platformsOf(setup);
     const controller = new AbortController();
     const isPolling = this.#polling();
     let ended = false;
-    const running = runApp(setup, { channels: platformsOf(setup), signal: controller.signal });
+    const running = runApp(setup, { channels, signal: controller.signal });
     const settled = Promise.allSettled([running]).then(() => {
       ended = true;
     });
@@ -112,7 +114,7 @@ export class World {
       controller.abort();
       await settled;
     };
-    await until("the first poll", () => ended || isPolling());
+    await until("the first poll", () => ended || isPolling() || channels[0].isListening);
     if (ended) await running;
   }
 

@@ -1,0 +1,55 @@
+import { readFileSync } from "node:fs";
+import { PassThrough } from "node:stream";
+import { TelegramChannel } from "../../src/channels/telegram/index.ts";
+import { TerminalChannel } from "../../src/channels/terminal/index.ts";
+import { scratchDir, serve } from "../support/helpers.ts";
+import { BOSS, MemoryChannel } from "../support/memory-channel.ts";
+import { ADMIN, FakeTelegram, TOKEN } from "../support/telegram.ts";
+import { A } from "../support/world.ts";
+import { channelContract } from "./contract.ts";
+
+const RICH = ["edit", "delete", "buttons"];
+
+channelContract("Telegram", RICH, async () => {
+  const telegram = new FakeTelegram();
+  const log = { info() {}, warn() {}, error() {} };
+  const rates = () => ({ perChatMinute: 0, perSecond: 0 });
+  return {
+    channel: new TelegramChannel({ token: TOKEN, apiRoot: await serve(telegram.handler), fetch, log, rates }),
+    say: (text) => telegram.say(A, ADMIN, text),
+    shown: () => telegram.in(A).map(({ text, file }) => ({ text, bytes: file?.bytes })),
+    press: () => telegram.press(telegram.sent.at(-1), telegram.sent.at(-1).buttons[0].callback_data, ADMIN),
+    redelivers: true,
+  };
+});
+
+channelContract("the terminal", [], async () => {
+  const [input, printed] = [new PassThrough(), []];
+  const output = { write: (line) => printed.push(line.trimEnd()) };
+  return {
+    channel: new TerminalChannel({ input, output, downloads: scratchDir(), settled: async () => {} }),
+    say: (text) => input.write(`${text}\n`),
+    shown: () =>
+      printed.map((text) => (text.startsWith("[file] ") ? { bytes: readFileSync(text.slice(7)) } : { text })),
+  };
+});
+
+for (const capabilities of [[], RICH]) {
+  channelContract(`in memory, with ${capabilities.join(", ") || "no capabilities"}`, capabilities, async () => {
+    const channel = new MemoryChannel("mem", capabilities);
+    function press() {
+      const { id: messageId, keyboard } = channel.sent.at(-1);
+      const sender = { id: BOSS, name: BOSS, kind: "user" };
+      return channel.push("club", BOSS, {
+        type: "button",
+        press: { id: "p", sender, messageId, data: keyboard[0][0].data },
+      });
+    }
+    return {
+      channel,
+      say: (text) => channel.say("club", BOSS, text),
+      shown: () => channel.in("club").map(({ text, file }) => ({ text, bytes: file?.bytes })),
+      press,
+    };
+  });
+}
