@@ -1,4 +1,6 @@
 import type { Conversations } from "../chats/conversation.ts";
+import type { Replies } from "../chats/replies.ts";
+import { texts } from "../chats/texts.ts";
 import type { LiveConfig } from "../config/live.ts";
 import type { Label } from "../lib/text/locale.ts";
 import type { ChatRecord } from "../store/chats.ts";
@@ -17,7 +19,9 @@ export interface GroupList {
 
 /** Which groups may use the bot. */
 export class AccessAdmin {
-  constructor(private readonly needs: { gate: Gate; config: LiveConfig; conversations: Conversations }) {}
+  constructor(
+    private readonly needs: { gate: Gate; config: LiveConfig; conversations: Conversations; replies: Replies },
+  ) {}
 
   async list(actor: Actor): Promise<GroupList> {
     const { gate, config, conversations } = this.needs;
@@ -37,9 +41,16 @@ export class AccessAdmin {
   }
 
   async setAccess(actor: Actor, group: number | string, access: keyof typeof DID): Promise<ChatRecord> {
-    const { gate } = this.needs;
+    const { gate, replies } = this.needs;
     const conversation = await gate.asOperatorOf(actor, group, "group");
-    await gate.change(actor, conversation, DID[access], ({ chats }) => chats.setAccess(conversation.chatId, access));
+    await gate.change(actor, conversation, DID[access], async (store) => {
+      const { chatId, record, allowed, locale, profile } = conversation;
+      const changed = await store.chats.setAccess(chatId, access);
+      // A group that has never been heard from has no title, and the bot may not be in it yet.
+      const isNewcomer = changed && access === "allowed" && !allowed && record.title && !record.gone;
+      if (isNewcomer) await replies.send(conversation, texts[locale].hello(profile.bot), { store });
+      return changed;
+    });
     return conversation.record;
   }
 }

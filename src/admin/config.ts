@@ -47,12 +47,18 @@ export class ConfigAdmin {
     const { config, redactor, models, plugins } = this.needs;
     const wanted = config.read();
     redactor.add(...secretsIn(wanted.config));
-    const isLive = (key: string): boolean =>
-      key in coreShape ? isLiveCoreKey(key) : plugins.isLiveKey(key, wanted.config);
-    const change = changeBetween(config.current, wanted.config, isLive);
+    const isLive = (key: string): boolean => {
+      if (key === "PLUGINS_DISABLED") return plugins.canSwitch(config.current, wanted.config);
+      return key in coreShape ? isLiveCoreKey(key) : plugins.isLiveKey(key, wanted.config);
+    };
+    let change = changeBetween(config.current, wanted.config, isLive);
     if (!change.changed.length) return change;
     models.prepare(change.config);
-    await plugins.switchTo(change, () => config.swap({ ...wanted, config: change.config }));
+    await plugins.switchTo(change, (notTaken) => {
+      const { changed } = change;
+      change = changeBetween(config.current, wanted.config, (key) => changed.includes(key) && !notTaken.includes(key));
+      config.swap({ ...wanted, config: change.config });
+    });
     return change;
   }
 }

@@ -14,7 +14,8 @@ export type Actor = Sender & { atServer?: true };
 
 export const AT_SERVER: Actor = { id: 0, name: "Operator", kind: "user", atServer: true };
 
-export type RefusalReason = "not_admin" | "not_operator" | "shared_identity" | "not_found" | "invalid" | "check_failed";
+export type RefusalReason =
+  "not_admin" | "rights_unknown" | "not_operator" | "shared_identity" | "not_found" | "invalid" | "check_failed";
 
 /** Why a use case changed nothing. The message is the detail, for "invalid" and "check_failed". */
 export class Refusal extends Error {
@@ -51,12 +52,10 @@ export class Gate {
   async asAdmin(actor: Actor, chatId: number, threadId = 0): Promise<Conversation> {
     const { conversations, rights } = this.needs;
     const conversation = await conversations.find(chatId, threadId);
-    if (
-      conversation &&
-      (actor.atServer || (conversation.allowed && (await rights.allow(conversation, actor, "admin"))))
-    )
-      return conversation;
-    throw new Refusal("not_admin");
+    if (!conversation) throw new Refusal("not_admin");
+    const allowed = actor.atServer || (conversation.allowed && (await rights.allow(conversation, actor, "admin")));
+    if (!allowed) throw new Refusal(allowed === false ? "not_admin" : "rights_unknown");
+    return conversation;
   }
 
   asOperator(actor: Actor): void {

@@ -41,6 +41,12 @@ export class MembersAdmin {
     });
   }
 
+  /** Whether anyone is there to confirm an erasure. Refuses an actor who has nothing of their own to erase. */
+  async canConfirm(actor: Actor, chatId: number): Promise<boolean> {
+    ownIdOf(actor);
+    return !(await this.needs.gate.asMember(chatId)).profile.scripted;
+  }
+
   /** False if part of it is still being erased. */
   async forget(actor: Actor, chatId: number): Promise<boolean> {
     const { gate, erasures } = this.needs;

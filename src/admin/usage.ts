@@ -89,9 +89,16 @@ export class UsageAdmin {
   }
 
   async view(actor: Actor, chatId: number): Promise<UsageView> {
-    const { gate, store } = this.needs;
-    const conversation = await gate.asMember(chatId);
-    const { config, sponsored } = conversation;
+    return this.#view(actor, await this.needs.gate.asMember(chatId));
+  }
+
+  async viewAsOperator(actor: Actor, chat: number | string): Promise<UsageView> {
+    return this.#view(actor, await this.needs.gate.asOperatorOf(actor, chat));
+  }
+
+  async #view(actor: Actor, conversation: Conversation): Promise<UsageView> {
+    const { store } = this.needs;
+    const { chatId, config, sponsored } = conversation;
     const today = budgetDay(config.TIMEZONE);
     const tallies = await store.usage.since(budgetDay(config.TIMEZONE, DAYS_SHOWN - 1), chatId);
     const items = this.#items(config);

@@ -58,6 +58,8 @@ export type DeliveryFailure =
   | { kind: "moved"; to: string }
   /** The bot can no longer write to this chat at all. */
   | { kind: "gone" }
+  /** The bot may not speak in this chat for now. */
+  | { kind: "muted" }
   /** This message will never be accepted. */
   | { kind: "refused" }
   | { kind: "transient" };
@@ -100,6 +102,8 @@ export interface Capabilities {
   typing(to: Destination): Promise<void>;
   /** A preview in a private chat that fades by itself. */
   draft(to: Destination, draftId: number, content: RichText): Promise<void>;
+  /** Whether the bot may speak in a chat where it was muted, if the platform says. */
+  mayWrite(to: Destination): Promise<boolean | undefined>;
   /** Publishes the list of commands. */
   menu(entries: MenuEntry[], audience: { locale: Locale; operators: string[] }): Promise<void>;
   /** Answers a guest's query, or edits the answer `inlineId`. Returns the id by which to edit it. */
@@ -122,6 +126,8 @@ export interface Channel {
   readonly ownSocket?: boolean;
   /** One person at this process, with nobody reading along, as in the terminal. */
   readonly solo?: boolean;
+  /** Its input is a script, so nobody is there to confirm anything. */
+  readonly scripted?: boolean;
   /** It is tried again if it throws, unless that is a `SetupError`, which takes the channel out of service. */
   connect(signal: AbortSignal): Promise<BotIdentity<string>>;
   /** Receives until the signal aborts or the input ends. If it throws, the channel connects again. */
@@ -130,7 +136,7 @@ export interface Channel {
   isReceiving?(): boolean;
   /** Returns the new message's id. The content is within `limits`. */
   send(to: Destination, content: RichText | OutgoingFile, options: SendOptions): Promise<string>;
-  /** Asked afresh each time. False when in doubt. */
+  /** Asked afresh each time. Throws if the platform does not say. */
   isAdmin(chat: string, user: string): Promise<boolean>;
   /** Throws with a cause that can be shown to the user. */
   download(attachment: Attachment, signal: AbortSignal): Promise<Uint8Array>;

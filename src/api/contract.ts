@@ -65,6 +65,10 @@ export interface Command extends Guarded {
   description: Label;
   /** Runs at once. Any other command keeps its order with everything else in the conversation. */
   urgent?: boolean;
+  /** Keeps its order only while the others are quick, so that nobody waits behind it for a slow answer. */
+  passesSlowTurns?: boolean;
+  /** Runs again, with the same `message.id`, when its message is corrected by an edit. */
+  onEdit?: boolean;
   /** What it returns is sent as the reply. If it throws it is tried again, three times in all. */
   run(scope: CommandScope): Maybe<Reply>;
 }
@@ -106,6 +110,8 @@ export interface TurnRequest {
   reason: string;
   /** The message that the answer replies to. */
   messageId?: number;
+  /** Shows nothing before the answer, for a turn that may choose silence. */
+  quiet?: boolean;
   /** Gives the words to send for the model's answer, or "" for none. */
   revise?(answer: string): string;
 }

@@ -4,6 +4,8 @@ export interface Sender<Id = number> {
   id: Id;
   name: string;
   kind: "user" | "bot" | "anonymous_admin" | "channel";
+  /** Without the `@`. It can change, and pass to someone else. */
+  username?: string;
 }
 
 export interface Attachment {
@@ -16,6 +18,7 @@ export interface Attachment {
   size?: number;
   /** The length of a recording, as its sender states it. */
   seconds?: number;
+  isSticker?: boolean;
   /** Its transcript or description, once a plugin has given one. */
   words?: string;
 }
@@ -27,8 +30,11 @@ export interface Quoted<Id = number> {
   sender: Sender<Id>;
   /** The part that was selected, or all of it. */
   text: string;
+  /** All of it, where `text` is only a part. */
+  whole?: string;
   attachments: Attachment[];
   fromMe: boolean;
+  albumId?: string;
 }
 
 export interface Message<Id = number> {
@@ -39,6 +45,9 @@ export interface Message<Id = number> {
   text: string;
   attachments: Attachment[];
   mentionsMe: boolean;
+  mentionsAnotherBot?: boolean;
+  /** It is in a thread in which only replies stay, so all that answers it must reply. */
+  inReplyThread?: boolean;
   command?: { name: string; args: string; addressee: "me" | "anyone" | "another_bot" };
   replyTo?: Quoted<Id>;
   /** The name of its first author. */
@@ -72,13 +81,16 @@ export type ChatActivity<Id = number> =
   | { type: "button"; press: ButtonPress<Id> }
   /** The platform's own stop button. */
   | { type: "stop"; sender: Sender<Id> }
-  /** The bot was added to the chat. */
-  | { type: "added"; by: Sender<Id> }
+  /** The bot was added to the chat. With `mayBeMove`, news may follow that it is a known one under a new id. */
+  | { type: "added"; by: Sender<Id>; mayBeMove?: boolean }
   | { type: "joined"; members: Sender<Id>[] }
   | ({ type: "guest" } & GuestQuery<Id>);
 
-/** With "moved" the chat has a new id, and with "removed" the bot has left it. */
-export type ChatEvent<Id = number> = ChatActivity<Id> | { type: "moved"; to: Id } | { type: "removed" };
+/** The bot has left the chat, or may not speak there until a time, which is 0 once it may again. */
+export type PresenceChange = { type: "removed" } | { type: "muted"; until: number };
+
+/** With "moved" the chat has a new id. */
+export type ChatEvent<Id = number> = ChatActivity<Id> | { type: "moved"; to: Id } | PresenceChange;
 
 /** What the inbox holds. */
 export type InboxEvent = ChatActivity | { type: "timer" };

@@ -18,8 +18,8 @@ function quoted(value: string): string {
   return `"${clip(oneLine(value), NAME_CHARS).replace(/["<>＂＜＞﹤]/g, "'")}"`;
 }
 
-function identity({ id, name, kind }: Sender): string {
-  return `from=${quoted(name)} ${kind}=${id}`;
+function identity({ id, name, kind, username }: Sender): string {
+  return `from=${quoted(name)} ${kind}=${id}${username ? ` username=${quoted(`@${username}`)}` : ""}`;
 }
 
 export interface Framable {

@@ -17,6 +17,7 @@ export interface HistoryEntry {
   attachments?: Attachment[];
   quote?: { sender: Sender; text: string };
   forwardedFrom?: string;
+  albumId?: string;
   /** For an answer: the tool rounds that led to it, and the reasoning state that came with it. */
   rounds?: AssistantMessage[];
   state?: AssistantMessage["state"];

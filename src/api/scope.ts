@@ -79,11 +79,14 @@ export interface Chat {
   has(service: Service): boolean;
   /** Runs `work` after this plugin's earlier exclusive work in the chat, in any topic or process. Do not nest it. */
   exclusively<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result>;
-  /** Erases part of the history, or all of it, and sees that every plugin's `onErase` follows. */
+  /** Erases part of the history, or all of it. It waits five seconds for each plugin's `onErase`, which is sure to follow. */
   erase(erasure?: Erasure): Promise<void>;
   /** Resolves once the message is stored. The runtime then delivers it, across flood waits and restarts. */
   send(reply: Reply): Promise<void>;
-  /** Like `send`, within the platform's limit: 50 MB on Telegram. A picture arrives as a photo. Not for guests. */
+  /**
+   * Like `send`, within the platform's limit: 50 MB on Telegram. A picture arrives as a photo. Not for guests.
+   * It waits a moment for the platform, and throws if that refuses the file.
+   */
   sendFile(name: string, bytes: Uint8Array): Promise<void>;
   /** Sets one of the emoji that the platform allows as reactions. Does nothing where it has none. */
   react(messageId: number, emoji: string): Promise<void>;
@@ -125,7 +128,7 @@ export interface Turn extends Scope {
   /** The channel's id for that message, and its id in `chat.history`. */
   readonly messageId: number | undefined;
   readonly entryId: number | undefined;
-  /** Those of the message, then those of the message that it replies to. */
+  /** Those of the question and of what it replies to. If there are none, recent ones of the conversation. */
   readonly attachments: Attachment[];
   /** `TOOL_RESULT_MAX_CHARS`, for a tool that hands out pages. */
   readonly maxResultChars: number;

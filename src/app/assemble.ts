@@ -19,10 +19,12 @@ import { Alerts } from "../chats/alerts.ts";
 import { Budgets } from "../chats/budgets.ts";
 import { Conversations } from "../chats/conversation.ts";
 import { Models } from "../chats/models.ts";
+import { Muting } from "../chats/muting.ts";
 import { OpenQuestions } from "../chats/open-questions.ts";
 import { PaidServices } from "../chats/paid-services.ts";
 import { Replies } from "../chats/replies.ts";
 import { Rights } from "../chats/rights.ts";
+import { reportSetback } from "../chats/setbacks.ts";
 import type { UseCases } from "../commands/index.ts";
 import { builtInParts, menuOf } from "../commands/index.ts";
 import type { Config } from "../config/schema.ts";
@@ -44,6 +46,7 @@ import type { Job } from "../inbox/job.ts";
 import { Payloads } from "../inbox/payload.ts";
 import { Background } from "../lib/background.ts";
 import { MINUTE } from "../lib/time.ts";
+import type { OutboxNeeds } from "../outbox/outbox.ts";
 import { Outbox } from "../outbox/outbox.ts";
 import { Intake } from "../router/intake.ts";
 import type { Store } from "../store/index.ts";
@@ -71,6 +74,7 @@ export interface App {
   inbox: Inbox;
   clock: Clock;
   intake: Intake;
+  turns: Turns;
   budgets: Budgets;
   alerts: Alerts;
   plugins: Plugins;
@@ -82,7 +86,7 @@ export interface App {
   hostFor(plugin: Plugin): Host;
 }
 
-async function foundation(setup: Setup, store: Store, channels: Channel[]) {
+async function foundation(setup: Setup, store: Store, channels: Channel[], onSetback: OutboxNeeds["onSetback"]) {
   const { config, log } = setup;
   // Processes that start together must not each make a key.
   const masterKey = await store.locks.hold("master key", AbortSignal.timeout(MINUTE), () =>
@@ -90,7 +94,7 @@ async function foundation(setup: Setup, store: Store, channels: Channel[]) {
   );
   const installationId = await store.meta.setOnce("installation_id", randomBytes(6).toString("hex"));
   const gateway = new Gateway({ store, log, channels, native: NATIVE_CHANNELS });
-  const outbox = new Outbox({ store, gateway, masterKey, log });
+  const outbox = new Outbox({ store, gateway, masterKey, log, onSetback });
   const events: AppEvents = new EventEmitter();
   return { ...setup, store, masterKey, installationId, gateway, outbox, events, background: new Background(log) };
 }
@@ -104,6 +108,7 @@ function withChats(below: Awaited<ReturnType<typeof foundation>>) {
     ...paying,
     conversations,
     replies,
+    muting: new Muting(below),
     rights: new Rights(below.gateway),
     openQuestions: new OpenQuestions(below.masterKey),
     paidServices: new PaidServices(paying),
@@ -157,7 +162,9 @@ export async function assemble(setup: Setup, store: Store, channels: Channel[]):
   const builtIns = (snapshot: Config): Contribution[] => [
     { owner: BUILT_IN, item: builtInParts(admin, menu, snapshot) },
   ];
-  const chats = withChats(await foundation(setup, store, channels));
+  const chats = withChats(
+    await foundation(setup, store, channels, (inside, setback): Promise<void> => reportSetback(chats, inside, setback)),
+  );
   const parts = withHost(
     withInbox(chats, (job): Promise<void> => handle(job)),
     builtIns,
@@ -175,6 +182,7 @@ export async function assemble(setup: Setup, store: Store, channels: Channel[]):
     setup,
     admin,
     menu,
+    turns,
     intake: new Intake(parts),
     hostFor: (plugin) => hostFor(parts, plugin, config.current),
   };

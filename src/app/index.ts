@@ -46,14 +46,15 @@ async function runOn(store: Store, setup: Setup, { channels, signal, onStarted }
   const { cluster, locks } = store;
   if (channels.some(({ can }) => can.routes) && !config.current.HTTP_PORT)
     throw new SetupError("A webhook, such as WEBHOOK_URL, needs HTTP_PORT, for your proxy to pass updates to.");
-  const slots = (): number => config.current.MAX_CONCURRENT_TURNS + SPARE_SLOTS;
+  const app = await assemble(setup, store, channels);
+  // One forum's waiting topics must not keep this process from taking on other chats.
+  const slots = (): number => config.current.MAX_CONCURRENT_TURNS + SPARE_SLOTS + app.turns.backlog;
   const shared =
     cluster && channels.some(({ solo }) => !solo)
       ? await (await import("../store/shared-lanes.ts")).openSharedLanes({ cluster, locks, log, slots })
       : undefined;
   let stopServing: (() => void) | undefined;
   try {
-    const app = await assemble(setup, store, channels);
     if (config.current.HTTP_PORT) stopServing = await (await import("./http.ts")).serveHttp(app);
     const missing = missingModelKeys(config.current).join(", ");
     if (missing) log.warn(texts.en.noModel(missing));

@@ -1,5 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import type { Capped } from "../api/service.ts";
+import type { Slot } from "../lib/fair-slots.ts";
 import { KeyedQueue } from "../lib/keyed-queue.ts";
 import { withDeadline } from "../lib/time.ts";
 import { untilStored } from "../store/faults.ts";
@@ -24,6 +25,8 @@ export interface Payer {
   userId?: number;
   ownKey: boolean;
   background?: boolean;
+  /** The turn's slot, which other chats get while this call waits for a hold. */
+  slot?: Slot;
 }
 
 export interface Estimate {
@@ -79,8 +82,10 @@ export class Budgets {
     work: (bill: Bill) => Promise<Result>,
   ): Promise<Result> {
     const hold = await this.#hold({ conversation, payer, item }, estimate);
-    let cost = { amount: hold.upfront, cached: 0 };
+    let cost = { amount: 0, cached: 0 };
     try {
+      await payer.slot?.take();
+      cost.amount = hold.upfront;
       return await work((amount, cached = 0) => {
         cost = { amount: Math.round(amount), cached: Math.round(cached) };
       });
@@ -119,6 +124,7 @@ export class Budgets {
     const { signal } = estimate;
     let outcome = await this.#tryHold(claim, estimate);
     while (outcome instanceof HeldByOthers) {
+      payer.slot?.release();
       const { holder } = outcome;
       const whose = { user: payer.userId, chat: conversation.chatId, bot: ALL }[holder];
       outcome = await this.#waiting.run(

@@ -35,6 +35,8 @@ export class Conversation implements ConversationKey, ChatAddress {
     readonly config: Config,
     readonly profile: ChannelProfile,
     keyring: Keyring,
+    /** The message that all sends reply to, where nothing else would keep them in its thread. */
+    readonly anchor?: number,
   ) {
     this.chatId = record.id;
     this.channel = record.channel;
@@ -47,6 +49,10 @@ export class Conversation implements ConversationKey, ChatAddress {
     this.oneToOne = record.kind === "private" || profile.solo;
     this.#keyring = keyring;
     Object.freeze(this);
+  }
+
+  anchoredAt(messageId: number): Conversation {
+    return new Conversation(this.record, this.threadId, this.config, this.profile, this.#keyring, messageId);
   }
 
   get secrets(): ReadonlyMap<string, ChatSecret> {

@@ -17,7 +17,8 @@ export class Replies {
 
   async send(to: Conversation, reply: Reply, options: ReplyOptions = {}): Promise<void> {
     // A guest gets the answer to their query and nothing else.
-    if (to.kind !== "guest") await this.outbox.post(to, deliveriesOf(reply, to, options), options);
+    if (to.kind !== "guest")
+      await this.outbox.post(to, deliveriesOf(reply, to, { ...options, anchor: to.anchor }), options);
   }
 
   async sendFile(to: Conversation, name: string, bytes: Uint8Array, origin: Origin): Promise<void> {
@@ -25,7 +26,9 @@ export class Replies {
     if (to.kind === "guest") throw new Error("Files cannot be sent to a guest.");
     if (!bytes.length || bytes.length > fileBytes)
       throw new Error(`${name} is empty or over this platform's ${Math.floor(fileBytes / 2 ** 20)} MB.`);
-    await this.outbox.post(to, [{ type: "file", name: to.redact(name), bytes }], origin);
+    const id = await this.outbox.post(to, [{ type: "file", name: to.redact(name), bytes, replyTo: to.anchor }], origin);
+    const refusal = await this.outbox.refusalOf(to, id);
+    if (refusal) throw new Error(`${name} was not sent, and trying again will not help: ${refusal}`);
   }
 
   async react(to: Conversation, messageId: number, emoji: string): Promise<void> {

@@ -19,8 +19,8 @@ export class Rights {
 
   constructor(private readonly gateway: Gateway) {}
 
-  /** Asks the platform each time. */
-  async isAdmin({ chatId, address, kind, channel }: Conversation, sender: Sender): Promise<boolean> {
+  /** Asks the platform each time. Undefined if it does not say. */
+  async isAdmin({ chatId, address, kind, channel }: Conversation, sender: Sender): Promise<boolean | undefined> {
     if (kind !== "group") return sender.id === chatId;
     // An anonymous admin speaks under the group's own id.
     if (sender.kind === "anonymous_admin") return sender.id === chatId || sender.id === address;
@@ -29,7 +29,7 @@ export class Rights {
     );
   }
 
-  async allow(conversation: Conversation, sender: Sender, access: Access = "anyone"): Promise<boolean> {
+  async allow(conversation: Conversation, sender: Sender, access: Access = "anyone"): Promise<boolean | undefined> {
     if (access !== "admin") return access === "anyone" || isOperator(sender, conversation.config);
     const { chatId } = conversation;
     const recent = this.#recent.get(sender);

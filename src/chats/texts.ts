@@ -1,3 +1,4 @@
+import type { BotIdentity } from "../api/channel.ts";
 import { clip, oneLine } from "../lib/text/clip.ts";
 import { defineTexts } from "../lib/text/locale.ts";
 import type { ChatRecord } from "../store/chats.ts";
@@ -11,6 +12,9 @@ export const texts = defineTexts({
   en: {
     working: "Working on it…",
     stopped: "Stopped.",
+    hello: (bot: BotIdentity) =>
+      `Hello, I am ${bot.name}. In a group, mention @${bot.username} or reply to me, and I will answer.`,
+    rightsUnknown: "I could not check your rights just now. Please try again in a moment.",
     diskFull: "⚠️ The database's disk is full. Nothing is lost, but the bot stands still until there is room.",
     deleteItYourself: "I cannot delete messages here. Please delete yours, since it may hold a key.",
     lateSecretKept:
@@ -41,6 +45,8 @@ export const texts = defineTexts({
   "zh-CN": {
     working: "正在处理…",
     stopped: "已停止。",
+    hello: (bot) => `你好，我是 ${bot.name}。在群里 @${bot.username} 或回复我，我就会回答。`,
+    rightsUnknown: "暂时无法确认你的权限，请稍后再试。",
     diskFull: "⚠️ 数据库所在的磁盘已满。消息不会丢失，但腾出空间之前机器人无法工作。",
     deleteItYourself: "我在这里不能删除消息。你的消息可能含有密钥，请自行撤回或删除。",
     lateSecretKept:

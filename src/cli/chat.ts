@@ -4,7 +4,7 @@ import { runApp } from "../app/index.ts";
 import { TERMINAL_CHAT_ID, TERMINAL_USER_ID, TerminalChannel } from "../channels/terminal/index.ts";
 import type { Config } from "../config/schema.ts";
 import type { GlobalOptions } from "./setup.ts";
-import { loadQuietly, shutdownSignal } from "./setup.ts";
+import { loadQuietly, logStrayRejections, shutdownSignal } from "./setup.ts";
 
 /** Whoever has this terminal has the config file too, and so is an operator. */
 export function forTerminal(config: Config): Config {
@@ -29,5 +29,6 @@ export async function chat(options: GlobalOptions): Promise<void> {
   const onStarted = (bot: RunningBot): void => {
     running = bot;
   };
+  logStrayRejections(setup.log);
   await runApp(setup, { channels: [terminal], signal: shutdownSignal(), onStarted });
 }

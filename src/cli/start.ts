@@ -5,7 +5,7 @@ import { loadSetup } from "../app/setup.ts";
 import type { Logger } from "../lib/log.ts";
 import { chat } from "./chat.ts";
 import type { GlobalOptions } from "./setup.ts";
-import { shutdownSignal, sourcesFor } from "./setup.ts";
+import { logStrayRejections, shutdownSignal, sourcesFor } from "./setup.ts";
 
 /** A SIGHUP that comes during the start is kept until the bot runs. Returns what hands it the bot. */
 function reloadOnHangup(log: Logger): (bot: RunningBot) => void {
@@ -31,5 +31,6 @@ export async function start(options: GlobalOptions): Promise<void> {
   }
   if (!setup.config.current.ADMIN_IDS.length)
     setup.log.warn("ADMIN_IDS is empty, so nobody can allow groups. Send the bot /start to learn your id.");
+  logStrayRejections(setup.log);
   await runApp(setup, { channels, signal: shutdownSignal(), onStarted: reloadOnHangup(setup.log) });
 }

@@ -1,6 +1,6 @@
 import type { MembersAdmin } from "../admin/members.ts";
 import type { SettingsAdmin } from "../admin/settings.ts";
-import type { BotIdentity, MenuEntry } from "../api/channel.ts";
+import type { MenuEntry } from "../api/channel.ts";
 import type { ButtonAction, Command, CommandScope } from "../api/contract.ts";
 import type { Reply } from "../api/scope.ts";
 import { texts } from "../chats/texts.ts";
@@ -9,15 +9,12 @@ import { linkedChat } from "./keys/menu.ts";
 
 const words = defineTexts({
   en: {
-    hello: (bot: BotIdentity) =>
-      `Hello, I am ${bot.name}. In a group, mention @${bot.username} or reply to me, and I will answer.`,
     seeHelp: (userId: string) => `/help lists the commands. Your id is ${userId}.`,
     headings: { anyone: "Commands", admin: "For this group's admins", operator: "For operators" },
     nothingRunning: "Nothing is running.",
     reset: "This conversation starts afresh.",
   },
   "zh-CN": {
-    hello: (bot) => `你好，我是 ${bot.name}。在群里 @${bot.username} 或回复我，我就会回答。`,
     seeHelp: (userId) => `发送 /help 查看命令。你的 ID 是 ${userId}。`,
     headings: { anyone: "命令", admin: "群管理员命令", operator: "运营者命令" },
     nothingRunning: "现在没有正在进行的回答。",
@@ -35,7 +32,7 @@ function help(menu: MenuEntry[], { chat, speaker }: CommandScope): string {
       ...entries.map(({ name, description }) => `/${name} — ${description[chat.locale]}`),
     ].join("\n");
   });
-  return [say.hello(chat.bot), ...sections].join("\n\n");
+  return [texts[chat.locale].hello(chat.bot), ...sections].join("\n\n");
 }
 
 export function basicCommands(
@@ -50,11 +47,17 @@ export function basicCommands(
     const id = await admin.members.idOf(speaker);
     const say = texts[chat.locale];
     const refusal = chat.kind === "private" ? say.privateNotAllowed(id) : say.groupNotAllowed(chat.address);
-    return `${words[chat.locale].hello(chat.bot)}\n${chat.allowed ? words[chat.locale].seeHelp(id) : refusal}`;
+    return `${say.hello(chat.bot)}\n${chat.allowed ? words[chat.locale].seeHelp(id) : refusal}`;
   }
 
   return [
-    { name: "start", description: { en: "Say hello", "zh-CN": "打个招呼" }, anywhere: true, run: start },
+    {
+      name: "start",
+      description: { en: "Say hello", "zh-CN": "打个招呼" },
+      anywhere: true,
+      passesSlowTurns: true,
+      run: start,
+    },
     {
       name: "help",
       description: { en: "List the commands", "zh-CN": "查看命令列表" },

@@ -13,7 +13,7 @@ import type { Catalog } from "../host/registry.ts";
 import { labelIn } from "../lib/text/locale.ts";
 import { basicCommands } from "./basic.ts";
 import { keysAction } from "./keys/index.ts";
-import { memberCommands } from "./members.ts";
+import { forgetButton, memberCommands } from "./members.ts";
 import { operatorCommands } from "./operators.ts";
 import { panel } from "./panel/index.ts";
 import { wordingRefusals } from "./refusals.ts";
@@ -48,7 +48,7 @@ export function builtInParts(admin: UseCases, menu: () => MenuEntry[], config: C
       whitelist,
       ...operatorCommands(admin),
     ],
-    buttons: { ...panelButtons, keys, whitelist: whitelistButton },
+    buttons: { ...panelButtons, keys, whitelist: whitelistButton, forgetme: forgetButton(admin.members) },
   });
 }
 

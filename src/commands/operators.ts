@@ -79,6 +79,7 @@ export function operatorCommands({ usage, config }: { usage: UsageAdmin; config:
     },
     {
       name: "caps",
+      passesSlowTurns: true,
       description: { en: "Show or override a group's daily caps", "zh-CN": "查看或修改某个群的每日上限" },
       run: (scope) =>
         caps(usage, scope).catch(onRefusal(["not_found", "invalid"], () => words[scope.chat.locale].capsUsage)),

@@ -9,6 +9,7 @@ function inWords({ reason, message }: Refusal, locale: Locale): string {
   const say = texts[locale];
   const fixed = {
     not_admin: say.adminsOnly,
+    rights_unknown: say.rightsUnknown,
     not_operator: say.operatorsOnly,
     shared_identity: say.sharedIdentity,
     not_found: say.staleButton,

@@ -1,5 +1,6 @@
 import type { UsageAdmin, UsageLine, UsageView } from "../admin/usage.ts";
 import type { Command } from "../api/contract.ts";
+import { setting } from "../api/setting.ts";
 import type { Locale } from "../lib/text/locale.ts";
 import { defineTexts, labelIn } from "../lib/text/locale.ts";
 
@@ -67,9 +68,12 @@ export function usageCommand(usage: UsageAdmin): Command {
     name: "usage",
     description: { en: "What this chat has used", "zh-CN": "查看本群用量" },
     urgent: true,
-    run: async ({ chat, speaker }) => ({
-      text: usageReport(await usage.view(speaker, chat.id), chat.locale),
-      markdown: true,
-    }),
+    async run({ chat, speaker, args }) {
+      const namesChat = setting.id().safeParse(args).success;
+      const view = namesChat
+        ? { ...(await usage.viewAsOperator(speaker, args)), yours: undefined }
+        : await usage.view(speaker, chat.id);
+      return { text: usageReport(view, chat.locale), markdown: true };
+    },
   };
 }

@@ -42,6 +42,7 @@ export function whitelisting(groups: AccessAdmin, locale: Locale): { command: Co
   return {
     command: {
       name: "whitelist",
+      passesSlowTurns: true,
       description: { en: "List, add or remove allowed groups", "zh-CN": "查看、添加或移除允许的群组" },
       access: "operator",
       anywhere: true,

@@ -17,6 +17,7 @@ const ELSEWHERE: ChannelProfile = {
   bot: UNKNOWN_BOT,
   limits: { textChars: 2000, textEntities: 100, fileBytes: 50 * 2 ** 20, chatRate: NO_RATE, overallRate: NO_RATE },
   solo: false,
+  scripted: false,
   can: (capability) => capability === "buttons" || capability === "edit",
   privateLink: () => undefined,
 };

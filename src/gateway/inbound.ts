@@ -5,8 +5,13 @@ import type { ChatEvent, Inbound, Message, Sender } from "../api/events.ts";
 import { storable } from "../lib/text/clip.ts";
 import type { IdReader } from "./ids.ts";
 
-function senderIn(read: IdReader, { id, name, kind }: Sender<string>): Sender {
-  return { id: kind === "user" || kind === "bot" ? read.person(id) : read.group(id), name: storable(name), kind };
+function senderIn(read: IdReader, { id, name, kind, username }: Sender<string>): Sender {
+  return {
+    id: kind === "user" || kind === "bot" ? read.person(id) : read.group(id),
+    name: storable(name),
+    kind,
+    username,
+  };
 }
 
 function messageIn(read: IdReader, address: number, message: Message<string>): Message {
@@ -45,6 +50,7 @@ function eventIn(read: IdReader, address: number, event: ChatEvent<string>): Cha
     case "moved":
       return { ...event, to: read.group(event.to) };
     case "removed":
+    case "muted":
       return event;
   }
 }

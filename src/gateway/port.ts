@@ -29,6 +29,7 @@ export interface ChannelProfile {
   readonly bot: BotIdentity;
   readonly limits: ChannelLimits;
   readonly solo: boolean;
+  readonly scripted: boolean;
   can(capability: Capability): boolean;
   privateLink(payload: string): string | undefined;
 }
@@ -52,6 +53,10 @@ export class Port implements ChannelProfile {
 
   get solo(): boolean {
     return this.channel.solo ?? false;
+  }
+
+  get scripted(): boolean {
+    return this.channel.scripted ?? false;
   }
 
   can(capability: Capability): boolean {
@@ -156,14 +161,19 @@ export class Port implements ChannelProfile {
     await within(LOOKUP_DEADLINE, this.channel.can.buttons?.answer(pressId, toast));
   }
 
-  /** Someone from another channel is no admin here, whatever their id there. */
-  async isAdmin(address: number, userId: number): Promise<boolean> {
+  /** Someone from another channel is no admin here, whatever their id there. Undefined if the platform does not say. */
+  async isAdmin(address: number, userId: number): Promise<boolean | undefined> {
     const [chat, user] = [await this.ids.idOf(address), await this.ids.idOf(userId)];
     if (chat === undefined || user === undefined) return false;
     return within(LOOKUP_DEADLINE, this.channel.isAdmin(chat, user)).catch((err: unknown) => {
       this.log.warn({ err }, "could not look up an admin");
-      return false;
+      return undefined;
     });
+  }
+
+  async mayWrite(at: ChatAddress): Promise<boolean | undefined> {
+    const asking = this.#destination(at).then((to) => this.channel.can.mayWrite?.(to));
+    return within(LOOKUP_DEADLINE, asking).catch(() => undefined);
   }
 
   async publishMenu(entries: MenuEntry[], locale: Locale, operatorIds: number[]): Promise<void> {

@@ -109,7 +109,8 @@ export class Actions {
     speaker: Speaker,
     access: Access | undefined,
   ): Promise<string | undefined> {
-    if (await this.needs.rights.allow(conversation, speaker, access)) return undefined;
+    const allowed = await this.needs.rights.allow(conversation, speaker, access);
+    if (allowed !== false) return allowed ? undefined : texts[conversation.locale].rightsUnknown;
     return texts[conversation.locale][access === "operator" ? "operatorsOnly" : "adminsOnly"];
   }
 

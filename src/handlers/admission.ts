@@ -8,8 +8,11 @@ import { isOperator } from "../chats/rights.ts";
 import { admissionTexts, chatLabel, texts } from "../chats/texts.ts";
 import type { Job } from "../inbox/job.ts";
 import { clip, oneLine } from "../lib/text/clip.ts";
-import { HOUR } from "../lib/time.ts";
+import { HOUR, pause, SECOND } from "../lib/time.ts";
 import type { Store } from "../store/index.ts";
+
+/** How long news is waited for that a group which seems new is a known one under a new id. */
+const MOVE_PATIENCE = 4 * SECOND;
 
 export interface AdmissionNeeds {
   store: Store;
@@ -21,13 +24,20 @@ export interface AdmissionNeeds {
 export class Admission {
   constructor(private readonly needs: AdmissionNeeds) {}
 
-  async onAdded({ conversation }: Job, by: Sender): Promise<void> {
+  async onAdded(
+    { conversation, receivedAt, signal }: Job,
+    { by, mayBeMove }: { by: Sender; mayBeMove?: boolean },
+  ): Promise<void> {
     const { store, access } = this.needs;
     const { chatId, kind, config, sponsored, allowed } = conversation;
     if (kind !== "group" || sponsored) return;
-    if (isOperator(by, config)) await access.setAccess(by, chatId, "allowed");
-    else if (!allowed && (await store.limits.once(`request:${chatId}`, HOUR)))
-      await this.#askOperators(conversation, by);
+    if (isOperator(by, config)) return void (await access.setAccess(by, chatId, "allowed"));
+    if (allowed) return;
+    if (mayBeMove) await pause(Math.min(MOVE_PATIENCE, receivedAt + MOVE_PATIENCE - Date.now()), signal);
+    signal.throwIfAborted();
+    // A move takes away the record that was made for the new id.
+    const isNew = (await store.chats.find(chatId)) !== undefined;
+    if (isNew && (await store.limits.once(`request:${chatId}`, HOUR))) await this.#askOperators(conversation, by);
   }
 
   /** Tells a chat that may not use the bot so, at most once an hour. The operators hear of a group once. */

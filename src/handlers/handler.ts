@@ -6,16 +6,20 @@ import { Admission } from "./admission.ts";
 import { answerGuest } from "./guests.ts";
 import type { MessagesNeeds } from "./messages.ts";
 import { Messages } from "./messages.ts";
+import type { QuestionsNeeds } from "./questions.ts";
+import { Questions } from "./questions.ts";
 import type { TimersNeeds } from "./timers.ts";
 import { runTimer } from "./timers.ts";
 
-export type HandlerNeeds = Omit<MessagesNeeds & ActionsNeeds, "actions" | "admission"> & AdmissionNeeds & TimersNeeds;
+export type HandlerNeeds = Omit<MessagesNeeds & ActionsNeeds & QuestionsNeeds, "actions" | "admission" | "questions"> &
+  AdmissionNeeds &
+  TimersNeeds;
 
 /** Returns what handles one event from the inbox. */
 export function createHandler(needs: HandlerNeeds): (job: Job) => Promise<void> {
   const admission = new Admission(needs);
   const actions = new Actions({ ...needs, admission });
-  const messages = new Messages({ ...needs, admission, actions });
+  const messages = new Messages({ ...needs, admission, actions, questions: new Questions({ ...needs, admission }) });
   return async (job) => {
     const { event, conversation } = job;
     switch (event.type) {
@@ -24,7 +28,7 @@ export function createHandler(needs: HandlerNeeds): (job: Job) => Promise<void> 
       case "button":
         return actions.pressButton(job, event.press);
       case "added":
-        return admission.onAdded(job, event.by);
+        return admission.onAdded(job, event);
       case "joined":
         return conversation.allowed ? needs.hooks.onJoin(conversation, event.members) : undefined;
       case "guest":

@@ -16,7 +16,7 @@ export class Handles {
 
   speaker(conversation: Conversation, sender: Sender): Speaker {
     const { id, name, kind } = sender;
-    const isAdmin = (): Promise<boolean> => this.needs.rights.isAdmin(conversation, sender);
+    const isAdmin = async (): Promise<boolean> => (await this.needs.rights.isAdmin(conversation, sender)) ?? false;
     return { id, name, kind, isOperator: isOperator(sender, conversation.config), isAdmin };
   }
 

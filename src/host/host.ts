@@ -66,7 +66,8 @@ export function hostFor(needs: HostNeeds, plugin: Plugin, config: Config): Host 
         .filter(({ kind, allowed }) => allowed && kind !== "guest")
         .map(({ chatId }) => chatId),
     plugin: <Api>(other: string) =>
-      registry.current.parts("provides").find(({ owner }) => owner === other)?.item as Api,
+      (registry.coming?.find(({ owner }) => owner === other)?.item.provides ??
+        registry.current.parts("provides").find(({ owner }) => owner === other)?.item) as Api,
     hideSecrets: (secrets) => needs.redactor.add(...secrets),
     alertOperators: (kind, text) => needs.alerts.alert(`${name} ${kind}`, text),
   };

@@ -68,37 +68,61 @@ export class Plugins {
     return this.needs.installed.filter(({ plugin }) => key in (plugin.config ?? {})).every(takesIt);
   }
 
-  /** Moves to another config, calling `commit` at the moment of the change. If a plugin cannot start, nothing changes. */
-  async switchTo({ config, changed }: ConfigChange, commit: () => void): Promise<void> {
-    const { installed, registry, runner, background } = this.needs;
+  /** A plugin's channel starts and stops only with the process. */
+  canSwitch(current: Config, wanted: Config): boolean {
+    return this.needs.installed.every(
+      ({ plugin }) => !plugin.channel || isEnabled(plugin, current) === isEnabled(plugin, wanted),
+    );
+  }
+
+  /**
+   * Moves to another config. At the moment of the change it calls `commit` with the keys that a plugin failed to take.
+   * If a plugin cannot start, nothing changes.
+   */
+  async switchTo(change: ConfigChange, commit: (notTaken: string[]) => void): Promise<void> {
+    const { registry, runner, background } = this.needs;
     const before = registry.current;
-    const contributions = await this.#contributions(config);
-    const catalog = this.#catalog(contributions, config);
-    const added = contributions.filter((one) => this.#live.get(one.owner) !== one);
+    const added: Contribution[] = [];
     try {
-      for (const contribution of added) await this.#start(contribution);
+      const contributions = await this.#contributions(change.config);
+      const catalog = this.#catalog(contributions, change.config);
+      for (const contribution of contributions.filter((one) => this.#live.get(one.owner) !== one)) {
+        added.push(contribution);
+        await this.#start(contribution);
+      }
+      commit(await this.#reconfigure(change));
+      this.#adopt(contributions, catalog);
     } catch (error) {
+      registry.coming = undefined;
       await Promise.all(added.map((contribution) => this.#stop(contribution)));
       throw error;
     }
-    commit();
-    this.#adopt(contributions, catalog);
-
-    for (const { plugin } of installed) {
-      const running = this.#live.get(plugin.name);
-      if (!running || added.includes(running)) continue;
-      const onConfig = partOf(running, "onConfig")?.item;
-      if (onConfig && changed.some((key) => key in (plugin.config ?? {})))
-        await runner.notify("onConfig", plugin.name, () => onConfig(ownKeysOf(plugin, config)));
-      for (const { owner } of added)
-        await runner.notify("onPluginStart", plugin.name, () => partOf(running, "onPluginStart")?.item(owner));
-      if (!isEnabled(plugin, config) && before.owners.includes(plugin.name))
-        background.run(`stopping ${plugin.name}`, () => this.#retire(running));
+    for (const running of [...this.#live.values()].filter((one) => !added.includes(one))) {
+      const { owner } = running;
+      for (const other of added)
+        await runner.notify("onPluginStart", owner, () => partOf(running, "onPluginStart")?.item(other.owner));
+      if (before.owners.includes(owner) && !registry.current.owners.includes(owner))
+        background.run(`stopping ${owner}`, () => this.#retire(running));
     }
+  }
+
+  /** Returns the keys of the plugins that failed. */
+  async #reconfigure({ config, changed }: ConfigChange): Promise<string[]> {
+    const notTaken: string[] = [];
+    for (const { plugin } of this.needs.installed) {
+      const running = this.#live.get(plugin.name);
+      const onConfig = running && partOf(running, "onConfig")?.item;
+      const keys = changed.filter((key) => key in (plugin.config ?? {}));
+      if (!onConfig || !keys.length) continue;
+      if (!(await this.needs.runner.notify("onConfig", plugin.name, () => onConfig(ownKeysOf(plugin, config)))))
+        notTaken.push(...keys);
+    }
+    return notTaken;
   }
 
   async #contributions(config: Config): Promise<Contribution[]> {
     const contributions: Contribution[] = [];
+    this.needs.registry.coming = contributions;
     for (const { plugin, isOutside } of this.needs.installed.filter((one) => isEnabled(one.plugin, config))) {
       contributions.push(
         this.#live.get(plugin.name) ?? { owner: plugin.name, item: await this.#setUp(plugin, config), isOutside },
@@ -127,6 +151,7 @@ export class Plugins {
     for (const warning of catalog.warnings) if (!registry.current.warnings.includes(warning)) log.warn(warning);
     for (const contribution of contributions) this.#live.set(contribution.owner, contribution);
     registry.current = catalog;
+    registry.coming = undefined;
   }
 
   async #start(contribution: Contribution): Promise<void> {

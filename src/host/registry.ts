@@ -92,4 +92,6 @@ export function partOf<Name extends keyof PluginParts>(
 /** The catalog of the plugins that are running now. A reload swaps it whole. */
 export interface Registry {
   current: Catalog;
+  /** While plugins are being set up and started: those that the next catalog will have, so far. */
+  coming?: Contribution[];
 }

@@ -7,6 +7,7 @@ import type { Lane } from "../store/inbox.ts";
 import { laneOf } from "../store/inbox.ts";
 import type { Store } from "../store/index.ts";
 import type { Due } from "../store/timers.ts";
+import { TIMER_KEY } from "./lane-worker.ts";
 import type { Payloads } from "./payload.ts";
 
 /** How soon a timer is noticed that another process set, or whose time moved with the system's clock. */
@@ -77,7 +78,7 @@ export class Clock {
       chat_id: timer.chatId,
       thread_id: timer.threadId,
       lane: timer.lane,
-      order_key: `timer ${timer.owner}`,
+      order_key: TIMER_KEY + timer.owner,
       payload: payloads.encode(await conversations.open(timer), { type: "timer" }),
       created_at: Date.now(),
     };

@@ -34,7 +34,7 @@ export interface InboxNeeds extends JobNeeds {
 export class Inbox {
   /** A set for each channel and kind, so that urgent events never wait for a worker that plain ones have taken. */
   readonly #lanes = new LaneGroups();
-  readonly #workers = new Map<string, LaneWorker>();
+  readonly #workers = new Map<string, { worker: LaneWorker; controls: Set<JobControl> }>();
   readonly #running = new Map<number, { control: JobControl; done: Promise<void> }>();
   readonly #background = new PQueue({ concurrency: BACKGROUND_AT_ONCE });
 
@@ -61,12 +61,14 @@ export class Inbox {
   }
 
   wake(channel: string, lane: Lane): void {
-    this.#workerOf(lane)?.nudge();
+    this.#noteArrival(lane);
     this.#lanes.wake(`${channel}.${lane.kind}`, laneName(lane));
   }
 
-  #workerOf(lane: Lane): LaneWorker | undefined {
-    return this.#workers.get(`${lane.kind} ${laneName(lane)}`);
+  #noteArrival(lane: Lane): void {
+    const busy = this.#workers.get(`${lane.kind} ${laneName(lane)}`);
+    busy?.worker.nudge();
+    for (const control of busy?.controls ?? []) void control.noteArrival();
   }
 
   /** Ends the jobs that have been marked, where they are running here. */
@@ -74,14 +76,13 @@ export class Inbox {
     for (const id of jobIds) this.#running.get(id)?.control.interrupt({ [how]: 1 });
   }
 
-  /** Looks for what other processes have taken in: a /stop, or a question that waits behind a slow turn here. */
+  /** Looks for what other processes have taken in: a /stop, or an event that waits behind a turn here. */
   async watch(channels: Iterable<string>): Promise<void> {
     const { inbox } = this.needs.store;
     if (!this.#running.size) return;
     for (const row of await inbox.marked()) this.#running.get(row.id)?.control.interrupt(row);
-    if (![...this.#workers.values()].some((worker) => worker.hasSlowJob)) return;
     for (const channel of channels) {
-      for (const lane of await inbox.busyLanes(channel, { unstarted: true })) this.#workerOf(lane)?.nudge();
+      for (const lane of await inbox.busyLanes(channel, { unstarted: true })) this.#noteArrival(lane);
     }
   }
 
@@ -106,8 +107,13 @@ export class Inbox {
     const { kind } = lane;
     if (kind === "background") return this.#background.add(() => this.#step(lane, closing));
     const name = `${kind} ${laneName(lane)}`;
-    const worker = new LaneWorker(this.needs.store.inbox, { ...lane, kind }, (row) => this.#run(row));
-    this.#workers.set(name, worker);
+    const controls = new Set<JobControl>();
+    const worker = new LaneWorker(this.needs.store.inbox, { ...lane, kind }, (row) => {
+      const control = new JobControl();
+      controls.add(control);
+      return this.#run(row, control).finally(() => controls.delete(control));
+    });
+    this.#workers.set(name, { worker, controls });
     await worker.drain(closing).finally(() => this.#workers.delete(name));
     return undefined;
   }
@@ -116,12 +122,11 @@ export class Inbox {
   async #step(lane: Lane, closing: AbortSignal): Promise<number | undefined> {
     const row = closing.aborted ? undefined : await this.needs.store.inbox.startNext(lane);
     if (!row) return undefined;
-    await this.#run(row);
+    await this.#run(row, new JobControl());
     return 0;
   }
 
-  #run(row: InboxRow): Promise<void> {
-    const control = new JobControl();
+  #run(row: InboxRow, control: JobControl): Promise<void> {
     control.interrupt(row);
     const done = this.#attempt(row, control).finally(() => this.#running.delete(row.id));
     this.#running.set(row.id, { control, done });

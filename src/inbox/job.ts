@@ -10,7 +10,7 @@ import { laneOf } from "../store/inbox.ts";
 import type { Store } from "../store/index.ts";
 import type { Payloads } from "./payload.ts";
 
-/** Why a job's signal aborts when a member ends it. Any other reason means that the process is ending. */
+/** Why a job's signal aborts when a member ends it. After any other reason the job runs again. */
 export class Stopped extends Error {
   constructor() {
     super("stopped by a member");
@@ -23,8 +23,11 @@ export class Superseded extends Error {}
 /** Ends a running job. /stop always does, and /cancel only once the job has said that it should. */
 export class JobControl {
   readonly #controller = new AbortController();
+  hasArrivals = false;
   #cancelled = false;
   #endsOnCancel = false;
+  /** Asked when another event has joined the job's lane. */
+  shouldRestart: (() => Promise<boolean>) | undefined;
 
   constructor() {
     setMaxListeners(0, this.signal);
@@ -45,10 +48,18 @@ export class JobControl {
     this.interrupt({});
   }
 
+  async noteArrival(): Promise<void> {
+    this.hasArrivals = true;
+    // A job whose signal aborts for any reason but `Stopped` stays in its lane, and so runs again.
+    if (await this.shouldRestart?.().catch(() => false)) this.#controller.abort(new Error("the question has grown"));
+  }
+
   shutDown(): void {
     this.#controller.abort(new Error("the bot is shutting down"));
   }
 }
+
+const MAX_RESTARTS = 3;
 
 export interface JobNeeds {
   store: Store;
@@ -62,14 +73,17 @@ export class Job {
   readonly receivedAt: number;
   readonly event: InboxEvent;
   readonly signal: AbortSignal;
+  readonly conversation: Conversation;
   readonly isBackground: boolean;
+  /** It has run before, and may have got some of its way. */
+  readonly isRetry: boolean;
   finished = false;
   #progress: string | null;
 
   constructor(
     private readonly needs: JobNeeds,
     private readonly row: InboxRow,
-    readonly conversation: Conversation,
+    conversation: Conversation,
     private readonly control: JobControl,
   ) {
     this.id = row.id;
@@ -79,6 +93,9 @@ export class Job {
     const event = needs.payloads.decode<InboxEvent>(conversation, row.payload);
     this.event = row.address === null || row.address === conversation.address ? event : fromEarlierAddress(event);
     this.#progress = row.progress;
+    this.isRetry = row.starts > 1;
+    const message = this.event.type === "message" ? this.event.message : undefined;
+    this.conversation = message?.inReplyThread ? conversation.anchoredAt(message.id) : conversation;
   }
 
   /** When the member did it. An edit has the date of its message, which says nothing of that. */
@@ -90,6 +107,13 @@ export class Job {
   /** From now on /cancel ends the job, even one that came while it waited. */
   endOnCancel(): void {
     this.control.endOnCancel();
+  }
+
+  /** Has the job begin again if `check` says so after another event has joined its lane. That happens only a few times. */
+  restartIf(check: () => Promise<boolean>): void {
+    if (this.row.starts > MAX_RESTARTS) return;
+    this.control.shouldRestart = check;
+    if (this.control.hasArrivals) void this.control.noteArrival();
   }
 
   /** What this or an earlier run saved. */

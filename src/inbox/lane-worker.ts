@@ -7,14 +7,17 @@ const PACE = {
   urgent: { patience: 250, atOnce: 32 },
 };
 
+/** What the order keys of timers start with. */
+export const TIMER_KEY = "timer ";
+
 /**
  * The event that may start beside slow jobs with these order keys. Events with one key keep their order, and one
- * with no key keeps its order with all.
+ * with no key keeps its order with all but timers, which may run for hours.
  */
 export function nextBeside(heads: LaneHead[], running: (string | null)[]): LaneHead | undefined {
   if (running.includes(null)) return undefined;
   const next = heads.find(({ order_key }) => !running.includes(order_key));
-  return next?.order_key === null ? undefined : next;
+  return next?.order_key === null && !running.every((key) => key?.startsWith(TIMER_KEY)) ? undefined : next;
 }
 
 interface Running {
@@ -35,10 +38,6 @@ export class LaneWorker {
     private readonly lane: Lane & { kind: keyof typeof PACE },
     private readonly attempt: (row: InboxRow) => Promise<void>,
   ) {}
-
-  get hasSlowJob(): boolean {
-    return [...this.#running].some(({ slow }) => slow);
-  }
 
   /** Something has changed that may let another job start. */
   nudge(): void {

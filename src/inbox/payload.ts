@@ -3,6 +3,10 @@ import type { Conversation } from "../chats/conversation.ts";
 import type { MasterKey } from "../lib/master-key.ts";
 import { BINDINGS, isSealed } from "../store/sealed.ts";
 
+export function redactedJson(conversation: Conversation, value: object): string {
+  return JSON.stringify(value, (_, field: unknown) => (typeof field === "string" ? conversation.redact(field) : field));
+}
+
 /** How events and their progress are kept in the inbox. */
 export class Payloads {
   constructor(private readonly masterKey: MasterKey) {}
@@ -11,9 +15,7 @@ export class Payloads {
   encode(conversation: Conversation, value: object): string {
     if (conversation.oneToOne || conversation.kind === "guest")
       return this.masterKey.seal(JSON.stringify(value), BINDINGS.event(conversation.chatId));
-    return JSON.stringify(value, (_, field: unknown) =>
-      typeof field === "string" ? conversation.redact(field) : field,
-    );
+    return redactedJson(conversation, value);
   }
 
   decode<Value>({ chatId }: ConversationKey, stored: string): Value {

@@ -1,3 +1,9 @@
+/** Lets work give its slot up while it waits for something else. Both calls are safe to repeat. */
+export interface Slot {
+  release(): void;
+  take(): Promise<void>;
+}
+
 /** A limited number of slots. A freed one goes to the next key in turn, so no key's backlog holds up another. */
 export class FairSlots<Key> {
   /** In the order in which the keys are served. */
@@ -6,16 +12,33 @@ export class FairSlots<Key> {
 
   constructor(private readonly limit: () => number) {}
 
-  /** The signal ends the wait. Work that has begun keeps its slot until it settles. */
-  async run<Result>(key: Key, signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
-    signal.throwIfAborted();
-    if (this.#taken < this.limit() && !this.#waiting.size) this.#taken++;
-    else await this.#wait(key, signal);
+  /** How many wait behind another of their own key. */
+  get backlog(): number {
+    return [...this.#waiting.values()].reduce((sum, queue) => sum + queue.size - 1, 0);
+  }
+
+  /** The signal ends the wait. Work that has begun keeps its slot until it settles, or lends it. */
+  async run<Result>(key: Key, signal: AbortSignal, work: (slot: Slot) => Promise<Result>): Promise<Result> {
+    let held = false;
+    const slot: Slot = {
+      take: async () => {
+        if (held) return;
+        signal.throwIfAborted();
+        if (this.#taken < this.limit() && !this.#waiting.size) this.#taken++;
+        else await this.#wait(key, signal);
+        held = true;
+      },
+      release: () => {
+        if (held) this.#taken--;
+        held = false;
+        this.#handOut();
+      },
+    };
+    await slot.take();
     try {
-      return await work();
+      return await work(slot);
     } finally {
-      this.#taken--;
-      this.#handOut();
+      slot.release();
     }
   }
 

@@ -35,6 +35,8 @@ export interface Audience {
 export interface Placement {
   replyTo?: number;
   replaces?: number;
+  /** What every message replies to that replies to nothing else, so that it stays in its thread. */
+  anchor?: number;
   isAnswer?: boolean;
 }
 
@@ -94,14 +96,14 @@ function asStartAndFile(
   const [start = plainText("")] = splitFor(audience.profile, content, note.length + 1);
   return [
     { type: "text", content: followedBy(start, note), replyTo: placement.replyTo, replaces: placement.replaces },
-    { type: "file", name: "answer.md", bytes },
+    { type: "file", name: "answer.md", bytes, replyTo: placement.anchor },
   ];
 }
 
 /** The first message replies or replaces, and the last one has the buttons. */
 export function deliveriesOf(reply: Reply, audience: Audience, placement: Placement = {}): Delivery[] {
   const { profile } = audience;
-  const { replyTo, replaces, isAnswer } = placement;
+  const { anchor, replyTo = anchor, replaces, isAnswer } = placement;
   const { buttons: rows, ...answer }: Exclude<Reply, string> = typeof reply === "string" ? { text: reply } : reply;
   const keyboard = rows
     ?.filter((row) => row.length)
@@ -118,7 +120,7 @@ export function deliveriesOf(reply: Reply, audience: Audience, placement: Placem
   return parts.map((part, index) => ({
     type: "text",
     content: part,
-    ...(index === 0 && { replyTo, replaces }),
+    ...(index === 0 ? { replyTo, replaces } : { replyTo: anchor }),
     ...(index === parts.length - 1 && { keyboard: menu ? undefined : keyboard, screen }),
   }));
 }

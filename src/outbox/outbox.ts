@@ -1,30 +1,31 @@
 import { setMaxListeners } from "node:events";
 import { DeliveryError } from "../api/channel.ts";
 import type { ChatAddress, ConversationKey } from "../api/events.ts";
-import type { Gateway } from "../gateway/gateway.ts";
 import type { LanesFactory } from "../lib/lanes.ts";
 import { LaneGroups } from "../lib/lanes.ts";
-import type { Logger } from "../lib/log.ts";
 import type { MasterKey } from "../lib/master-key.ts";
 import { plainText } from "../lib/text/rich-text.ts";
-import { backoff, DAY, pause, SECOND } from "../lib/time.ts";
+import { backoff, pause, SECOND } from "../lib/time.ts";
 import { untilStored } from "../store/faults.ts";
 import type { Store } from "../store/index.ts";
 import type { Delivery, Origin, OutboxRow } from "../store/outbox.ts";
 import { BINDINGS } from "../store/sealed.ts";
 import { Pacing } from "./pacing.ts";
+import type { RecoveryNeeds } from "./recovery.ts";
+import { recover } from "./recovery.ts";
 import { SendGate } from "./send-gate.ts";
-
-/** A message that fails this long, and this often, would otherwise block its chat for ever. */
-const GIVE_UP = { afterMs: 2 * DAY, afterAttempts: 1000 };
 
 type Recipient = ChatAddress & ConversationKey;
 
-export interface OutboxNeeds {
-  store: Store;
-  gateway: Gateway;
+/** How long whoever sends a file waits to hear that it is refused. */
+const REFUSAL_PATIENCE = 5 * SECOND;
+
+export interface OutboxNeeds extends RecoveryNeeds {
   masterKey: MasterKey;
-  log: Logger;
+}
+
+function isDue(row: OutboxRow | undefined): boolean {
+  return row !== undefined && row.retryAt <= Date.now();
 }
 
 /** The one way out. Each chat's messages are stored, then sent in order, however long that takes. */
@@ -39,12 +40,12 @@ export class Outbox {
     this.#pacing = new Pacing(needs.store.limits, needs.gateway);
   }
 
-  /** Pass `store` to commit the messages together with other changes. */
-  async post(to: Recipient, deliveries: Delivery[], options: Origin & { store?: Store } = {}): Promise<void> {
+  /** Pass `store` to commit the messages together with other changes. Returns the id of the last. */
+  async post(to: Recipient, deliveries: Delivery[], options: Origin & { store?: Store } = {}): Promise<number> {
     const stored = deliveries.map((delivery) => this.#sealed(delivery));
-    await (options.store ?? this.needs.store).transaction(async (store) => {
-      await store.outbox.add(to, stored, options);
+    return (options.store ?? this.needs.store).transaction(async (store) => {
       store.afterCommit(() => this.#lanes.wake(to.channel, String(to.chatId)));
+      return store.outbox.add(to, stored, options);
     });
   }
 
@@ -70,13 +71,25 @@ export class Outbox {
   async ifSpare(to: Recipient, call: () => Promise<void>): Promise<void> {
     const { store, log } = this.needs;
     await this.#gates.get(to.channel)?.preview(async () => {
-      if ((await store.outbox.next(to.chatId)) || !(await this.#pacing.takeSpare(to))) return;
+      if (isDue(await store.outbox.next(to.chatId)) || !(await this.#pacing.takeSpare(to))) return;
       await this.#pacing.noteSent(to);
       await call().catch(async (err: unknown) => {
         log.debug({ chat: to.chatId, err }, "a preview was not shown");
         if (err instanceof DeliveryError && err.failure.kind === "wait") await this.#pacing.pause(to, err.failure.ms);
       });
     });
+  }
+
+  /** Why the platform refused a message, if that is the next to go and the refusal comes soon. */
+  async refusalOf(to: Recipient, id: number): Promise<string | undefined> {
+    const { outbox } = this.needs.store;
+    const until = this.#gates.has(to.channel) ? performance.now() + REFUSAL_PATIENCE : 0;
+    for (let looks = 0; performance.now() < until; looks++) {
+      const next = await outbox.next(to.chatId);
+      if (next?.id !== id || next.attempts) break;
+      await pause(backoff(looks, 10, 250), this.#closed.signal);
+    }
+    return outbox.refusalOf(id);
   }
 
   /** Resolves when this process has sent what it can to the chat. */
@@ -117,14 +130,14 @@ export class Outbox {
     while (!closing.aborted) {
       const first = await outbox.next(chatId);
       if (!first) break;
-      const blockedFor = await this.#pacing.blockedFor(first);
+      const blockedFor = isDue(first) ? await this.#pacing.blockedFor(first) : first.retryAt - Date.now();
       // Looked at again now and then, since the rate may be raised meanwhile.
       if (blockedFor) return Math.min(blockedFor, 5 * SECOND);
       const wait = await this.#pacing.reserve(first);
       await pause(wait, closing);
       // A /stop may have dropped it during the wait.
       const row = wait ? await outbox.next(chatId) : first;
-      if (row) await gate.send(row.delivery, async () => (closing.aborted ? undefined : this.#send(row)));
+      if (row && isDue(row)) await gate.send(row.delivery, async () => (closing.aborted ? undefined : this.#send(row)));
     }
     return undefined;
   }
@@ -137,7 +150,7 @@ export class Outbox {
         .port(row.channel)
         .deliver(row, this.#opened(row.delivery), `${row.createdAt}-${row.id}`);
     } catch (error) {
-      return this.#recover(row, error);
+      return recover(this.needs, this.#pacing, row, error);
     }
     const screen = row.delivery.type === "text" ? row.delivery.screen : undefined;
     const record = async ({ outbox, screens, limits }: Store): Promise<void> => {
@@ -148,33 +161,5 @@ export class Outbox {
     };
     // A send that is not recorded would be repeated.
     await untilStored(() => store.transaction(record), this.#closed.signal);
-  }
-
-  async #recover(row: OutboxRow, err: unknown): Promise<void> {
-    const { store, gateway, log } = this.needs;
-    const { chatId, channel, delivery, turnId } = row;
-    const failure = err instanceof DeliveryError ? err.failure : ({ kind: "transient" } as const);
-    const movedTo = failure.kind === "moved" ? await gateway.port(channel).numberOfGroup(failure.to) : row.address;
-    const hopeless = Date.now() - row.createdAt > GIVE_UP.afterMs && row.attempts >= GIVE_UP.afterAttempts;
-    const fields = { chat: chatId, err };
-    if (failure.kind === "wait") {
-      log.warn({ chat: chatId, seconds: failure.ms / SECOND }, "the platform asked this chat to wait");
-      await this.#pacing.pause(row, failure.ms);
-    } else if (movedTo !== row.address) {
-      await store.chats.move(chatId, movedTo);
-    } else if (failure.kind === "gone" && row.kind !== "guest") {
-      log.warn(fields, "the bot cannot write to this chat; dropped its unsent messages");
-      await store.chats.setGone(chatId, true);
-      await store.outbox.dropWaiting(chatId);
-    } else if (failure.kind === "transient" && !hopeless) {
-      log.warn(fields, "a send failed; trying again");
-      await store.outbox.countAttempt(row);
-      await this.#pacing.pause(row, backoff(row.attempts, 500, 30 * SECOND));
-    } else {
-      log["messageId" in delivery ? "debug" : "error"](fields, "a message was refused for good");
-      // A repeating task in a closed topic would otherwise be paid for with nobody to see it.
-      if (turnId && delivery.type === "text") await store.timers.pauseAfter(chatId, turnId);
-      await store.outbox.finish(row.id);
-    }
   }
 }

@@ -1,4 +1,4 @@
-import type { ChatActivity, Inbound } from "../api/events.ts";
+import type { ChatActivity, Inbound, PresenceChange } from "../api/events.ts";
 import { fromEarlierAddress } from "../api/events.ts";
 import type { Conversation, Conversations } from "../chats/conversation.ts";
 import type { OpenQuestions } from "../chats/open-questions.ts";
@@ -20,7 +20,7 @@ import { triage } from "./triage.ts";
 interface Arrival {
   key: string;
   conversation: Conversation;
-  event: ChatActivity | { type: "removed" };
+  event: ChatActivity | PresenceChange;
   triage: Triage;
 }
 
@@ -88,7 +88,7 @@ export class Intake {
     for (const { key, chat, threadId, event: given } of batch) {
       if (given.type === "moved") continue;
       const conversation = conversations.of(chats.get(chat.address) as ChatRecord, threadId);
-      if (given.type === "removed") {
+      if (given.type === "removed" || given.type === "muted") {
         arrivals.push({ key, conversation, event: given, triage: { to: "nowhere" } });
         continue;
       }
@@ -130,11 +130,12 @@ export class Intake {
     const jobs = await store.inbox.interruptible(conversation, rowId, senderId);
     const own = jobs.filter(({ sender_id }) => sender_id === senderId);
     // Of several answers in progress, a member who has one means that one.
-    const ids = (own.some(({ starts }) => starts > 0) ? own : jobs).map(({ id }) => id);
+    const meansOwn = own.some(({ starts }) => starts > 0);
+    const ids = (meansOwn ? own : jobs).map(({ id }) => id);
     await store.inbox.mark(ids, how);
     store.afterCommit(() => this.needs.inbox.interrupt(ids, how));
     if (how === "cancelled") return;
-    const cutShort = await store.outbox.cutAnswerShort(conversation);
+    const cutShort = !meansOwn && (await store.outbox.cutAnswerShort(conversation));
     if (event.type !== "message" || !(ids.length || cutShort)) return;
     await this.needs.replies.send(conversation, texts[conversation.locale].stopped, {
       replyTo: event.message.id,
@@ -151,6 +152,7 @@ async function notePresence(store: Store, arrivals: Arrival[]): Promise<void> {
     conversation: { chatId, record },
     event,
   } of arrivals) {
+    if (event.type === "muted") await store.chats.setMuted(chatId, event.until);
     const removed = event.type === "removed";
     if (removed) await store.outbox.dropWaiting(chatId);
     if (removed === (changed.get(chatId) ?? record.gone)) continue;

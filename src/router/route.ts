@@ -2,6 +2,8 @@ import type { Message } from "../api/events.ts";
 
 export const ANSWER_REASONS = ["private", "mention", "reply", "alias"] as const;
 export type AnswerReason = (typeof ANSWER_REASONS)[number];
+/** The reason of a message that was answered as part of the one before it. */
+export const CONTINUATION = "continuation";
 export type SilenceReason = "unaddressed" | "from_bot" | "other_command" | "muted" | "not_allowed";
 
 export type Route =
@@ -24,6 +26,10 @@ export interface RouteFacts {
 /** A letter or digit of a script that puts spaces between words. */
 const WORD_CHARACTER = /(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}])[\p{L}\p{N}_]/u;
 
+/** A link, a bare domain or an e-mail address. */
+const ADDRESS =
+  /https?:\/\/[^\s，。！？、；）]+|(?<![\w@.-])[\w@-]{1,64}(\.[\w@-]{1,64}){0,8}\.[a-z]{2,10}\b(\/[^\s，。！？、；）]*)?/g;
+
 /** "Al" is called in "hi Al" and "Al你好", but not in "also". */
 function calls(text: string, alias: string): boolean {
   const joined = (a = "", b = ""): boolean => WORD_CHARACTER.test(a) && WORD_CHARACTER.test(b);
@@ -35,9 +41,11 @@ function calls(text: string, alias: string): boolean {
 
 function addressedBy(message: Message, { isPrivate, aliases }: RouteFacts): AnswerReason | undefined {
   if (isPrivate) return "private";
+  // A forward's words were written elsewhere, by someone else.
+  if (message.forwardedFrom !== undefined) return undefined;
   if (message.mentionsMe) return "mention";
-  if (message.replyTo?.fromMe) return "reply";
-  const ownWords = message.forwardedFrom === undefined ? message.text.toLowerCase() : "";
+  if (message.replyTo?.fromMe && !message.mentionsAnotherBot) return "reply";
+  const ownWords = aliases.length ? message.text.replace(ADDRESS, " ").toLowerCase() : "";
   return aliases.some((alias) => calls(ownWords, alias.toLowerCase())) ? "alias" : undefined;
 }
 

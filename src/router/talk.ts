@@ -33,6 +33,7 @@ export function welcomesGuest({ allowed, config }: Conversation, { message: { se
 export function entryOf(conversation: Conversation, message: Message, reason: string): NewEntry {
   const { replyTo, attachments } = message;
   const quotedFiles = replyTo?.attachments.map(({ kind, name }) => `[${kind}: ${name}]`) ?? [];
+  const quoted = replyTo?.whole ? `[selected] ${replyTo.text}\n[from] ${replyTo.whole}` : replyTo?.text;
   return {
     chatId: conversation.chatId,
     threadId: conversation.threadId,
@@ -45,9 +46,10 @@ export function entryOf(conversation: Conversation, message: Message, reason: st
     attachments: attachments.length ? attachments : undefined,
     quote: replyTo && {
       sender: replyTo.sender,
-      text: conversation.redact([...quotedFiles, replyTo.text].join(" ").trim()),
+      text: conversation.redact([...quotedFiles, quoted].join(" ").trim()),
     },
     forwardedFrom: message.forwardedFrom,
+    albumId: message.albumId,
   };
 }
 

@@ -25,7 +25,8 @@ const INTERRUPTING = new Map<string, Interruption>([
   ["cancel", "cancelled"],
 ]);
 
-const TALK: Triage = { to: "plain", orderKey: "talk" };
+const TALK_KEY = "talk";
+const TALK: Triage = { to: "plain", orderKey: TALK_KEY };
 
 function fromMember({ id }: Sender, asks: boolean): Triage {
   return { to: "plain", orderKey: `member ${id}`, askerId: asks ? id : undefined };
@@ -41,9 +42,9 @@ function triageCommand(
   // In a group only an admin may cancel, which takes a question to the platform. Keys are never typed there.
   const acts = how === "cancelled" ? conversation.oneToOne : conversation.allowed;
   const interrupts = how && acts ? { how, senderId } : undefined;
-  return commands.get(name)?.item.urgent
-    ? { to: "urgent", orderKey: `command ${name} ${senderId}`, interrupts }
-    : { to: "plain", orderKey: null, interrupts };
+  const { urgent, passesSlowTurns } = commands.get(name)?.item ?? {};
+  if (urgent) return { to: "urgent", orderKey: `command ${name} ${senderId}`, interrupts };
+  return { to: "plain", orderKey: passesSlowTurns ? TALK_KEY : null, interrupts };
 }
 
 /**

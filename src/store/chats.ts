@@ -29,12 +29,25 @@ export interface ChatRecord {
   access: Tables["chats"]["access"];
   /** The bot was removed or blocked. */
   gone: boolean;
+  /** The bot may not speak there before this time. 0 if nothing says so. */
+  mutedUntil: number;
   settings: ChatSettings;
 }
 
 function toRecord(row: Selectable<Tables["chats"]>): ChatRecord {
-  const { id, channel, address, parent, kind, title, access, gone, settings } = row;
-  return { id, channel, address, parent, kind, title, access, gone: gone === 1, settings: JSON.parse(settings) };
+  const { id, channel, address, parent, kind, title, access, gone, muted_until: mutedUntil, settings } = row;
+  return {
+    id,
+    channel,
+    address,
+    parent,
+    kind,
+    title,
+    access,
+    gone: gone === 1,
+    mutedUntil,
+    settings: JSON.parse(settings),
+  };
 }
 
 const byId = precompiled((db: Db, id: number) => db.selectFrom("chats").selectAll().where("id", "=", id));
@@ -111,6 +124,10 @@ export class ChatStore {
       .updateTable("chats")
       .where((where) => where("access", "is", null).or("access", "!=", access));
     return (await differing.set({ access }).where("id", "=", id).executeTakeFirst()).numUpdatedRows > 0;
+  }
+
+  async setMuted(id: number, muted_until: number): Promise<void> {
+    await this.db.updateTable("chats").set({ muted_until }).where("id", "=", id).execute();
   }
 
   async setGone(id: number, gone: boolean): Promise<void> {

@@ -21,6 +21,8 @@ function toRow(entry: NewEntry): Insertable<Tables["messages"]> {
     sender_id: sender.id,
     sender_name: sender.name,
     sender_kind: sender.kind,
+    sender_username: sender.username ?? null,
+    album_id: entry.albumId ?? null,
     text,
     details: details === "{}" ? null : details,
     reason: reason ?? null,
@@ -36,7 +38,13 @@ function toEntry(row: Selectable<Tables["messages"]>): HistoryEntry {
     threadId: row.thread_id,
     messageId: row.message_id ?? undefined,
     role: row.role,
-    sender: { id: row.sender_id, name: row.sender_name, kind: row.sender_kind },
+    sender: {
+      id: row.sender_id,
+      name: row.sender_name,
+      kind: row.sender_kind,
+      ...(row.sender_username && { username: row.sender_username }),
+    },
+    ...(row.album_id && { albumId: row.album_id }),
     text: row.text,
     date: row.date,
     reason: row.reason ?? undefined,
@@ -70,6 +78,15 @@ export class HistoryStore {
       .where("message_id", "=", messageId)
       .executeTakeFirst();
     return row && toEntry(row);
+  }
+
+  async ofAlbum(chatId: number, albumId: string): Promise<HistoryEntry[]> {
+    const items = this.db
+      .selectFrom("messages")
+      .selectAll()
+      .where("chat_id", "=", chatId)
+      .where("album_id", "=", albumId);
+    return (await items.execute()).map(toEntry).sort((a, b) => a.id - b.id);
   }
 
   async bounds({ chatId, threadId }: ConversationKey): Promise<WindowBounds> {

@@ -143,6 +143,17 @@ const channelsAndHolds: Migration = async ({ db, numberedTable }) => {
   const statements = [
     schema.alterTable("chats").addColumn("channel", "text", (column) => column.notNull().defaultTo("telegram")),
     schema.alterTable("chats").addColumn("parent", "bigint"),
+    schema.alterTable("chats").addColumn("muted_until", "bigint", zero),
+    schema.alterTable("messages").addColumn("sender_username", "text"),
+    schema.alterTable("messages").addColumn("album_id", "text"),
+    schema
+      .createIndex("messages_by_album")
+      .on("messages")
+      .columns(["chat_id", "album_id"])
+      .where("album_id", "is not", null),
+    schema.alterTable("outbox").addColumn("failing_since", "bigint"),
+    schema.alterTable("outbox").addColumn("retry_at", "bigint", zero),
+    schema.alterTable("outbox").addColumn("refusal", "text"),
     schema.alterTable("inbox").renameColumn("urgent", "lane"),
     schema.alterTable("inbox").addColumn("order_key", "text"),
     schema.alterTable("inbox").addColumn("cancelled", "integer", zero),

@@ -37,6 +37,9 @@ export interface OutboxRow extends ChatAddress {
   delivery: Delivery;
   turnId: number | null;
   attempts: number;
+  failingSince: number | null;
+  /** Not 0 for a file that has been put aside until that time. */
+  retryAt: number;
   createdAt: number;
 }
 
@@ -44,9 +47,11 @@ function unsent(db: Db) {
   return db.selectFrom("outbox").where("payload", "is not", null);
 }
 
-const insert = precompiled((db: Db, row: Insertable<Tables["outbox"]>) => db.insertInto("outbox").values(row));
+const insert = precompiled((db: Db, row: Insertable<Tables["outbox"]>) =>
+  db.insertInto("outbox").values(row).returning("id"),
+);
 
-const next = precompiled((db: Db, chatId: number) =>
+const next = precompiled((db: Db, { chatId, now }: { chatId: number; now: number }) =>
   unsent(db)
     .innerJoin("chats", "chats.id", "outbox.chat_id")
     .select([
@@ -59,11 +64,14 @@ const next = precompiled((db: Db, chatId: number) =>
       "thread_id as threadId",
       "turn_id as turnId",
       "attempts",
+      "failing_since as failingSince",
+      "retry_at as retryAt",
       "outbox.created_at as createdAt",
       "payload",
       "bytes",
     ])
     .where("chat_id", "=", chatId)
+    .orderBy(sql`case when retry_at > ${now} then retry_at else 0 end`)
     .orderBy("outbox.id")
     .limit(sql.lit(1)),
 );
@@ -75,13 +83,15 @@ const finish = precompiled((db: Db, { id, message_id }: { id: number; message_id
 export class OutboxStore {
   constructor(private readonly db: Db) {}
 
+  /** Returns the id of the last row. */
   async add(
     { chatId, threadId, address }: ConversationKey & { address?: number },
     deliveries: Delivery[],
     { turnId, isAnswer }: Origin = {},
-  ): Promise<void> {
+  ): Promise<number> {
+    let last = 0;
     for (const [index, delivery] of deliveries.entries()) {
-      await insert(this.db, {
+      const [row] = await insert(this.db, {
         chat_id: chatId,
         thread_id: threadId,
         address,
@@ -91,11 +101,14 @@ export class OutboxStore {
         continues: isAnswer && index > 0 ? 1 : 0,
         created_at: Date.now(),
       });
+      last = row?.id ?? last;
     }
+    return last;
   }
 
+  /** The oldest that is due, or else the one that is due soonest. */
   async next(chatId: number): Promise<OutboxRow | undefined> {
-    const [found] = await next(this.db, chatId);
+    const [found] = await next(this.db, { chatId, now: Date.now() });
     if (!found?.payload) return undefined;
     const { payload, bytes, madeFor, ...row } = found;
     // After a move to a supergroup, the ids in it would name other messages.
@@ -134,12 +147,20 @@ export class OutboxStore {
     await finish(this.db, { id, message_id: messageId ?? null });
   }
 
-  async countAttempt({ id, attempts }: OutboxRow): Promise<void> {
-    await this.db
-      .updateTable("outbox")
-      .set({ attempts: attempts + 1 })
-      .where("id", "=", id)
-      .execute();
+  async countAttempt({ id, attempts, failingSince }: OutboxRow, retry_at = 0): Promise<void> {
+    const change = { attempts: attempts + 1, failing_since: failingSince ?? Date.now(), retry_at };
+    await this.db.updateTable("outbox").set(change).where("id", "=", id).execute();
+  }
+
+  async refuse(id: number, refusal: string): Promise<void> {
+    await this.db.updateTable("outbox").set({ payload: null, bytes: null, refusal }).where("id", "=", id).execute();
+  }
+
+  async refusalOf(id: number): Promise<string | undefined> {
+    return (
+      (await this.db.selectFrom("outbox").select("refusal").where("id", "=", id).executeTakeFirst())?.refusal ??
+      undefined
+    );
   }
 
   async dropWaiting(chatId: number): Promise<void> {

@@ -19,6 +19,7 @@ export interface Tables {
     title: string;
     access: "allowed" | "denied" | "asked" | null;
     gone: Generated<Flag>;
+    muted_until: Generated<number>;
     settings: Generated<Json>;
     created_at: number;
   };
@@ -58,6 +59,11 @@ export interface Tables {
     /** A later part of an answer, which /stop drops. */
     continues: Flag;
     attempts: Generated<number>;
+    failing_since: number | null;
+    /** Set for a file that has been put aside, so that later messages pass it. */
+    retry_at: Generated<number>;
+    /** Why the platform will never take it. */
+    refusal: string | null;
     created_at: number;
   };
   messages: {
@@ -69,6 +75,8 @@ export interface Tables {
     sender_id: number;
     sender_name: string;
     sender_kind: Sender["kind"];
+    sender_username: string | null;
+    album_id: string | null;
     text: string;
     details: Json | null;
     reason: string | null;

@@ -47,7 +47,7 @@ export class TimerStore {
     };
   }
 
-  /** Timers due by `time` that have not fired, soonest first. Those of chats that the bot has left wait. */
+  /** Timers due by `time` that have not fired, soonest first. Those of chats that the bot has left, or is muted in, wait. */
   dueBy(time: number): Promise<Due[]> {
     return this.db
       .selectFrom("timers")
@@ -57,6 +57,7 @@ export class TimerStore {
       .where("due_at", "<=", time)
       .where("job_id", "is", null)
       .where("gone", "=", 0)
+      .where("muted_until", "<=", time)
       .orderBy("due_at")
       .execute();
   }

@@ -41,7 +41,7 @@ export class TurnPlugins {
   /** A plugin gets the same `chat` throughout a turn, and may know the turn by it. */
   readonly #view: TurnView = (owner, signal) => {
     const { conversation } = this.job;
-    const { kind, sender, text, attachments, messageId, entry } = this.question;
+    const { kind, sender, text, attachments, messageId, entries } = this.question;
     const scope = this.needs.handles.scope(conversation, owner, sender, signal, this.#options);
     const chat = this.#chats.get(owner) ?? scope.chat;
     this.#chats.set(owner, chat);
@@ -52,7 +52,7 @@ export class TurnPlugins {
       text,
       attachments,
       messageId,
-      entryId: entry?.id,
+      entryId: entries?.[0]?.id,
       maxResultChars: conversation.config.TOOL_RESULT_MAX_CHARS,
       hasTool: (name) => this.#tools.some(({ item }) => item.name === name),
       note: (line) => void this.notes.push(conversation.redact(line)),

@@ -14,6 +14,8 @@ const HOLD_BACK = SECOND;
 const STATUS_AFTER = 2 * SECOND;
 const FIRST_INTERVAL = SECOND;
 const LONGEST_INTERVAL = 4 * SECOND;
+/** A draft fades after 30 seconds, and its Stop button with it. */
+const DRAFT_LASTS = 20 * SECOND;
 const TYPING_AFTER = 100;
 const TYPING_LASTS = 4.5 * SECOND;
 
@@ -26,6 +28,7 @@ export class Preview implements Display {
   /** The answer so far, or undefined for the status. */
   #wanted: string | undefined;
   #shown = "";
+  #shownAt = 0;
   #timer: NodeJS.Timeout | undefined;
   #sending: PQueue | undefined;
   #interval = FIRST_INTERVAL;
@@ -103,8 +106,10 @@ export class Preview implements Display {
 
   async #update(): Promise<void> {
     const content = this.#closed ? undefined : this.#content();
-    if (!content || content.text === this.#shown) {
-      this.#timer = undefined;
+    const fades = this.#asDraft && this.#shown !== "";
+    if (!content || (content.text === this.#shown && !(fades && performance.now() - this.#shownAt >= DRAFT_LASTS))) {
+      if (fades) this.#schedule(this.#interval);
+      else this.#timer = undefined;
       return;
     }
     await this.needs.outbox.ifSpare(this.conversation, () => this.#show(content));
@@ -121,5 +126,6 @@ export class Preview implements Display {
       if (placeholder.messageId !== replaces) await save();
     }
     this.#shown = content.text;
+    this.#shownAt = performance.now();
   }
 }

@@ -13,6 +13,6 @@ export interface Question extends Omit<TurnRequest, "kind"> {
   remarks?: string[];
   /** What a guest's question is answered by. */
   queryId?: string;
-  /** Its line in the history, if it is a member's message. */
-  entry?: HistoryEntry;
+  /** Its lines in the history, if it is a member's: one for each of its messages. */
+  entries?: HistoryEntry[];
 }

@@ -10,6 +10,7 @@ import type { Models } from "../chats/models.ts";
 import { coreSetting } from "../chats/settings.ts";
 import { texts } from "../chats/texts.ts";
 import { type Job, Stopped } from "../inbox/job.ts";
+import type { Slot } from "../lib/fair-slots.ts";
 import { ModelError } from "../models/errors.ts";
 import type { Answer } from "../outbox/fitting.ts";
 import type { Store } from "../store/index.ts";
@@ -71,15 +72,15 @@ export class TurnRun {
     if (queryId) this.#display = new GuestDisplay(needs, job.conversation, queryId, options);
     else
       this.#display =
-        kind === "unasked"
+        kind === "unasked" || question.quiet
           ? quietDisplay(needs, job.conversation, options)
           : new Preview(needs, job.conversation, options);
   }
 
-  async run(inSlot: (work: () => Promise<Completion>) => Promise<Completion>): Promise<TurnResult> {
+  async run(inSlot: (work: (slot: Slot) => Promise<Completion>) => Promise<Completion>): Promise<TurnResult> {
     let ending: Ending;
     try {
-      ending = this.#answered(await inSlot(() => this.#think()));
+      ending = this.#answered(await inSlot((slot) => this.#think(slot)));
     } catch (error) {
       ending = this.#unanswered(error);
     } finally {
@@ -116,14 +117,16 @@ export class TurnRun {
     return this.#saves.add(() => this.job.saveProgress(this.progress));
   }
 
-  async #think(): Promise<Completion> {
+  async #think(slot: Slot): Promise<Completion> {
     const { job, question, progress } = this;
     const { conversation, signal } = job;
     const { config, record, locale, timezone } = conversation;
     const { store, models, gateway } = this.needs;
     const model = models.for(
       conversation,
-      question.kind === "unasked" ? { background: true } : { userId: question.sender.id, background: job.isBackground },
+      question.kind === "unasked"
+        ? { background: true, slot }
+        : { userId: question.sender.id, background: job.isBackground, slot },
     );
     const display = this.#display;
     display.begin();
@@ -132,7 +135,7 @@ export class TurnRun {
     const history =
       question.kind === "guest"
         ? []
-        : await loadWindow(store, conversation, question.entry?.id, toolbox.specs.length > 0);
+        : await loadWindow(store, conversation, question.entries ?? [], toolbox.specs.length > 0);
     const [instructions, context, { pictures, notes }] = await Promise.all([
       this.#plugins.gather("instructions"),
       this.#plugins.gather("context"),

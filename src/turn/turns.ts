@@ -19,6 +19,11 @@ export class Turns {
     this.#slots = new FairSlots(concurrency);
   }
 
+  /** How many turns wait for a slot behind another of their own chat. */
+  get backlog(): number {
+    return this.#slots.backlog;
+  }
+
   /** Runs the turn and stores its answer, or a notice. That finishes the job, unless it is a timer's. */
   async run(job: Job, question: Question): Promise<TurnResult> {
     const progress = job.progress<TurnProgress>() ?? structuredClone(FRESH_TURN);

@@ -88,7 +88,7 @@ test("a plugin that is switched off finishes its turn before it stops, and catch
   };
   expect((await channel.ask("club", MEI, "@skald hello")).text).toBe("With");
   expect((await channel.ask("club", MEI, "@skald hello")).text).toBe("Without");
-  await channel.ask("club", MEI, "/forgetme");
+  await channel.forget("club", MEI);
   parts.start.mockRejectedValueOnce(new Error("no socket"));
   expect(await reload({})).toMatch(/^Not reloaded.*no socket/s);
   await reload({});
@@ -129,4 +129,22 @@ test("SIGHUP reloads, and a bad file only leaves a line in the log", async () =>
     await until(line, () => bot.stdout.includes(line));
   }
   expect((await world.ask(A, "hello")).system).toContain("A beekeeper");
+});
+
+test("plugins that one reload switches on see each other, and keys that a plugin fails to take need a restart", async () => {
+  const seen = [];
+  const plugins = [
+    { name: "first", setup: (host) => ({ provides: { n: 1 }, start: () => void seen.push(host.plugin("second")) }) },
+    { name: "second", setup: (host) => seen.push(host.plugin("first")) && { provides: { n: 2 } } },
+    {
+      name: "stiff",
+      config: { DEPTH: setting.integer().default(1) },
+      setup: () => ({ onConfig: () => Promise.reject(new Error("no")) }),
+    },
+  ];
+  const { reload } = await start({}, plugins);
+  await reload({ PLUGINS_DISABLED: "first,second" });
+  expect(await reload({ DEPTH: 2 })).toBe("Reloaded. Changed: PLUGINS_DISABLED\nChanged, but needs a restart: DEPTH");
+  expect(seen).toEqual([{ n: 1 }, { n: 2 }, { n: 1 }, { n: 2 }]);
+  expect(await reload({ PLUGINS_DISABLED: "via_mem" })).toContain("needs a restart: PLUGINS_DISABLED");
 });

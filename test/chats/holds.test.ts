@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { sleep, until } from "../support/helpers.ts";
+import { deferred, sleep, until } from "../support/helpers.ts";
 import { inMemory, MEI, withParts } from "../support/memory-channel.ts";
 import { never } from "../support/model.ts";
 import { MEMBER } from "../support/telegram.ts";
@@ -59,4 +59,15 @@ test("the prompt of a call that a kill cuts off counts as spent, and its hold en
   const used = Number(/Tokens: ([\d,]+)/.exec((await world.send(A, MEMBER, "/usage")).text)[1].replace(",", ""));
   expect(used - 100).toBeGreaterThan(JSON.stringify(world.model.requests[0].body).length / 5);
   expect(used).toBeLessThan(4000);
+});
+
+test("a turn that waits for a hold leaves its slot to other chats", async () => {
+  const { world, channel } = await inMemory({ MAX_CONCURRENT_TURNS: 2, GROUP_DAILY_TOKENS: 5000 });
+  const { promise: released, resolve } = deferred();
+  world.model.script = async ({ question }) => ({ text: question.includes("crowded") ? await released : "Quiet" });
+  for (const topic of ["a", "b", "c"]) await channel.say("club", MEI, "@skald crowded", { where: { topic } });
+  await until("the first call", () => world.model.requests.length);
+  expect([(await channel.ask("choir", MEI, "@skald hello")).text, world.model.requests.length]).toEqual(["Quiet", 2]);
+  resolve("Crowded");
+  await until("the rest", () => channel.in("club").length === 3);
 });

@@ -51,7 +51,7 @@ test("plugins see numbers, which lead back to the platform's ids after a restart
   const refs = async () => (await host.database().selectFrom("refs").select("ref").execute()).map(({ ref }) => ref);
   await channel.say("club", MEI, "small talk", { id: "kept" });
   expect(await refs()).toContain("kept");
-  await channel.ask("club", MEI, "/forgetme");
+  await channel.forget("club", MEI);
   expect(await refs()).not.toContain("kept");
 });
 

@@ -12,7 +12,7 @@ test("/forgetme erases a member's words, the answers to them and quotes of them,
   await world.send(A, MEMBER, "/remind 1h wash the zeppelin");
   world.telegram.say(A, ADMIN, "how grand", { reply_to_message: said });
   world.telegram.say(B, MEMBER, "I own a canoe");
-  await world.send(A, MEMBER, "/forgetme");
+  await world.forget(A, MEMBER);
   const { prompt } = await world.turn(A, { from: ADMIN });
   expect([prompt.includes("zeppelin"), prompt.includes("how grand")]).toEqual([false, true]);
   expect((await world.turn(B)).prompt).toContain("canoe");

@@ -13,7 +13,7 @@ test.each(["switched off", "out of PLUGINS"])(
     const all = world.plugins;
     if (absence === "out of PLUGINS") world.plugins = [channel.plugin];
     await world.restart({ PLUGINS_DISABLED: absence === "switched off" ? "extra" : undefined });
-    await channel.ask("club", MEI, "/forgetme");
+    await channel.forget("club", MEI);
     expect(onErase).not.toHaveBeenCalled();
     world.plugins = all;
     await world.restart({ PLUGINS_DISABLED: undefined });
@@ -29,7 +29,7 @@ test("a failing plugin is asked again at the next start, holds up no other, and 
     { name: "sound", setup: () => ({ onErase: sound }) },
   ]);
   await channel.say("club", MEI, "the old secret");
-  await channel.ask("club", MEI, "/forgetme");
+  await channel.forget("club", MEI);
   await channel.say("club", MEI, "the new plan");
   failing.mockClear().mockResolvedValue(undefined);
   await world.restart();
@@ -42,4 +42,26 @@ test("a failing plugin is asked again at the next start, holds up no other, and 
     false,
     true,
   ]);
+});
+
+test("a plugin that runs without its onErase for a while still owes the erasure, and the member is told so", async () => {
+  const parts = { onErase: vi.fn() };
+  const { onErase } = parts;
+  const { world, channel } = await inMemory({}, withParts(parts));
+  parts.onErase = undefined;
+  await world.restart();
+  expect((await channel.forget("club", MEI)).text).toContain("still being erased");
+  parts.onErase = onErase;
+  await world.restart();
+  expect(onErase.mock.calls).toEqual([OF_MEI]);
+});
+
+test("/forgetme erases only on its asker's Confirm, whatever follows it", async () => {
+  const onErase = vi.fn();
+  const { channel } = await inMemory({}, withParts({ onErase }));
+  const question = await channel.ask("club", MEI, "/forgetme only yesterday");
+  expect(question.text).toMatch(/takes nothing after it.*for good.*\[1\] Confirm/s);
+  expect((await channel.ask("club", "boss", "1", { replyTo: question })).text).toContain("Only the member who asked");
+  expect((await channel.ask("club", MEI, "2", { replyTo: question })).text).toBe("Nothing was erased.");
+  expect(onErase).not.toHaveBeenCalled();
 });

@@ -71,7 +71,7 @@ const TRIGGERS = {
     expect((await channel.ask("club", MEI, "/why", { replyTo })).text).toContain("not addressed");
   },
   async onErase(channel) {
-    expect((await channel.ask("club", MEI, "/forgetme")).text).toContain("still being erased");
+    expect((await channel.forget("club", MEI)).text).toContain("still being erased");
   },
   async secrets(channel) {
     expect((await channel.ask(BOSS, BOSS, `/start keys${channel.clubId}`)).text).toContain("Model");

@@ -42,3 +42,12 @@ test.each([
   expect(run.stderr).toMatch(cause);
   expect(run.stderr).not.toMatch(/^\s+at /m);
 });
+
+test("a call that a plugin forgets to await does not end the bot", async () => {
+  const careless =
+    'export default { name: "careless", setup: () => ({ context({ chat }) { chat.sendFile("a", []); } }) }';
+  const world = await withFiles({ PLUGINS: "./careless.mjs" }, { "careless.mjs": careless });
+  const bot = await world.spawn();
+  await world.ask(A, "hello");
+  expect(bot.stdout).toContain("nobody waiting");
+});

@@ -1,7 +1,7 @@
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { nextBeside } from "../../src/inbox/lane-worker.ts";
-import { sleep, until } from "../support/helpers.ts";
+import { deferred, sleep, until } from "../support/helpers.ts";
 import { BOSS, inMemory, MEI, numberOf, withParts, YUN } from "../support/memory-channel.ts";
 
 test("whatever steps aside, one key's events keep their order, and one without a key overtakes nothing and is never overtaken", () => {
@@ -155,4 +155,23 @@ test("questions that piled up are rated by their dates, and the model is told th
     "2 hours",
     undefined,
   ]);
+});
+
+test("neither a slow timer nor a small command behind a slow turn silences the chat", async () => {
+  const { promise, resolve } = deferred();
+  const set = ({ chat }) => chat.timers.set("t", { at: Date.now(), data: 0 });
+  const onTimer = vi.fn(() => promise);
+  const { world, channel } = await inMemory(
+    {},
+    withParts({ commands: [{ name: "set", description: "Sets.", run: set }], onTimer }),
+  );
+  holdSlowOnes(world);
+  onTestFinished(() => resolve());
+  await channel.say("club", MEI, "/set");
+  await until("the timer", () => onTimer.mock.calls.length);
+  expect((await channel.ask("club", BOSS, "/reset")).text).toContain("afresh");
+  await channel.say("choir", MEI, "@skald slow1");
+  await channel.say("choir", YUN, "/muteme");
+  await channel.say("choir", BOSS, "@skald quick2");
+  await channel.sees("choir", "About quick2");
 });

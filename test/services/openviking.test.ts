@@ -79,7 +79,7 @@ describe("in trusted mode", () => {
     await synced(world);
     await gone("Okonkwo");
     expect(holds("Lindqvist")).toBe(true);
-    await world.send(A, MEMBER, "/forgetme");
+    await world.forget(A, MEMBER);
     await gone("Lindqvist");
     expect(holds("Zanzibar")).toBe(true);
 

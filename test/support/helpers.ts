@@ -92,3 +92,11 @@ export async function until<Value>(what: string, check: () => Value | Promise<Va
   }
   throw new Error(`gave up waiting for ${what}`);
 }
+
+export function deferred() {
+  let resolve = (_value?) => {};
+  const promise = new Promise((given) => {
+    resolve = given;
+  });
+  return { promise, resolve };
+}

@@ -117,6 +117,11 @@ export class MemoryChannel {
     );
   }
 
+  /** Sends /forgetme and confirms it. Returns the bot's last word on it. */
+  async forget(chat, from) {
+    return this.ask(chat, from, "1", { replyTo: await this.ask(chat, from, "/forgetme") });
+  }
+
   /** Says something, and returns the bot's next new message in that chat. */
   async ask(chat, from, text, more = {}) {
     const before = this.in(chat).length;

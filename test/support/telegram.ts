@@ -39,6 +39,8 @@ function checkedBody({ text = "", entities = [], reply_markup = undefined, messa
   if (entities.some(({ offset, length }) => length < 1 || offset + length > text.length)) {
     throw badRequest("can't parse entities");
   }
+  const dotless = entities.find(({ url }) => url && !new URL(url).hostname.includes("."));
+  if (dotless) throw badRequest(`entity URL '${dotless.url}' is invalid: Wrong HTTP URL`);
   if (buttons.some((button) => Buffer.byteLength(button.callback_data ?? "") > 64))
     throw badRequest("BUTTON_DATA_INVALID");
   if (buttons.length > 100) throw badRequest("reply markup is too long");
@@ -51,6 +53,10 @@ export class FakeTelegram {
   /** The bot's messages, with edits applied: `{ id, chat, thread, replyTo, kind, text, entities, buttons, file }`. */
   sent = [];
   admins = new Set([OPERATOR.id, ADMIN.id]);
+  /** What getChatMember says of a user, where that is not the usual. */
+  members = new Map();
+  /** Every group's default permissions. */
+  permissions = { can_send_messages: true };
   me = { ...BOT, can_read_all_group_messages: true, supports_guest_queries: true };
   /** Runs before each call. It may wait, or throw a `Refusal`. */
   intercept = (_method: string, _params) => undefined as unknown;
@@ -192,6 +198,11 @@ export class FakeTelegram {
   }
 
   #post(kind: string, params, body) {
+    const me = this.members.get(BOT.id);
+    const isMuted =
+      me?.can_send_messages === false || (!this.permissions.can_send_messages && !this.admins.has(BOT.id));
+    if (isMuted && params.chat_id < 0)
+      throw badRequest(`not enough rights to send ${kind === "text" ? "text messages" : `${kind}s`} to the chat`);
     const reply =
       typeof params.reply_parameters === "string" ? JSON.parse(params.reply_parameters) : params.reply_parameters;
     const thread = Number(params.message_thread_id) || undefined;
@@ -225,8 +236,16 @@ export class FakeTelegram {
   }
 
   #answer(method: string, params) {
-    const member = (id: number) => ({ user: user(id), status: this.admins.has(id) ? "administrator" : "member" });
+    const member = (id: number) => ({
+      user: user(id),
+      ...(this.members.get(id) ??
+        (this.admins.has(id)
+          ? { status: "administrator", can_manage_chat: true, can_delete_messages: true }
+          : { status: "member" })),
+    });
     switch (method) {
+      case "getChat":
+        return { id: params.chat_id, permissions: this.permissions };
       case "getMe":
         return this.me;
       case "sendMessage":

@@ -167,6 +167,12 @@ export class World {
     return (await until("the press to be answered", answer)).text;
   }
 
+  /** Sends /forgetme and confirms it. */
+  async forget(chat, from, extra = {}) {
+    await this.send(chat, from, "/forgetme", extra);
+    await this.press(chat, "Confirm", from);
+  }
+
   /** One turn in which the model makes the calls, if any, and then answers. Replaces the script; returns the last request. */
   async turn(chat, { text = "go on", calls = undefined, from = MEMBER, extra = {}, seconds = undefined } = {}) {
     const mark = `Answer ${++this.#turns}.`;

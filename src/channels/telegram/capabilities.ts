@@ -3,6 +3,8 @@ import type { Capabilities } from "../../api/channel.ts";
 import { LOCALES } from "../../lib/text/locale.ts";
 import type { TelegramClient } from "./client.ts";
 import { addressed, aimedAt, answerGuest, delivering, editText } from "./delivery.ts";
+import { mayWrite } from "./members.ts";
+import type { Me } from "./mentions.ts";
 
 const MAX_TYPING_CALLS = 16;
 
@@ -32,7 +34,7 @@ async function publishMenu(
   }
 }
 
-export function telegramCapabilities(client: TelegramClient, username: () => string): Omit<Capabilities, "routes"> {
+export function telegramCapabilities(client: TelegramClient, me: () => Me): Omit<Capabilities, "routes"> {
   const call = async (request: Parameters<TelegramClient["call"]>[0]): Promise<void> =>
     void (await delivering(client, client.call(request)));
   let typingCalls = 0;
@@ -43,7 +45,8 @@ export function telegramCapabilities(client: TelegramClient, username: () => str
         call((api, signal) => api.answerCallbackQuery({ callback_query_id, text }, signal)),
     },
     react(to, id, emoji) {
-      const reaction = [{ type: "emoji", emoji } as ReactionTypeEmoji];
+      // Telegram lists its reactions without the variation selector that keyboards add.
+      const reaction = [{ type: "emoji", emoji: emoji.replaceAll("\ufe0f", "") } as ReactionTypeEmoji];
       return call((api, signal) => api.setMessageReaction({ ...aimedAt(to, id), reaction }, signal));
     },
     delete: (to, id) => call((api, signal) => api.deleteMessage(aimedAt(to, id), signal)),
@@ -57,8 +60,9 @@ export function telegramCapabilities(client: TelegramClient, username: () => str
     },
     draft: (to, draft_id, content) =>
       call((api, signal) => api.sendMessageDraft({ ...addressed(to), ...content, draft_id, can_stop: true }, signal)),
+    mayWrite: ({ chat }) => mayWrite(client, Number(chat), me().id),
     menu: (entries, audience) => publishMenu(client, entries, audience),
     guests: (queryId, content, inlineId) => delivering(client, answerGuest(client, queryId, content, inlineId)),
-    privateLink: (payload) => `https://t.me/${username()}?start=${payload}`,
+    privateLink: (payload) => `https://t.me/${me().usernames[0]}?start=${payload}`,
   };
 }

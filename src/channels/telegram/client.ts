@@ -1,9 +1,11 @@
 // grammY's web build leaves out its own HTTP stack, which would only slow the start.
+
 import { Api, GrammyError, HttpError } from "grammy/web";
 import { describeError } from "../../lib/errors.ts";
 import type { Fetch } from "../../lib/net/fetch.ts";
 import { leanIfPlain } from "../../lib/net/lean-fetch.ts";
 import { SECOND, withDeadline } from "../../lib/time.ts";
+import { keepingFloodWaits } from "./flood-waits.ts";
 
 export interface TelegramAccess {
   token: string;
@@ -24,6 +26,7 @@ export class TelegramClient {
   constructor(readonly access: TelegramAccess) {
     const transport = leanIfPlain(access.fetch, MAX_SOCKETS) as typeof fetch;
     this.#api = new Api(access.token, { apiRoot: access.apiRoot, fetch: transport });
+    this.#api.config.use(keepingFloodWaits());
   }
 
   call<Result>(

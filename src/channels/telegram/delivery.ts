@@ -14,6 +14,7 @@ const UPLOAD_DEADLINE = 5 * MINUTE;
 /** Refusals that no change to the message can help. */
 const HOPELESS =
   /upgraded to a supergroup|thread not found|topic_(closed|deleted)|chat not found|no rights|not enough rights/i;
+const MUTED = /not enough rights to send text|no rights to send a message|chat_restricted|chat_send_plain_forbidden/i;
 const NOT_EDITABLE = /to edit not found|can't be edited|message_id_invalid/i;
 /** Telegram would fetch a link that the model was tricked into filling with the chat's words. */
 const NO_PREVIEW = { link_preview_options: { is_disabled: true } };
@@ -141,6 +142,7 @@ function classify(error: unknown): DeliveryFailure {
   const { error_code: code, parameters, description } = error;
   if (parameters.migrate_to_chat_id) return { kind: "moved", to: String(parameters.migrate_to_chat_id) };
   if (code === 429) return { kind: "wait", ms: (parameters.retry_after ?? 5) * SECOND };
+  if (MUTED.test(description)) return { kind: "muted" };
   if (code === 403 || /chat not found/i.test(description)) return { kind: "gone" };
   // A refused token is transient too: the answer waits for the operator to put it right.
   return code === 400 || code === 413 ? { kind: "refused" } : { kind: "transient" };

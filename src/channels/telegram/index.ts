@@ -12,21 +12,20 @@ import type {
 import type { Attachment } from "../../api/events.ts";
 import { SetupError } from "../../lib/errors.ts";
 import type { Logger } from "../../lib/log.ts";
-import { readBody, TooLargeError } from "../../lib/net/body.ts";
 import type { RichText } from "../../lib/text/rich-text.ts";
 import { MESSAGE_LENGTH } from "../../lib/text/rich-text.ts";
-import { backoff, MINUTE, pause, SECOND, withDeadline } from "../../lib/time.ts";
+import { backoff, MINUTE, pause, SECOND } from "../../lib/time.ts";
 import { telegramCapabilities } from "./capabilities.ts";
-import { BAD_TOKEN, isBadToken, isRefusal, type TelegramAccess, TelegramClient } from "./client.ts";
+import { BAD_TOKEN, isBadToken, type TelegramAccess, TelegramClient } from "./client.ts";
 import { delivering, sendFile, sendText } from "./delivery.ts";
-import type { Me } from "./messages.ts";
+import { download } from "./files.ts";
+import { isAdmin } from "./members.ts";
+import type { Me } from "./mentions.ts";
 import { poll } from "./polling.ts";
 import { readUpdate } from "./updates.ts";
 import { TelegramWebhook } from "./webhook.ts";
 
 export const TELEGRAM = "telegram";
-
-const MAX_DOWNLOAD_BYTES = 20 * 2 ** 20;
 
 export const PRIVACY_MODE_ADVICE =
   "Privacy mode is on, so Telegram hides mentions and ordinary talk from the bot. Make it an admin of each group, " +
@@ -44,13 +43,13 @@ export class TelegramChannel implements Channel {
   readonly can: Partial<Capabilities>;
   readonly #webhook: TelegramWebhook | undefined;
   readonly #client: TelegramClient;
-  #me: Me = { id: 0, username: "" };
+  #me: Me = { id: 0, usernames: [] };
   #lastPollSucceeded = false;
 
   constructor(private readonly options: TelegramOptions) {
     this.#client = new TelegramClient(options);
     this.#webhook = options.webhookUrl ? new TelegramWebhook(this.#client, options.webhookUrl, options.log) : undefined;
-    this.can = { ...telegramCapabilities(this.#client, () => this.#me.username), routes: this.#webhook };
+    this.can = { ...telegramCapabilities(this.#client, () => this.#me), routes: this.#webhook };
   }
 
   get limits(): ChannelLimits {
@@ -72,7 +71,9 @@ export class TelegramChannel implements Channel {
         const me = await this.#client.call((api, bounded) => api.getMe(bounded), { signal });
         if (!this.#webhook) await this.#client.call((api, bounded) => api.deleteWebhook({}, bounded), { signal });
         if (!me.can_read_all_group_messages) this.options.log.warn(PRIVACY_MODE_ADVICE);
-        this.#me = me;
+        // Newer than grammY's types.
+        const { active_usernames = [] } = me as { active_usernames?: string[] };
+        this.#me = { id: me.id, usernames: [me.username, ...active_usernames] };
         return { id: String(me.id), name: me.first_name, username: me.username };
       } catch (error) {
         signal.throwIfAborted();
@@ -120,37 +121,11 @@ export class TelegramChannel implements Channel {
     return String(await delivering(client, sending));
   }
 
-  async download({ fileId, size = 0 }: Attachment, signal: AbortSignal): Promise<Uint8Array> {
-    const { apiRoot, token, fetch } = this.options;
-    try {
-      if (size > MAX_DOWNLOAD_BYTES) throw new TooLargeError(MAX_DOWNLOAD_BYTES);
-      const file = await this.#client.call((api, bounded) => api.getFile({ file_id: fileId }, bounded), { signal });
-      return await withDeadline(2 * MINUTE, signal, async (bounded) => {
-        const response = await fetch(`${apiRoot}/file/bot${token}/${file.file_path}`, { signal: bounded });
-        if (!response.ok) throw new Error(`Telegram answered ${response.status}`);
-        return readBody(response, MAX_DOWNLOAD_BYTES);
-      });
-    } catch (error) {
-      const cause = isRefusal(error, /too big/i) ? new TooLargeError(MAX_DOWNLOAD_BYTES) : error;
-      throw new Error(`The file could not be downloaded: ${this.#client.explain(cause)}`);
-    }
+  download(attachment: Attachment, signal: AbortSignal): Promise<Uint8Array> {
+    return download(this.#client, attachment, signal);
   }
 
-  async isAdmin(chat: string, user: string): Promise<boolean> {
-    const [chat_id, user_id] = [Number(chat), Number(user)];
-    const options = { deadline: 10 * SECOND };
-    try {
-      const { status } = await this.#client.call(
-        (api, signal) => api.getChatMember({ chat_id, user_id }, signal),
-        options,
-      );
-      return status === "creator" || status === "administrator";
-    } catch {
-      // getChatMember is only promised to bots that are admins themselves.
-      const admins = await this.#client
-        .call((api, signal) => api.getChatAdministrators({ chat_id }, signal), options)
-        .catch(() => []);
-      return admins.some((admin) => admin.user.id === user_id);
-    }
+  isAdmin(chat: string, user: string): Promise<boolean> {
+    return isAdmin(this.#client, Number(chat), Number(user));
   }
 }

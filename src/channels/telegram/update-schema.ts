@@ -6,17 +6,40 @@ const text = z.string().transform(storable);
 const optionalText = text.optional();
 const id = z.int();
 
-const user = z.object({ id, is_bot: z.boolean(), first_name: text, last_name: optionalText });
-const chat = z.object({ id, type: z.string(), title: optionalText, first_name: optionalText });
-const file = z.object({
+const user = z.object({ id, is_bot: z.boolean(), first_name: text, last_name: optionalText, username: optionalText });
+const chat = z.object({
+  id,
+  type: z.string(),
+  title: optionalText,
+  first_name: optionalText,
+  is_direct_messages: z.boolean().optional(),
+});
+const plainFile = z.object({
   file_id: z.string(),
   file_name: optionalText,
   mime_type: optionalText,
   file_size: z.number().optional(),
   duration: z.number().optional(),
 });
+const file = plainFile.extend({ thumbnail: plainFile.optional() });
+const photo = z.array(plainFile.extend({ width: z.number(), height: z.number() })).optional();
+const location = z.object({ latitude: z.number(), longitude: z.number() }).optional();
+const titled = z.object({ title: text, description: text });
+const giveaway = z.object({ winner_count: z.number(), prize_description: optionalText }).optional();
+const checklist = z
+  .object({ title: text, tasks: z.array(z.object({ text, completion_date: z.number().optional() })) })
+  .optional();
+const checklistNews = z.object({ checklist_message: z.object({ checklist }).optional() }).optional();
 const entities = z
-  .array(z.object({ type: z.string(), offset: id, length: id, url: optionalText, user: z.object({ id }).optional() }))
+  .array(
+    z.object({
+      type: z.string(),
+      offset: id,
+      length: id,
+      url: optionalText,
+      user: z.object({ id, is_bot: z.boolean().optional() }).optional(),
+    }),
+  )
   .optional();
 const origin = z.object({
   sender_user: user.optional(),
@@ -25,22 +48,44 @@ const origin = z.object({
   chat: chat.optional(),
 });
 
-const media = z.object({
-  photo: z.array(file.extend({ width: z.number(), height: z.number() })).optional(),
+export const mediaSchema = z.object({
+  photo,
+  live_photo: z.object({ photo }).optional(),
+  animation: file.optional(),
+  voice_note: file.optional(),
   document: file.optional(),
   voice: file.optional(),
   audio: file.optional(),
   video: file.optional(),
   video_note: file.optional(),
-  sticker: z.object({ emoji: optionalText }).optional(),
+  sticker: file
+    .extend({ emoji: optionalText, is_animated: z.boolean().optional(), is_video: z.boolean().optional() })
+    .optional(),
   dice: z.object({ emoji: text, value: z.number() }).optional(),
-  poll: z.object({ question: text, options: z.array(z.object({ text })) }).optional(),
-  location: z.object({ latitude: z.number(), longitude: z.number() }).optional(),
-  venue: z.object({ title: text, address: text }).optional(),
+  poll: z
+    .object({
+      question: text,
+      description: optionalText,
+      explanation: optionalText,
+      options: z.array(z.object({ text, voter_count: z.number().optional() })),
+      total_voter_count: z.number().optional(),
+      is_closed: z.boolean().optional(),
+      correct_option_ids: z.array(z.number()).optional(),
+    })
+    .optional(),
+  checklist,
+  game: titled.optional(),
+  invoice: titled.extend({ currency: text, total_amount: z.number() }).optional(),
+  story: z.object({ chat }).optional(),
+  giveaway,
+  giveaway_winners: giveaway,
+  paid_media: z.object({ star_count: z.number(), paid_media: z.unknown() }).optional(),
+  location,
+  venue: z.object({ title: text, address: text, location }).optional(),
   contact: z.object({ first_name: text, last_name: optionalText }).optional(),
 });
 
-const content = media.extend({
+const content = mediaSchema.extend({
   message_id: id,
   from: user.optional(),
   sender_chat: chat.optional(),
@@ -49,7 +94,10 @@ const content = media.extend({
   caption: z.string().optional(),
   entities,
   caption_entities: entities,
-  rich_message: z.unknown().optional(),
+  rich_message: z.object({ blocks: z.unknown() }).optional(),
+  checklist_tasks_done: checklistNews,
+  checklist_tasks_added: checklistNews,
+  media_group_id: z.string().optional(),
   forum_topic_created: z.unknown().optional(),
 });
 
@@ -58,16 +106,20 @@ const place = z.object({ chat, message_thread_id: id.optional(), is_topic_messag
 const message = content.extend(place.shape).extend({
   date: z.number(),
   reply_to_message: content.optional(),
-  external_reply: media.extend({ origin }).optional(),
-  quote: z.object({ text }).optional(),
+  external_reply: mediaSchema.extend({ origin, chat: chat.optional(), message_id: id.optional() }).optional(),
+  quote: z.object({ text, rich_texts: z.array(z.unknown()).optional() }).optional(),
   forward_origin: origin.optional(),
-  media_group_id: z.string().optional(),
   new_chat_members: z.array(user).optional(),
   migrate_to_chat_id: id.optional(),
   migrate_from_chat_id: id.optional(),
 });
 
-const membership = z.object({ status: z.string(), is_member: z.boolean().optional() });
+const membership = z.object({
+  status: z.string(),
+  is_member: z.boolean().optional(),
+  can_send_messages: z.boolean().optional(),
+  until_date: z.number().optional(),
+});
 
 export const updateSchema = z.object({
   update_id: id,
@@ -82,9 +134,10 @@ export const updateSchema = z.object({
 });
 
 export type WireUser = z.output<typeof user>;
+export type WireFile = z.output<typeof file>;
 export type WireChat = z.output<typeof chat>;
 export type WireOrigin = z.output<typeof origin>;
-export type WireMedia = z.output<typeof media>;
+export type WireMedia = z.output<typeof mediaSchema>;
 export type WireContent = z.output<typeof content>;
 export type WirePlace = z.output<typeof place>;
 export type WireMessage = z.output<typeof message>;

@@ -1,13 +1,19 @@
 import type { ChannelEvent } from "../../api/channel.ts";
 import type { ChatEvent } from "../../api/events.ts";
 import { GUEST_CHAT_ID } from "../../api/events.ts";
-import { type Me, readMessage, senderOfUser } from "./messages.ts";
+import type { Me } from "./mentions.ts";
+import { readMessage, senderOfUser } from "./messages.ts";
 import { updateSchema, type WireMembership, type WirePlace, type WireUpdate } from "./update-schema.ts";
 
 type Located = { place: WirePlace; event: ChatEvent<string> };
 
 function isPresent({ status, is_member }: WireMembership): boolean {
   return status === "restricted" ? is_member === true : status !== "left" && status !== "kicked";
+}
+
+function mutedUntil({ status, can_send_messages, until_date }: WireMembership): number {
+  if (status !== "restricted" || can_send_messages !== false) return 0;
+  return until_date ? until_date * 1000 : Number.MAX_SAFE_INTEGER;
 }
 
 function locate(update: WireUpdate, me: Me): Located | undefined {
@@ -31,8 +37,11 @@ function locate(update: WireUpdate, me: Me): Located | undefined {
   }
   if (change && !isPresent(change.new_chat_member)) return { place: change, event: { type: "removed" } };
   if (change && !isPresent(change.old_chat_member)) {
-    return { place: change, event: { type: "added", by: senderOfUser(change.from) } };
+    // A group that becomes a supergroup adds the bot anew, in no set order with the news of that.
+    const mayBeMove = change.chat.type === "supergroup";
+    return { place: change, event: { type: "added", by: senderOfUser(change.from), mayBeMove } };
   }
+  if (change) return { place: change, event: { type: "muted", until: mutedUntil(change.new_chat_member) } };
   if (stopped) {
     const sender = { id: String(stopped.chat.id), name: stopped.chat.first_name ?? "", kind: "user" } as const;
     return { place: { ...stopped, is_topic_message: true }, event: { type: "stop", sender } };
@@ -52,7 +61,8 @@ export function readUpdate(raw: unknown, me: Me): ChannelEvent | undefined {
     return message && { key, ...chat, topic: message.sender.id, event: { type: "guest", queryId, message } };
   }
   const { place, event } = locate(update, me) ?? {};
-  if (!place || !event || place.chat.type === "channel") return undefined;
+  // A channel's direct messages are one chat that holds every reader's private talk, with one history and one memory.
+  if (!place || !event || place.chat.type === "channel" || place.chat.is_direct_messages) return undefined;
   const { id, type, title, first_name } = place.chat;
   // A plain reply in a supergroup carries a thread id too, and General must be sent none.
   const topic = place.is_topic_message && place.message_thread_id !== 1 ? place.message_thread_id : undefined;

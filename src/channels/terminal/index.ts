@@ -58,6 +58,10 @@ export class TerminalChannel implements Channel {
 
   constructor(private readonly options: TerminalOptions) {}
 
+  get scripted(): boolean {
+    return !this.options.input.isTTY;
+  }
+
   async connect(): Promise<BotIdentity<string>> {
     return IDENTITY;
   }

@@ -60,7 +60,7 @@ test("nothing is kept of a member who is erased while the summary is written", a
   const world = await World.start();
   world.telegram.say(A, MEMBER, "I moved to Porto");
   await compact(world, async (request) => {
-    await world.send(A, MEMBER, "/forgetme", inTopic(5));
+    await world.forget(A, MEMBER, inTopic(5));
     return { text: `Porto came up.\nFACT ${cite(request, "Porto")} self: Lives in Porto` };
   });
   expect((await world.turn(A, { calls: [["list_memories", {}]] })).prompt).not.toContain("Porto");

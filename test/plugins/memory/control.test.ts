@@ -16,7 +16,7 @@ test("/forgetme takes a member's memories and the summary, and leaves the others
   await world.call(A, "add_memory", { content: "keeps bees" }, { from: OTHER });
   world.model.script = () => ({ text: "A theremin came up." });
   await world.send(A, ADMIN, "/compact");
-  await world.send(A, MEMBER, "/forgetme");
+  await world.forget(A, MEMBER);
   const { prompt } = await world.turn(A, {
     calls: [
       ["list_memories", {}],
@@ -128,7 +128,7 @@ test("a byok group's memory works without a single call to OpenViking", async ()
   await world.restart();
   const calls = ["find_memory", "search_resources", "search_history"].map((tool) => [tool, { query: "gate" }]);
   expect((await world.turn(stranger, { calls })).results.join()).toMatch(new RegExp(`${id}.*oil the gate`, "s"));
-  await world.send(stranger, MEMBER, "/forgetme");
+  await world.forget(stranger, MEMBER);
   expect(paths).toEqual([]);
 
   world.model = operators;
@@ -146,7 +146,7 @@ test("an OpenViking that hangs while it is sent something holds up neither /forg
   await world.call(A, "add_memory", { content: "plays the theremin" });
   await world.call(A, "add_memory", { content: "keeps bees" }, { from: OTHER });
   await until("a call that hangs", () => hung);
-  await world.send(A, MEMBER, "/forgetme");
+  await world.forget(A, MEMBER);
   expect(await world.call(A, "list_memories", {})).not.toContain("theremin");
   expect((await world.send(A, ADMIN, "/compact")).text).toContain("Summarised");
 });
