@@ -1,9 +1,11 @@
 import type { Token } from "markdown-it";
-import { MAX_NESTING, parser } from "./markdown-parser.ts";
+import { isWebAddress, MAX_NESTING, parser } from "./markdown-parser.ts";
 import { type Entity, type EntityStyle, plainText, type RichText, withLinksSpelt } from "./rich-text.ts";
 
 /** Padding every row to one long cell would turn a small table into many messages. */
 const MAX_COLUMN_WIDTH = 40;
+/** Each line of a cell is padded across the whole row. */
+const MAX_CELL_LINES = 8;
 
 /** Most answers in a chat are one line with no markup. */
 const PLAIN_LINE = /^\p{L}[^\p{Cc}*_~`[<&\\]*(?<!\s)$/u;
@@ -58,7 +60,7 @@ class Writer {
 }
 
 function linkTo(url: unknown): EntityStyle | undefined {
-  return typeof url === "string" && url ? { type: "text_link", url } : undefined;
+  return typeof url === "string" && isWebAddress(url) ? { type: "text_link", url } : undefined;
 }
 
 /** Whether the mark that opens at `index` belongs to arithmetic, a name or an address, and so is no emphasis. */
@@ -68,8 +70,11 @@ function isLiteralMark(tokens: Token[], index: number): boolean {
   const markup = tokens[index]?.markup ?? "";
   // __init__ and example.com/_next_/
   if (markup.startsWith("_")) return /[/.=?&#-]/.test(before) || (markup === "__" && /^[a-z\d_]+$/.test(inside));
+  // src/**/a and *.txt
+  if (markup.startsWith("*") && ((before === "/" && /^[/.]/.test(inside)) || (markup === "*" && /^\.\w/.test(inside))))
+    return true;
   // 2*3*4 and x**2 + y**2
-  return /[a-z\d]/i.test(before) && /^[a-z\d]/i.test(inside);
+  return /[a-z\d)]/i.test(before) && /^[a-z\d]/i.test(inside);
 }
 
 function writeInline(out: Writer, tokens: Token[]): void {
@@ -117,21 +122,39 @@ function alignTable(lines: string[]): string {
     line
       .replace(/^[\s>]*(?:(?:[-+*]|\d+[.)])\s+(?=\|))?\|?|(?<!\\)\|\s*$/g, "")
       .split(/(?<!\\)\|/)
-      .map(cellText),
+      .map(cellLines),
   );
   const widths: number[] = [];
   for (const row of rows) {
-    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, columnsOf(cell));
+    for (const [column, cell] of row.entries()) {
+      for (const line of cell) widths[column] = Math.max(widths[column] ?? 0, columnsOf(line));
+    }
   }
   const pad = (cell: string, column: number): string =>
     cell + " ".repeat(Math.max(0, Math.min(widths[column] ?? 0, MAX_COLUMN_WIDTH) - columnsOf(cell)));
-  return rows.map((row) => row.map(pad).join(" | ").trimEnd()).join("\n");
+  return rows
+    .flatMap(linesOfRow)
+    .map((line) => line.map(pad).join(" | ").trimEnd())
+    .join("\n");
 }
 
-function cellText(source: string): string {
+/** A row is as high as its highest cell. */
+function linesOfRow(cells: string[][]): string[][] {
+  const height = cells.reduce((most, cell) => Math.max(most, cell.length), 1);
+  return Array.from({ length: height }, (_, line) => cells.map((cell) => cell[line] ?? ""));
+}
+
+/** `<br>` is the only way to break a line in a cell. */
+function cellLines(source: string): string[] {
   const out = new Writer();
-  writeInline(out, parser.parseInline(source.trim().replaceAll("\\|", "|"), {})[0]?.children ?? []);
-  return withLinksSpelt(out, " ");
+  const tokens = parser.parseInline(source.trim().replaceAll("\\|", "|"), {})[0]?.children ?? [];
+  for (const token of tokens) if (token.type === "text") token.content = token.content.replace(/<br ?\/?>/gi, "\n");
+  writeInline(out, tokens);
+  const lines = withLinksSpelt(out, " ")
+    .split("\n")
+    .map((line) => line.trim());
+  const overflow = lines.splice(MAX_CELL_LINES - 1);
+  return overflow.length ? [...lines, overflow.join(" / ")] : lines;
 }
 
 function writeBlocks(out: Writer, tokens: Token[], lines: string[]): void {

@@ -23,6 +23,13 @@ test.each([
   ["[`run`](https://a.example)", "run", "text_link:run"],
   ["see [](https://a.example)", "see https://a.example", "text_link:https://a.example"],
   ['[a](https://a.example "the title")', "a (the title)", "text_link:a"],
+  ["[Amir](tg://user?id=42), your turn", "Amir, your turn"],
+  [String.raw`\*a\* snake\_case \[1\] \$5 \# 1\. x`, "*a* snake_case [1] $5 # 1. x"],
+  [String.raw`in **D:\club\** now`, "in D:\\club\\ now", "bold:D:\\club\\"],
+  ["**$5** or **$10**, *$A* and *$B*", "$5 or $10, $A and $B", "bold:$5", "bold:$10", "italic:$A", "italic:$B"],
+  ["**so** $a*(b)*c$", "so $a*(b)*c$", "bold:so"],
+  ["so\n\\[\na\n=\n- b \\\\\n\\]\nand", "so\n\n\\[\na\n=\n- b \\\\\n\\]\n\nand", "pre:\\[\na\n=\n- b \\\\\n\\]"],
+  ["- so\n  $$\n  + x\n  $$", "• so\n$$\n+ x\n$$", "pre:$$\n+ x\n$$"],
 ])("renders %j", (markdown, ...expected) => {
   expect(rendered(markdown)).toEqual(expected);
 });
@@ -32,10 +39,20 @@ test.each([
   "snake_case_name and __init__",
   "https://a.example/_next_/pkg/__main__.py",
   "**unclosed and <b>tags</b>",
-  "[x](javascript:y) [x](tg://user?id=1) ![x](file:///a)",
+  "[x](javascript:y) [x](tg://resolve?domain=a) ![x](file:///a)",
   "[1]: https://a.example",
   `${">".repeat(60)} deep`,
   "#",
+  String.raw`Look in D:\club\.cache\_old first`,
+  String.raw`C:\Program Files\_old\#1 and C:\a\*.txt or C:\b\*.md`,
+  String.raw`\\nas\share\$recycle ..\..\src\__tests__\a %APPDATA%\.minecraft logs\*.txt`,
+  "C:\\temp\\\nnext",
+  String.raw`^\d+\.\d+\[\w\]$ and \.txt and ¯\_(ツ)_/¯`,
+  String.raw`\(\pi r^2\), \( a_{1} * b_{2} *c* \) and \[ \{x\} \, y_{i} \]`,
+  String.raw`$\{a\}_{1} + \{b\}_{2}$ and $$x^* \\ y^*$$`,
+  "src/**/*.ts, lib/**/*.js and (a+b)*c*(d)",
+  "*.txt,*.md",
+  "[nas](http://nas/a.txt) <http://localhost:80> [a](http://a.b@nas) [b](http://nas.)",
   `<https://${"字".repeat(2000)}>`,
 ])("leaves %j as it is written", (markdown) => {
   expect(rendered(markdown)).toEqual([markdown]);
@@ -53,6 +70,36 @@ test("a table is aligned, with Chinese two columns wide, and keeps cells that ha
   expect(rendered("| 城市 | n |\n|---|---|\n| **Rio** | 1 | extra |")).toEqual([table, `pre:${table}`]);
 });
 
+test("<br> breaks a cell's line, except in code", () => {
+  expect(renderMarkdown("| a | b |\n|-|-|\n| one<br>two<BR />three | `<br>` |").text).toBe(
+    "a     | b\none   | <br>\ntwo   |\nthree |",
+  );
+});
+
+test("a high cell in a wide row does not multiply the text", () => {
+  const markdown = `|a|\n|-|\n|${"b<br>".repeat(500)}${"|c".repeat(500)}|`;
+  const { text } = renderMarkdown(markdown);
+  expect(text.match(/b/g)).toHaveLength(500);
+  expect(text.length).toBeLessThan(10 * markdown.length);
+});
+
+test("a Windows path or a formula arrives as written, whatever it holds", () => {
+  const joined = (pieces: string[], separator: string) =>
+    fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 8 }).map((some) => some.join(separator));
+  const path = joined([".git", "_a", "__b__", "$c", "#d", "(e)", "[f]", "*.g", "h i", "~j", "文件", "..", "!k"], "\\");
+  const formula = joined(["a", "_", "*", "**", "^", "\\{", "\\\\ ", "\\_", "[b](c)", "~~", "&lt;", "\\pi"], "");
+  const written = fc.oneof(
+    path.map((names) => `D:\\${names}`),
+    formula.chain((body) => fc.constantFrom(`\\(x${body}y\\)`, `\\[x=${body}y\\]`, `$x${body}y$`, `$$x${body}y$$`)),
+  );
+  fc.assert(
+    fc.property(written, (text) => {
+      expect(rendered(`see ${text} here`)).toEqual([`see ${text} here`]);
+    }),
+    { numRuns: 1000, seed: 1 },
+  );
+});
+
 test("a list's marker is no cell of the table that follows it", () => {
   expect(renderMarkdown("- | a | b |\n  |---|---|\n  | 1 | 2 |").text).toBe("• a | b\n1 | 2");
 });
@@ -64,6 +111,7 @@ test("one long cell does not widen every row", () => {
 
 const MARKS = ["*", "**", "_", "__", "~~", "`", "```", "\n```\n", "\n", "\n\n", "\r\n", " ", "    ", "\n> ", "\n- "]
   .concat(["\n# ", "|", "\n|-|-|\n", "\n---\n", "[", "![", "]", "](", ")", '"', "\\", "<", ">", "😀"])
+  .concat(["$", "$$", "\n$$\n", "\\(", "\\)", "\n\\[", "\\]", "C:\\"])
   .concat(["](https://a.example)", "](javascript:void)", '](https://a.example "', '")']);
 const soup = fc.array(fc.oneof(fc.constantFrom(...MARKS), fc.constant(undefined)), { maxLength: 60, size: "max" });
 /** Each gap becomes a character of its own, so that any loss shows. */
