@@ -4,31 +4,26 @@ import {
   type Chat,
   type Command,
   clip,
-  MINUTE,
   oneLine,
   panelFooter,
   type Reply,
 } from "skald-bot/plugin";
-import { cancelTask, createTask, resumeTask, shownTime, type TaskData, TaskRefused } from "./tasks.ts";
+import { remind } from "./remind.ts";
+import { cancelTask, reasonOf, resumeTask, shownTime, type TaskData } from "./tasks.ts";
 import { words } from "./texts.ts";
-import { readWhen } from "./when.ts";
 
 const LISTED_CHARS = 70;
 const BUTTONS_PER_ROW = 4;
 
 type ListAction = "tasks" | "tasks.panel";
 
-function reasonOf(error: unknown): string {
-  if (error instanceof TaskRefused) return error.message;
-  throw error;
-}
-
 async function taskList(chat: Chat, action: ListAction): Promise<Reply> {
   const say = words[chat.locale];
   const tasks = await chat.timers.list<TaskData>();
   const entries = tasks.map(({ at, data }, index) => {
     const when = at === undefined ? say.paused : shownTime(at, data.timezone);
-    const facts = [when, data.cron && `↻ ${clip(data.cron, 30)}`, clip(oneLine(data.creator.name), 20)].filter(Boolean);
+    const repeat = data.every ? say.every(data.every) : data.cron && clip(data.cron, 30);
+    const facts = [when, repeat && `↻ ${repeat}`, clip(oneLine(data.creator.name), 20)].filter(Boolean);
     return `${index + 1}. ${clip(oneLine(data.text), LISTED_CHARS)}\n    ${facts.join(" · ")}`;
   });
   const all = tasks.flatMap(({ key, at }, index): Button[] => [
@@ -67,19 +62,8 @@ export const commands: Command[] = [
     name: "remind",
     description: { en: "Set a reminder: /remind 30m drink water", "zh-CN": "设置提醒：/remind 30分钟后 喝水" },
     urgent: true,
-    run(scope) {
-      const { chat, args, message } = scope;
-      const say = words[chat.locale];
-      // After downtime, "30m" still counts from when it was said.
-      const askedAt = Date.now() - message.date > MINUTE ? message.date : Date.now();
-      const when = readWhen(args, askedAt, chat.timezone);
-      const text = when?.rest || message.replyTo?.text;
-      if (!when || !text) return say.usage;
-      return createTask(scope, { kind: "reminder", text, at: when.at, askedAt, messageId: message.id }).then(
-        () => say.set(shownTime(when.at, chat.timezone)),
-        reasonOf,
-      );
-    },
+    onEdit: true,
+    run: remind,
   },
   {
     name: "tasks",

@@ -1,21 +1,20 @@
 // A task is one of the chat's timers, with its id as the key.
 import { randomBytes } from "node:crypto";
-import { Cron } from "croner";
 import { type Chat, DAY, describeError, localTime, type Scope, type Sender, type Timer } from "skald-bot/plugin";
+import { nextDue, nextRun, type Schedule } from "./repeat.ts";
 import { words } from "./texts.ts";
 
 const MAX_TASKS = 20;
 const MAX_CHARS = 4096;
 const MAX_YEARS = 10;
 
-export interface TaskData {
+export interface TaskData extends Schedule {
   /** A reminder is delivered as it stands. A prompt starts a turn. */
   kind: "reminder" | "prompt";
   text: string;
   creator: Sender;
   /** The chat's when the task was made, so that what was confirmed is what happens. */
   timezone: string;
-  cron?: string;
   /** The message that asked for it. Its id holds only while the chat keeps that address. */
   origin?: { address: number; messageId: number };
   /** In a row. */
@@ -27,8 +26,9 @@ export type Task = Timer<TaskData>;
 /** A reason that can be shown as it is. */
 export class TaskRefused extends Error {}
 
-export function nextRun(cron: string, timezone: string, after: number): number | undefined {
-  return new Cron(cron, { timezone }).nextRun(new Date(after))?.getTime();
+export function reasonOf(error: unknown): string {
+  if (error instanceof TaskRefused) return error.message;
+  throw error;
 }
 
 export function firstRun(cron: string, timezone: string): number {
@@ -51,6 +51,22 @@ export function shownTime(at: number, timezone: string): string {
   return `${date} ${iso.slice(17, 19) === "00" ? time : iso.slice(11, 19)} (${timezone})`;
 }
 
+async function reminderFrom(chat: Chat, messageId: number | undefined, creatorId: number): Promise<Task | undefined> {
+  return (await chat.timers.list<TaskData>()).find(
+    ({ data: { kind, origin, creator } }) =>
+      kind === "reminder" &&
+      creator.id === creatorId &&
+      origin?.address === chat.address &&
+      origin.messageId === messageId,
+  );
+}
+
+/** True if that message had set a reminder. */
+export async function withdrawReminder({ chat, speaker }: Scope, messageId: number): Promise<boolean> {
+  const earlier = await reminderFrom(chat, messageId, speaker.id);
+  return earlier !== undefined && chat.timers.delete(earlier.key);
+}
+
 export async function createTask(
   { chat, speaker: { id, name, kind }, signal }: Scope,
   {
@@ -58,7 +74,11 @@ export async function createTask(
     askedAt = Date.now(),
     messageId,
     ...task
-  }: Pick<TaskData, "kind" | "text" | "cron"> & { at: number; askedAt?: number; messageId: number | undefined },
+  }: Pick<TaskData, "kind" | "text" | "cron" | "every"> & {
+    at: number;
+    askedAt?: number;
+    messageId: number | undefined;
+  },
 ): Promise<string> {
   const say = words[chat.locale];
   if (at < askedAt - 1000) throw new TaskRefused(say.past(shownTime(at, chat.timezone)));
@@ -67,12 +87,10 @@ export async function createTask(
   const origin = messageId ? { address: chat.address, messageId } : undefined;
   const data: TaskData = { ...task, creator: { id, name, kind }, timezone: chat.timezone, origin };
   return chat.exclusively(signal, async () => {
-    const tasks = await chat.timers.list<TaskData>();
-    // A command runs again if the process dies before its reply is stored.
-    const twin = origin && tasks.find((other) => JSON.stringify(other.data) === JSON.stringify(data));
-    if (twin && task.kind === "reminder") return twin.key;
-    if (tasks.length >= MAX_TASKS) throw new TaskRefused(say.tooMany(MAX_TASKS));
-    const key = `t${randomBytes(4).toString("hex")}`;
+    // A command runs again when its message is edited, or if the process dies before its reply is stored.
+    const earlier = task.kind === "reminder" ? await reminderFrom(chat, messageId, id) : undefined;
+    if (!earlier && (await chat.timers.list()).length >= MAX_TASKS) throw new TaskRefused(say.tooMany(MAX_TASKS));
+    const key = earlier?.key ?? `t${randomBytes(4).toString("hex")}`;
     await chat.timers.set(key, { at, data, urgent: task.kind === "reminder" });
     return key;
   });
@@ -96,8 +114,8 @@ export async function cancelTask(scope: Scope, key: string): Promise<void> {
 export async function resumeTask(scope: Scope, key: string): Promise<void> {
   const { at, data } = await ownTask(scope, key);
   if (at !== undefined) return;
-  const next = data.cron ? nextRun(data.cron, data.timezone, Date.now()) : Date.now();
-  await scope.chat.timers.set(key, { at: next, data: { ...data, failures: 0 } });
+  const next = nextDue(data, data.timezone, Date.now()) ?? Date.now();
+  await scope.chat.timers.set(key, { at: next, data: { ...data, failures: 0 }, urgent: data.kind === "reminder" });
 }
 
 export async function eraseTasksOf(chat: Chat, memberId: number): Promise<void> {

@@ -1,7 +1,8 @@
 import { clip, defineTool, localTime, MINUTE, oneLine, type Tool } from "skald-bot/plugin";
 import * as z from "zod";
+import { repeats } from "./repeat.ts";
 import { cancelTask, createTask, firstRun, shownTime, type Task, type TaskData, TaskRefused } from "./tasks.ts";
-import { readWhen } from "./when.ts";
+import { readWhen } from "./when/index.ts";
 
 const LISTED_CHARS = 150;
 
@@ -19,14 +20,16 @@ function dueTime({ delay_minutes: delay, at, cron }: z.output<typeof timing>, ti
   if (delay) return Date.now() + Math.round(delay * MINUTE);
   if (cron) return firstRun(cron.trim(), timezone);
   const when = readWhen(at ?? "", Date.now(), timezone);
-  if (!when || when.rest) throw new TaskRefused("write `at` as YYYY-MM-DD HH:MM.");
+  if ("doubt" in when || when.rest || repeats(when)) throw new TaskRefused("write `at` as YYYY-MM-DD HH:MM.");
   return when.at;
 }
 
 function describe({ key, at, data }: Task): string {
-  const when = at === undefined ? "paused" : `next ${shownTime(at, data.timezone)}`;
+  const { cron, every, timezone } = data;
+  const when = at === undefined ? "paused" : `next ${shownTime(at - (at % MINUTE), timezone)}`;
+  const repeat = cron ? `, cron ${cron}` : every ? `, repeats every ${every.count} ${every.unit}(s)` : "";
   const by = clip(oneLine(data.creator.name), 30);
-  return `id=${key} ${when}${data.cron ? `, cron ${data.cron}` : ""}, by ${by}: ${clip(oneLine(data.text), LISTED_CHARS)}`;
+  return `id=${key} ${when}${repeat}, by ${by}: ${clip(oneLine(data.text), LISTED_CHARS)}`;
 }
 
 export const tools: Tool[] = [

@@ -46,6 +46,65 @@ test("/remind delivers the exact words without the model", async () => {
   expect(world.model.requests).toEqual([]);
 });
 
+test("a repeating reminder fires again without the model, and is listed as repeating", async () => {
+  setClock(Date.parse("2027-01-04T14:50:20+08:00"));
+  const world = await World.start();
+  expect((await world.send(A, MEMBER, "/remind every day at 3pm pills")).text).toContain(
+    "Monday 2027-01-04 15:00 (Asia/Shanghai), then 2027-01-05 15:00",
+  );
+  await world.send(A, MEMBER, "/remind 每20小时 浇水");
+  await world.send(A, MEMBER, "/remind in 9 days dentist");
+  for (const count of [2, 4]) {
+    await downFor(world, 23 * HOUR);
+    await until("both", () => world.telegram.textsIn(A).filter((text) => text.startsWith("⏰")).length === count);
+  }
+  expect(world.model.requests).toEqual([]);
+  expect((await world.call(A, "list_tasks", {})).split("\n")).toEqual([
+    expect.stringContaining("next 2027-01-06 15:00 (Asia/Shanghai), cron 0 15 * * *, by"),
+    expect.stringContaining("next 2027-01-07 02:50 (Asia/Shanghai), repeats every 1200 minute(s), by"),
+    expect.stringContaining("next 2027-01-13 14:50 (Asia/Shanghai), by"),
+  ]);
+});
+
+test("a message's new words replace its reminder, or withdraw it", async () => {
+  const world = await World.start();
+  await world.send(A, MEMBER, "/remind 3h other");
+  const again = async (text, reply) => {
+    world.telegram.say(A, MEMBER, text, { message_id: 7000 });
+    await world.sees(A, reply);
+    return (await world.call(A, "list_tasks", {})).split("\n");
+  };
+  await again("/remind 2035-01-01 rnet", "2035-01-01");
+  expect(await again("/remind 2035-02-02 rent", "2035-02-02")).toEqual([
+    expect.stringContaining("other"),
+    expect.stringMatching(/2035-02-02 09:00.*rent/),
+  ]);
+  expect(await again("/remind 03/04 rent", "is cancelled")).toEqual([expect.stringContaining("other")]);
+});
+
+test.each(["NO_REPLY", "**NO\\_REPLY**", "The river is low.\n\nNO_REPLY."])(
+  "a task that answers %j sends nothing, and runs again",
+  async (silence) => {
+    setClock(Date.parse("2027-01-04T14:50:00+08:00"));
+    const world = await World.start();
+    await world.call(A, "create_task", { prompt: "tell us only of a flood", cron: "0 * * * *" });
+    const before = world.telegram.textsIn(A).length;
+    world.model.script = () => ({ text: silence });
+    await downFor(world, HOUR);
+    await until("the task's turn", () => world.model.requests.some(isTask));
+    expect(world.model.requests.find(isTask).question).toContain("NO_REPLY");
+    // It keeps its order with turns, so the task's has ended when it is answered.
+    await world.send(A, MEMBER, "/reset");
+    world.model.script = () => ({ text: "Flood!" });
+    await downFor(world, HOUR);
+    await world.sees(A, "Flood!");
+    expect(world.telegram.textsIn(A).slice(before)).toEqual([
+      expect.not.stringContaining("REPLY"),
+      expect.stringContaining("Flood!"),
+    ]);
+  },
+);
+
 test("what was missed during downtime runs once, marked late", async () => {
   setClock(Date.parse("2027-01-04T14:50:00+08:00"));
   const world = await World.start();
