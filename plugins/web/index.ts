@@ -11,6 +11,7 @@ import {
 } from "skald-bot/plugin";
 import * as z from "zod";
 import type { WebApi } from "./api.ts";
+import { PART, shownOf } from "./parts.ts";
 import { readUrl } from "./read.ts";
 import { search } from "./search.ts";
 
@@ -28,7 +29,7 @@ function setup(host: Host<typeof config>): PluginParts<typeof config> {
   const { TAVILY_API_KEY: operatorKey, TAVILY_API_BASE: baseUrl, GROUP_DAILY_SEARCHES: dailyLimit } = host.config;
 
   async function check(apiKey: string | undefined, signal: AbortSignal): Promise<void> {
-    await search({ baseUrl, apiKey }, { query: "weather" }, signal);
+    await search({ baseUrl, apiKey, fetch: host.fetch }, { query: "weather" }, signal);
   }
 
   const service: Service = {
@@ -50,7 +51,8 @@ function setup(host: Host<typeof config>): PluginParts<typeof config> {
     }),
     stateless: true,
     offered: (chat) => chat.has(service),
-    run: (query, turn) => turn.use(service, ({ apiKey }) => search({ baseUrl, apiKey }, query, turn.signal)),
+    run: (query, turn) =>
+      turn.use(service, ({ apiKey }) => search({ baseUrl, apiKey, fetch: host.fetch }, query, turn.signal)),
   });
 
   const fetchUrl = defineTool({
@@ -59,9 +61,8 @@ function setup(host: Host<typeof config>): PluginParts<typeof config> {
     parameters: z.object({ url: z.string() }),
     stateless: true,
     harmless: true,
-    async run({ url }, { signal }) {
-      const { title, text } = await api.read(url, signal);
-      return `${title}\n\n${text}`;
+    async run({ url }, turn) {
+      return shownOf(await api.read(url.replace(PART, ""), turn.signal), url, turn);
     },
   });
 

@@ -1,4 +1,14 @@
-import { clip, describeError, oneLine, pause, SECOND, ServiceRefusal, withDeadline } from "skald-bot/plugin";
+import {
+  clip,
+  describeError,
+  type Fetch,
+  oneLine,
+  pause,
+  SECOND,
+  ServiceRefusal,
+  withDeadline,
+} from "skald-bot/plugin";
+import { withTavily } from "./tavily.ts";
 
 export interface Query {
   query: string;
@@ -9,6 +19,7 @@ export interface Query {
 export interface Account {
   baseUrl: string;
   apiKey: string | undefined;
+  fetch: Fetch;
 }
 
 const TIMEOUT_SECONDS = 25;
@@ -21,23 +32,35 @@ const NO_ANSWER = /^(Request timed out|An unexpected error occurred while making
 const KEY_FAULT = /^(40[13]|43[23]) |unauthori[sz]ed|api.?key|usage limit|plan\b|pay.?as.?you.?go|credits/i;
 const PASSING = /^(429|5\d\d) |excessive requests|rate.?limit|too many requests|server error/i;
 
-async function ask({ baseUrl, apiKey }: Account, { query, news, within }: Query, signal: AbortSignal): Promise<string> {
+function excerpt(content: string): string {
+  const text = oneLine(content);
+  return text.length > EXCERPT_CHARS ? `${clip(text, EXCERPT_CHARS)} [cut; fetch_url has the rest]` : text;
+}
+
+async function ask(
+  { baseUrl, apiKey, fetch }: Account,
+  { query, news, within }: Query,
+  signal: AbortSignal,
+): Promise<string> {
   // Without a key, the SDK would take the operator's from the environment.
   if (!apiKey) throw new ServiceRefusal("there is no API key", { keyFault: true });
-  const { tavily } = await import("@tavily/core");
   // The SDK takes no signal.
   const { results } = await withDeadline(TIMEOUT_SECONDS * SECOND, signal, () =>
-    tavily({ apiKey, apiBaseURL: baseUrl }).search(clip(query, MAX_QUERY_CHARS), {
-      topic: news ? "news" : "general",
-      timeRange: within,
-      maxResults: RESULTS,
-      timeout: TIMEOUT_SECONDS,
-    }),
+    withTavily({ apiKey, baseUrl, fetch }, (client) =>
+      client.search(clip(query, MAX_QUERY_CHARS), {
+        topic: news ? "news" : "general",
+        timeRange: within,
+        maxResults: RESULTS,
+        timeout: TIMEOUT_SECONDS,
+      }),
+    ),
   );
   const entries = results.map(({ title, url, content, publishedDate }) =>
-    [oneLine(title ?? ""), url, publishedDate, clip(oneLine(content ?? ""), EXCERPT_CHARS)].filter(Boolean).join("\n"),
+    [oneLine(title ?? ""), url, publishedDate, excerpt(content ?? "")].filter(Boolean).join("\n"),
   );
-  return entries.join("\n\n") || "No results.";
+  const found = entries.join("\n\n") || "No results.";
+  if (query.length <= MAX_QUERY_CHARS) return found;
+  return `${found}\n\n[The query was cut at ${MAX_QUERY_CHARS} characters. Search for the rest apart.]`;
 }
 
 /** One Tavily search, as text for the model. A rate limit or a server fault gets a second try. */

@@ -62,7 +62,7 @@ export async function loadSetup(readSources: () => ConfigSources, options: Setup
     redactor,
     fetch: operatorFetch(proxy),
     guard: addressGuard({ allowlist: () => config.current.PRIVATE_NETWORK_ALLOWLIST, proxy }),
-    proxyUrl: proxy?.httpsProxy,
+    proxyUrl: proxy?.httpsProxy ?? proxy?.httpProxy,
     privatePaths: [resolve(DATA_DIR), ...files],
   };
 }

@@ -1,5 +1,7 @@
 import type { LookupFunction } from "node:net";
+import type { Agent, Dispatcher } from "undici";
 import { SetupError } from "../errors.ts";
+import { directHosts } from "./no-proxy.ts";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -34,13 +36,20 @@ export function once<Value>(make: () => Value): () => Value {
   };
 }
 
+/** Chooses for each request, so that a redirect takes its own way. */
+function routed(undici: typeof import("undici"), proxy: ProxySettings, options: Agent.Options): Dispatcher {
+  const [direct, isDirect] = [new undici.Agent(options), directHosts(proxy.noProxy)];
+  return new undici.EnvHttpProxyAgent({ ...options, ...proxy, proxyTunnel: false }).compose(
+    (proxied) => (request, handler) =>
+      isDirect(new URL(request.origin ?? "")) ? direct.dispatch(request, handler) : proxied(request, handler),
+  );
+}
+
 /** undici's `fetch`, through the proxy if there is one. `lookup` resolves the names that are reached directly. */
 export async function dispatchedFetch(proxy: ProxySettings | undefined, lookup?: LookupFunction): Promise<Fetch> {
   const undici = await import("undici");
   const options = { connect: { lookup } };
-  const dispatcher = proxy
-    ? new undici.EnvHttpProxyAgent({ ...options, ...proxy, proxyTunnel: false })
-    : new undici.Agent(options);
+  const dispatcher = proxy ? routed(undici, proxy, options) : new undici.Agent(options);
   return async (url, init) => {
     // This undici knows neither Node's FormData nor its Headers.
     const form = init?.body instanceof FormData ? new Response(init.body) : undefined;

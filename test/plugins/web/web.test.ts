@@ -8,7 +8,7 @@ import { findings } from "./doctor.ts";
 const KEY = "tvly-operator-0001";
 
 async function withTavily(config = {}) {
-  const tavily = { requests: [], failures: [] };
+  const tavily = { requests: [], failures: [], content: "High\nat noon" };
   const url = await serve(({ body, headers }, response) => {
     const params = JSON.parse(body.toString());
     const refuse = (status, error) => sendJson(response, status, { detail: { error } });
@@ -19,7 +19,7 @@ async function withTavily(config = {}) {
     const result = {
       title: "Tides",
       url: "https://site.test/tides",
-      content: "High\nat noon",
+      content: tavily.content,
       published_date: "Monday",
     };
     sendJson(response, 200, { images: [], results: [result] });
@@ -31,7 +31,7 @@ test("a search passes its filters on and returns links", async () => {
   const { tavily, world } = await withTavily();
   const result = await world.call(A, "search_web", { query: "潮".repeat(500), news: true, within: "week" });
 
-  expect(result).toBe("Tides\nhttps://site.test/tides\nMonday\nHigh at noon");
+  expect(result).toContain("Tides\nhttps://site.test/tides\nMonday\nHigh at noon\n\n[The query was cut");
   expect(tavily.requests).toMatchObject([{ topic: "news", time_range: "week", max_results: 5 }]);
 });
 
@@ -110,4 +110,23 @@ test("the built bot reads a PDF", async () => {
   const world = await World.create({ PRIVATE_NETWORK_ALLOWLIST: url });
   await world.spawn();
   expect(await world.call(A, "fetch_url", { url })).toMatch(/High at noon/);
+});
+
+test("a cut excerpt names the way to the rest", async () => {
+  const { tavily, world } = await withTavily();
+  tavily.content = "tide ".repeat(400);
+  expect(await world.call(A, "search_web", { query: "tides" })).toMatch(/cut; fetch_url/);
+});
+
+test("where cut results are not kept, a long page is read in parts", async () => {
+  const text = Array.from({ length: 300 }, (_, n) => `line ${n}\n`).join("");
+  const url = await serve((_, response) => response.writeHead(200, { "content-type": "text/plain" }).end(text));
+  const world = await World.start({
+    PRIVATE_NETWORK_ALLOWLIST: url,
+    PLUGINS_DISABLED: "memory",
+    TOOL_RESULT_MAX_CHARS: 2000,
+  });
+  const parts = [await world.call(A, "fetch_url", { url }), await world.call(A, "fetch_url", { url: `${url}#part=2` })];
+  expect(parts[0]).toMatch(/#part=N.*page 1 of 2/s);
+  expect(parts.map((part) => part.split(" of 2:\n")[1]).join("")).toBe(text);
 });
