@@ -2,7 +2,6 @@ import PQueue from "p-queue";
 import type { BoundTool } from "../agent/toolbox.ts";
 import type { Tool } from "../api/contract.ts";
 import type { Sender } from "../api/events.ts";
-import type { ToolSpec } from "../api/model.ts";
 import type { TurnKind } from "../api/scope.ts";
 import type { Conversation, Conversations } from "../chats/conversation.ts";
 import type { Rights } from "../chats/rights.ts";
@@ -10,15 +9,29 @@ import type { Handles } from "./handles.ts";
 import type { HookRunner } from "./hook-runner.ts";
 import type { TurnView } from "./hooks.ts";
 import type { Owned, Registry } from "./registry.ts";
-import { specOf } from "./tool-spec.ts";
+import { type ShownTool, shownOf } from "./tool-spec.ts";
 
 const TIMEOUT_SECONDS = 60;
+/** OpenAI and others refuse a request with more. */
+const MAX_TOOLS = 128;
+/** About 40,000 tokens, which leaves most models room for the talk. */
+const MAX_SPEC_CHARS = 160_000;
 
 export type ToolRule = "on" | "admins" | "off";
 
 /** A tool with what the model is shown of it. */
-export interface ChatTool extends Owned<Tool> {
-  spec: ToolSpec;
+export interface ChatTool extends Owned<Tool>, ShownTool {}
+
+/** As many as a request can hold. Tools from changing lists come last, so they are the ones left out. */
+function fitting(tools: ChatTool[]): ChatTool[] {
+  const kept = new Map<string, ChatTool>();
+  let room = MAX_SPEC_CHARS;
+  for (const tool of tools) {
+    if (kept.size === MAX_TOOLS || tool.chars > room || kept.has(tool.spec.name)) continue;
+    kept.set(tool.spec.name, tool);
+    room -= tool.chars;
+  }
+  return [...kept.values()];
 }
 
 export function ruleFor({ record }: Conversation, { name, adminsOnly }: Tool): ToolRule {
@@ -60,8 +73,8 @@ export class Tools {
     const { runner, handles } = this.needs;
     return this.all().flatMap(({ owner, item }) => {
       const offered = runner.callNow("offered", owner, () => item.offered?.(handles.chat(conversation, owner)) ?? true);
-      const spec = offered && runner.callNow(`${item.name}.parameters`, owner, () => specOf(item));
-      return spec ? { owner, item, spec } : [];
+      const shown = offered && runner.callNow(`${item.name}.parameters`, owner, () => shownOf(item));
+      return shown ? { owner, item, ...shown } : [];
     });
   }
 
@@ -75,16 +88,16 @@ export class Tools {
         : kind === "unasked"
           ? tool.harmless && ruleFor(conversation, tool) === "on"
           : true;
-    return this.of(conversation).filter(({ item }) => ruleFor(conversation, item) !== "off" && suits(item));
+    return fitting(this.of(conversation).filter(({ item }) => ruleFor(conversation, item) !== "off" && suits(item)));
   }
 
   /** The tools of one turn, each of which checks the sender's right to it before it runs. */
   bind(tools: ChatTool[], conversation: Conversation, sender: Sender, view: TurnView): BoundTool[] {
     // One after another, so that a round's calls start in the order in which they were made.
     let permits: PQueue | undefined;
-    return tools.map(({ owner, item: tool, spec }) => ({
+    return tools.map(({ owner, item: tool, spec, parameters }) => ({
       spec,
-      parameters: tool.parameters,
+      parameters,
       timeoutSeconds: tool.timeoutSeconds ?? TIMEOUT_SECONDS,
       maxResultChars: Math.min(tool.maxResultChars ?? Infinity, conversation.config.TOOL_RESULT_MAX_CHARS),
       run: async (args, signal) => {
