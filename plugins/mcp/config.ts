@@ -12,10 +12,8 @@ const server = z
     cwd: setting.text().optional(),
     url: z.url({ protocol: /^https?$/, error: "must be a URL that starts with http:// or https://" }).optional(),
     headers: values.default({}),
-    type: z
-      .string()
-      .refine((type) => type !== "sse", "must be stdio or http: the older SSE transport is not supported")
-      .optional(),
+    type: z.string().optional(),
+    includeTools: setting.list(z.string()).optional(),
     chats: setting.list(setting.id()).default([]),
     timeoutSeconds: setting.seconds().default(60),
     disabled: setting.flag().default(false),

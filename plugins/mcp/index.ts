@@ -22,6 +22,9 @@ const config = {
 /** A slower server joins when it is ready. */
 const START_WAIT = 5 * SECOND;
 const DOCTOR_DEADLINE = 20 * SECOND;
+/** A request holds 128 tools, of which the bot's own take up to about thirty. */
+const MANY_TOOLS = 96;
+const TOO_MANY = 'A chat gets 128 tools at most, the bot\'s own included. Name those you need in "includeTools".';
 
 async function examine(server: string, config: ServerConfig, fetch: Fetch, signal: AbortSignal): Promise<Finding> {
   const name = `mcp ${server}`;
@@ -32,6 +35,7 @@ async function examine(server: string, config: ServerConfig, fetch: Fetch, signa
       return session.tools(bounded);
     });
     const detail = `${tools.length} tools`;
+    if (tools.length > MANY_TOOLS) return { name, status: "warn", detail, fix: TOO_MANY };
     if (config.chats.length) return { name, status: "ok", detail };
     return { name, status: "warn", detail: `${detail}, but no chat gets them`, fix: 'List chat ids in its "chats".' };
   } catch (error) {
@@ -51,7 +55,12 @@ function setup(host: Host<typeof config>): PluginParts {
     .map(([name, server]) => new Server(name, server, host));
 
   return {
-    tools: () => servers.flatMap((server) => server.tools),
+    // The last are left out of a full request, and a large server should not crowd out a small one.
+    tools: () =>
+      servers
+        .map(({ tools }) => tools)
+        .sort((a, b) => a.length - b.length)
+        .flat(),
     doctor: (signal) => Promise.all(enabled.map(([name, server]) => examine(name, server, host.fetch, signal))),
     async start() {
       for (const [server, { chats }] of enabled) {
@@ -59,6 +68,8 @@ function setup(host: Host<typeof config>): PluginParts {
       }
       const starting = Promise.all(servers.map((server) => server.start()));
       await withDeadline(START_WAIT, undefined, () => starting).catch(() => {});
+      const tools = servers.flatMap((server) => server.tools).length;
+      if (tools > MANY_TOOLS) host.log.warn({ tools }, `Some MCP tools may be left out. ${TOO_MANY}`);
     },
     async stop() {
       await Promise.all(servers.map((server) => server.stop()));

@@ -1,7 +1,8 @@
 import { EventEmitter, once } from "node:events";
 import { backoff, describeError, type Host, MINUTE, pause, SECOND, type Tool, withDeadline } from "skald-bot/plugin";
 import type { ServerConfig } from "./config.ts";
-import { type RemoteTool, Session } from "./session.ts";
+import type { RemoteTool } from "./connection.ts";
+import { Session } from "./session.ts";
 import { localTool } from "./tools.ts";
 
 const CHECK_EVERY = MINUTE;
@@ -42,7 +43,7 @@ export class Server {
   #adopt(session: Session, remote: RemoteTool): Tool {
     // A failed call is never repeated, since it may have had its effect.
     return localTool(this.name, this.config, remote, (args, signal) =>
-      session.call(remote.name, args, signal).catch((cause: unknown) => {
+      session.call(remote, args, signal).catch((cause: unknown) => {
         this.#doubt();
         throw new Error(`the MCP server ${this.name} failed`, { cause });
       }),
@@ -53,10 +54,11 @@ export class Server {
   async #watch(session: Session, signal: AbortSignal): Promise<never> {
     for (let checks = 0; ; checks++) {
       this.#doubtful = false;
-      const remotes = await session.tools(signal);
-      // A tool that only runs as a long task cannot be called like the others.
-      const callable = remotes.filter(({ execution }) => execution?.taskSupport !== "required");
-      this.tools = callable.map((remote) => this.#adopt(session, remote));
+      const remotes = await session.tools(signal).catch((error: unknown) => {
+        if (checks === 0 || signal.aborted || session.isLost(error)) throw error;
+        this.host.log.debug({ server: this.name, cause: describeError(error) }, "MCP server is busy");
+      });
+      if (remotes) this.tools = remotes.map((remote) => this.#adopt(session, remote));
       if (checks === 0) this.host.log.info({ server: this.name, tools: this.tools.length }, "MCP server connected");
       else this.#failures = 0;
       this.#events.emit("tried");

@@ -2,7 +2,8 @@ import { createHash } from "node:crypto";
 import { clip, defineTool, type Tool } from "skald-bot/plugin";
 import * as z from "zod";
 import type { ServerConfig } from "./config.ts";
-import type { CallToolResult, RemoteTool } from "./session.ts";
+import type { CallToolResult, RemoteTool } from "./connection.ts";
+import { presented } from "./results.ts";
 
 const MAX_NAME_CHARS = 64;
 const DESCRIPTION_CHARS = 1000;
@@ -18,20 +19,6 @@ export function toolName(server: string, tool: string): string {
   return `${valid.slice(0, MAX_NAME_CHARS - hash.length - 1)}_${hash}`;
 }
 
-function partText(part: CallToolResult["content"][number]): string {
-  if (part.type === "text") return part.text;
-  if (part.type === "resource_link") return `${part.name}: ${part.uri}`;
-  if (part.type === "resource")
-    return "text" in part.resource ? part.resource.text : `[${part.resource.uri} is binary]`;
-  return `[${part.mimeType} content, which cannot be shown]`;
-}
-
-function resultText({ content, structuredContent, isError }: CallToolResult): string {
-  const text = content.map(partText).join("\n") || JSON.stringify(structuredContent) || "No output.";
-  if (isError) throw new Error(text);
-  return text;
-}
-
 export function localTool(
   server: string,
   { chats, timeoutSeconds }: ServerConfig,
@@ -40,13 +27,12 @@ export function localTool(
 ): Tool {
   return defineTool({
     name: toolName(server, remote.name),
-    description: clip(remote.description ?? remote.title ?? remote.name, DESCRIPTION_CHARS),
+    description: clip(remote.description || remote.title || remote.name, DESCRIPTION_CHARS),
     // The server checks the arguments.
     parameters: z.record(z.string(), z.unknown()),
-    // OpenAI refuses an object schema without `properties`.
-    jsonSchema: { properties: {}, ...remote.inputSchema },
+    jsonSchema: remote.inputSchema,
     timeoutSeconds,
     offered: ({ id, address }) => chats.includes(id) || chats.includes(address),
-    run: async (args, { signal }) => resultText(await call(args, signal)),
+    run: async (args, turn) => presented(await call(args, turn.signal), turn),
   });
 }

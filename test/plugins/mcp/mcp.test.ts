@@ -19,8 +19,8 @@ Server.prototype.listen = function (port) {
   return listen.call(this, Number(port), "127.0.0.1", () => process.send(this.address().port));
 };`;
 
-async function httpServer(port = 0) {
-  const args = ["--import", `data:text/javascript,${encodeURIComponent(ON_LOOPBACK)}`, EVERYTHING, "streamableHttp"];
+async function httpServer(port = 0, transport = "streamableHttp") {
+  const args = ["--import", `data:text/javascript,${encodeURIComponent(ON_LOOPBACK)}`, EVERYTHING, transport];
   const child = spawn(process.execPath, args, {
     env: { PORT: String(port) },
     stdio: ["ignore", "ignore", "ignore", "ipc"],
@@ -29,7 +29,7 @@ async function httpServer(port = 0) {
   const [bound] = await once(child, "message");
   return {
     port: bound,
-    url: `http://127.0.0.1:${bound}/mcp`,
+    url: `http://127.0.0.1:${bound}/${transport === "sse" ? "sse" : "mcp"}`,
     kill: () => child.kill("SIGKILL") && once(child, "exit"),
   };
 }
@@ -81,6 +81,18 @@ test("an HTTP server that goes down loses its tools, and gets them back", { time
   expect((await world.ask(A, "hello")).tools).not.toContain("all__echo");
 
   await httpServer(server.port);
+  await connected(world, 2);
+  expect(await echo(world)).toBe("Echo: 你好");
+});
+
+test.each(["sse", undefined])("an SSE server works with type %s, after its restart too", async (type) => {
+  const server = await httpServer(0, "sse");
+  const world = await started({ all: { type, url: server.url, chats: [A.id] } });
+  expect(await echo(world)).toBe("Echo: 你好");
+
+  await server.kill();
+  await until("the loss", () => world.log.includes("MCP server is down"));
+  await httpServer(server.port, "sse");
   await connected(world, 2);
   expect(await echo(world)).toBe("Echo: 你好");
 });
