@@ -1,4 +1,11 @@
-import { type AddressGuard, callService, imageType, readBody, type ServiceAccess } from "skald-bot/plugin";
+import {
+  type AddressGuard,
+  callService,
+  imageType,
+  readBody,
+  type ServiceAccess,
+  ServiceRefusal,
+} from "skald-bot/plugin";
 import * as z from "zod";
 
 export interface Picture {
@@ -14,6 +21,11 @@ const MAX_ANSWER_BYTES = 28 * 2 ** 20;
 const answerSchema = z.object({
   data: z.array(z.object({ b64_json: z.string().nullish(), url: z.string().nullish() })),
 });
+
+type Answer = z.output<typeof answerSchema>;
+type Post = (path: string, body: object) => Promise<Answer>;
+
+const FORM_REFUSED = /answered (415|(400|422):.*(\bjson\b|content.?type|multipart))/i;
 
 export function asPicture(bytes: Uint8Array, what: string): Picture {
   const mimeType = imageType(bytes);
@@ -43,6 +55,22 @@ function editForm(model: string, prompt: string, { bytes, mimeType, name }: Pict
   return form;
 }
 
+function editJson(model: string, prompt: string, { bytes, mimeType }: Picture): object {
+  const url = `data:${mimeType};base64,${Buffer.from(bytes).toString("base64")}`;
+  return { model, prompt, image: { type: "image_url", url } };
+}
+
+/** Most services take a form. xAI takes JSON, as does a relay to it, which shows only by refusing the form. */
+async function edit(post: Post, access: ServiceAccess, prompt: string, reference: Picture): Promise<Answer> {
+  const { model = "", baseUrl = "" } = access;
+  const asJson = (): Promise<Answer> => post("/images/edits", editJson(model, prompt, reference));
+  if (new URL(baseUrl).hostname.endsWith(".x.ai")) return asJson();
+  return post("/images/edits", editForm(model, prompt, reference)).catch((error: unknown) => {
+    if (error instanceof ServiceRefusal && FORM_REFUSED.test(error.message)) return asJson();
+    throw error;
+  });
+}
+
 export async function draw(
   access: ServiceAccess,
   guard: AddressGuard,
@@ -50,11 +78,10 @@ export async function draw(
   signal: AbortSignal,
 ): Promise<Picture> {
   const { model = "" } = access;
-  const request = reference
-    ? { path: "/images/edits", body: editForm(model, prompt, reference) }
-    : { path: "/images/generations", body: { model, prompt } };
-  const [result] = (await callService(access, { ...request, answer: answerSchema, maxBytes: MAX_ANSWER_BYTES, signal }))
-    .data;
+  const post: Post = (path, body) =>
+    callService(access, { path, body, answer: answerSchema, maxBytes: MAX_ANSWER_BYTES, signal });
+  const answer = reference ? edit(post, access, prompt, reference) : post("/images/generations", { model, prompt });
+  const [result] = (await answer).data;
   const found = result?.b64_json || result?.url;
   if (!found) throw new Error("The image service returned no picture.");
   const bytes =

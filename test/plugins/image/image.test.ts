@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { asPicture, draw } from "../../../plugins/image/client.ts";
 import { PNG, readForm, sendJson, serve, until } from "../../support/helpers.ts";
 import { direct, inTopic, MEMBER, OPERATOR } from "../../support/telegram.ts";
 import { A, B, World } from "../../support/world.ts";
@@ -14,6 +15,7 @@ async function withImages(config = {}) {
   const api = {
     url: "",
     paid: [],
+    takesForms: true,
     downloads: [],
     answer: (response) => sendJson(response, 200, { data: [{ b64_json: DRAWN.toString("base64") }] }),
   };
@@ -28,9 +30,12 @@ async function withImages(config = {}) {
     if (request.headers.authorization !== `Bearer ${KEY}`) return refuse(401, "Incorrect API key provided");
     if (pathname === "/v1/models") return sendJson(response, 200, { data: [] });
     const isEdit = pathname === "/v1/images/edits";
-    const params = isEdit ? readForm(request) : JSON.parse(request.body.toString());
+    const isForm = request.headers["content-type"].startsWith("multipart/");
+    if (isForm && !api.takesForms) return response.writeHead(415).end("Expected `Content-Type: application/json`");
+    if (isEdit && !isForm && api.takesForms) return refuse(400, "Missing required parameter: 'image'");
+    const params = isForm ? readForm(request) : JSON.parse(request.body.toString());
     if ("response_format" in params) return refuse(400, "Unknown parameter: 'response_format'");
-    if (isEdit && !params.image.type.startsWith("image/")) return refuse(400, "unsupported mimetype");
+    if (isForm && !params.image.type.startsWith("image/")) return refuse(400, "unsupported mimetype");
     api.paid.push(params);
     api.answer(response);
   });
@@ -127,4 +132,24 @@ test.each([
   const { api, world } = await withImages(config);
   expect(await findings(world, "images")).toMatchObject([{ status }]);
   expect(api.paid).toEqual([]);
+});
+
+const AS_JSON = { type: "image_url", url: `data:image/png;base64,${PNG.toString("base64")}` };
+
+test("a service that refuses the form gets the edit as JSON", async () => {
+  const { api, world } = await withImages();
+  api.takesForms = false;
+  expect(await world.call(A, "generate_image", EDIT, { extra: world.telegram.photo(PNG) })).toContain("was sent");
+  expect(api.paid).toEqual([{ model: "painter", prompt: "add a hat", image: AS_JSON }]);
+});
+
+test("xAI gets JSON at once", async () => {
+  const bodies = [];
+  const fetch = async (_url, { body }) => {
+    bodies.push(JSON.parse(body));
+    return Response.json({ data: [{ b64_json: DRAWN.toString("base64") }] });
+  };
+  const job = { prompt: "add a hat", reference: asPicture(PNG, "it") };
+  await draw({ baseUrl: "https://api.x.ai/v1", model: "grok", fetch }, undefined, job, new AbortController().signal);
+  expect(bodies).toEqual([{ model: "grok", prompt: "add a hat", image: AS_JSON }]);
 });
