@@ -3,6 +3,8 @@ import { describeError, type Turn } from "skald-bot/plugin";
 import { copyAttachments } from "./attachments.ts";
 import type { Job, Outcome, Sandbox } from "./backend.ts";
 import { deliver, listOut } from "./deliveries.ts";
+import { missingGlyphs } from "./fonts.ts";
+import { MAX_RESULT_CHARS, TO_SEE_MORE } from "./output.ts";
 
 export const LEDGER_KEY = "ledger";
 
@@ -49,6 +51,11 @@ export async function call(sandbox: Sandbox, sandboxId: string, job: Job, turn: 
     notes.push(`Could not look in out/: ${describeError(error)}`);
   }
 
+  notes.push(...missingGlyphs(output));
   // The runtime cuts the middle of a long result, so all but the output comes first.
-  return [statusOf(ending, job), ...notes, output ? `Output:\n${output}` : "No output."].join("\n");
+  const result = (): string =>
+    [statusOf(ending, job), ...notes, output ? `Output:\n${output}` : "No output."].join("\n");
+  const isCut = result().length > Math.min(MAX_RESULT_CHARS, turn.maxResultChars);
+  if (isCut && !turn.hasTool("read_tool_result")) notes.push(`The output is cut; ${TO_SEE_MORE}.`);
+  return result();
 }

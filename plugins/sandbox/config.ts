@@ -17,6 +17,10 @@ export const config = {
     .meta({ live: true }),
   E2B_API_KEY: setting.secret().optional().describe("The key for E2B's hosted sandboxes."),
   E2B_TIMEOUT: setting.seconds().default(120).describe("Seconds that one command may run on E2B."),
+  E2B_TEMPLATE: setting
+    .text()
+    .optional()
+    .describe("The template of E2B's sandboxes. Unset: code-interpreter-v1, or base with E2B_API_URL."),
   E2B_API_URL: setting.url().optional().describe("The API of a self-hosted E2B."),
   E2B_SANDBOX_URL: setting.url().optional().describe("The address of a self-hosted E2B's sandboxes."),
   SHIPYARD_ENDPOINT: setting.url().default("http://127.0.0.1:8156").describe("The address of Shipyard's Bay (v1)."),

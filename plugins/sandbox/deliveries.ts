@@ -10,14 +10,18 @@ const MAX_TOTAL_BYTES = 50 * MB;
 const MAX_LISTED = 200;
 const MAX_LISTING_BYTES = 200_000;
 
-/** The newest entries first. `find` follows no link, not even one in the place of out/. Names need not be UTF-8. */
-const LIST = `find out -maxdepth 4 ! -type d -printf '%T@ %y %s %p\\0' 2>/dev/null |
+/**
+ * The newest entries first, with the folders that lie too deep to look into. `find` follows no link, not even one in
+ * the place of out/. Names need not be UTF-8.
+ */
+const LIST = `find out -maxdepth 4 '(' ! -type d -o -path 'out/*/*/*/*' ! -empty ')' -printf '%T@ %y %s %p\\0' 2>/dev/null |
   sort -zrn | head -zn ${MAX_LISTED} | head -c ${MAX_LISTING_BYTES} | base64`;
 
 export interface OutFile {
   path: string;
   size: number;
-  isRegular: boolean;
+  /** As `find` gives it: `f` for a regular file, `d` for a folder. */
+  type: string;
   /** Changes whenever the file does. */
   version: string;
 }
@@ -26,12 +30,13 @@ export interface OutFile {
 export async function listOut(sandbox: Sandbox, signal: AbortSignal): Promise<OutFile[]> {
   const listing = Buffer.from(await sandbox.ask(LIST, signal), "base64").toString();
   return [...listing.matchAll(/[-\d.]+ (\w) (\d+) (out[^\0]*)\0/g)]
-    .map(([version, type, size, path = ""]) => ({ path, size: Number(size), isRegular: type === "f", version }))
+    .map(([version, type = "", size, path = ""]) => ({ path, size: Number(size), type, version }))
     .reverse();
 }
 
-function obstacle({ isRegular, size }: OutFile, sentBytes: number): string | undefined {
-  if (!isRegular) return "it is not a regular file";
+function obstacle({ type, size }: OutFile, sentBytes: number): string | undefined {
+  if (type === "d") return "this folder lies too deep, so move its files up";
+  if (type !== "f") return "it is not a regular file";
   if (size === 0) return "it is empty";
   if (size > MAX_FILE_BYTES) return `it is over ${MAX_FILE_BYTES / MB} MB`;
   if (sentBytes + size > MAX_TOTAL_BYTES) return `one call sends at most ${MAX_TOTAL_BYTES / MB} MB`;
@@ -56,6 +61,7 @@ export async function deliver(files: OutFile[], sandbox: Sandbox, { chat, signal
     }
   }
   const more = files.length - MAX_FILES;
-  if (more > 0) notes.push(`Not sent: ${more} more in out/. One call sends at most ${MAX_FILES} files, so zip them.`);
+  const count = files.length === MAX_LISTED ? `at least ${more}` : more;
+  if (more > 0) notes.push(`Not sent: ${count} more in out/. One call sends at most ${MAX_FILES} files, so zip them.`);
   return notes;
 }

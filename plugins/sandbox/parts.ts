@@ -18,11 +18,11 @@ import type { SandboxApi } from "./api.ts";
 import type { Sandbox } from "./backend.ts";
 import { call, LEDGER_KEY } from "./call.ts";
 import type { config } from "./config.ts";
+import { MAX_RESULT_CHARS } from "./output.ts";
 import { Pool } from "./pool.ts";
 import type { Provider } from "./provider.ts";
 import { type Language, scriptFor } from "./shell.ts";
 
-const MAX_RESULT_CHARS = 4000;
 /** A tool's deadline also covers the calls ahead of it in the chat, and moving files. */
 const CALLS_IN_LINE = 4;
 const TRANSFER_SECONDS = 180;

@@ -53,7 +53,10 @@ function e2b(host: SandboxHost): Provider | Absence {
   const { E2B_API_KEY: apiKey, E2B_API_URL: apiUrl, E2B_SANDBOX_URL: sandboxUrl, E2B_TIMEOUT: seconds } = host.config;
   if (!apiKey) return missing("E2B_API_KEY");
   const { installationId, proxyUrl: proxy } = host;
+  // `base` cannot draw a chart, but it is the only one that a self-hosted E2B is sure to have.
+  const template = host.config.E2B_TEMPLATE ?? (apiUrl ? "base" : "code-interpreter-v1");
   const backend = e2bBackend({
+    template,
     apiKey,
     apiUrl,
     sandboxUrl,

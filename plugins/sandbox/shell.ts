@@ -1,10 +1,14 @@
 // The bash that every backend runs.
 import { posix } from "node:path";
+import { FONT_FALLBACK } from "./fonts.ts";
 
 /** The plugin's own files, inside the working folder. */
 export const PRIVATE_FOLDER = ".skald";
 /** Every process of a job inherits this variable. */
 export const JOB_MARK = "SKALD_JOB";
+
+/** Python runs a module of this name as it starts, whichever tool started it. */
+const START_UP = `${PRIVATE_FOLDER}/site/sitecustomize.py`;
 
 const LANGUAGES = {
   python: { file: `${PRIVATE_FOLDER}/main.py`, interpreter: "python3 -u" },
@@ -25,7 +29,8 @@ export function scriptFor(language: Language, code: string, variables: Record<st
   return [
     `mkdir -p in out; ${makeRoomFor(file)}`,
     `printf %s ${quote(code)} > ${file} || exit`,
-    'export PYTHONPATH="$PWD" MPLBACKEND=Agg',
+    `{ ${makeRoomFor(START_UP)} && printf %s ${quote(FONT_FALLBACK)} > ${START_UP}; } 2>/dev/null`,
+    `export PYTHONPATH="$PWD:$PWD/${posix.dirname(START_UP)}" MPLBACKEND=Agg`,
     ...Object.entries(variables).map(([name, value]) => `export ${quote(`${name}=${value}`)} 2>/dev/null`),
     `exec ${interpreter} ${file} </dev/null`,
   ].join("\n");

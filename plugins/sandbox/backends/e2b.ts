@@ -7,6 +7,7 @@ type Sdk = Omit<typeof import("e2b"), "default">;
 
 export interface E2bOptions {
   apiKey: string;
+  template: string;
   apiUrl?: string;
   sandboxUrl?: string;
   proxy?: string;
@@ -65,14 +66,14 @@ function machineOf(sdk: Sdk, sandbox: E2bSandbox): Machine {
   };
 }
 
-export function e2bBackend({ lifeSeconds, installationId, ...connection }: E2bOptions): Backend {
+export function e2bBackend({ template, lifeSeconds, installationId, ...connection }: E2bOptions): Backend {
   const timeoutMs = lifeSeconds * SECOND;
   return {
     name: "e2b",
     create: (signal) =>
       withSdk(async ({ Sandbox }) => {
         const metadata = { skald: installationId };
-        return (await Sandbox.create({ ...connection, timeoutMs, metadata, signal })).sandboxId;
+        return (await Sandbox.create(template, { ...connection, timeoutMs, metadata, signal })).sandboxId;
       }),
     open: (id, signal) =>
       withSdk(async (sdk) => {
@@ -92,7 +93,7 @@ export function e2bBackend({ lifeSeconds, installationId, ...connection }: E2bOp
         await withSdk(({ Sandbox }) => Sandbox.list({ ...connection, limit: 1 }).nextItems({ signal }));
         return { status: "ok", detail: "E2B accepts the key" };
       } catch (error) {
-        const fix = "Check E2B_API_KEY on E2B's dashboard, and that this machine can reach E2B without a proxy.";
+        const fix = "Check E2B_API_KEY on E2B's dashboard, and that this machine can reach E2B.";
         return { status: "fail", detail: describeError(error), fix };
       }
     },

@@ -108,9 +108,9 @@ export function sandboxContract(makeRig: () => Rig | Promise<Rig>) {
     const keeper = definePlugin({ name: "keeper", setup: () => ({ keepResult: ({ text }) => void kept.push(text) }) });
     const { world } = await start({ PLUGINS_DISABLED: "memory" }, [keeper]);
     const result = await shell(world, "echo first; yes | head -c 20000000; echo last; exit 3");
-    expect(result).toMatch(/^Exit code 3\.\nOutput:\nfirst\n.*characters cut.*\nlast\n$/s);
+    expect(result).toMatch(/^Exit code 3\.\nThe output is cut; .*\nOutput:\nfirst\n.*characters cut.*\nlast\n$/s);
     expect(result.length).toBeLessThanOrEqual(4000);
-    expect(kept[0].includes("[… 19000011 bytes dropped …]")).toBe(true);
+    expect(kept[0].includes("[… 19000011 bytes dropped; to see it all")).toBe(true);
   });
 
   test("the time limit ends every process, and keeps the output and the files", async () => {

@@ -19,6 +19,7 @@ export class FakeE2b {
   machines = new Map<string, Machine>();
   /** The seconds of life asked for, by create and connect. */
   lives: number[] = [];
+  templates: string[] = [];
   url = "";
 
   static async start() {
@@ -39,12 +40,14 @@ export class FakeE2b {
     const route = `${request.method} ${request.url.split("?")[0]}`;
     if (route === "GET /v2/sandboxes") return sendJson(response, 200, []);
 
-    const { timeout } = JSON.parse(request.body.toString() || "{}");
+    const { timeout, templateID } = JSON.parse(request.body.toString() || "{}");
     if (timeout > LONGEST_LIFE) return fail(400, "Timeout cannot be greater than 1 hours");
     if (timeout) this.lives.push(timeout);
     const describe = (status: number, id: string) =>
       sendJson(response, status, { sandboxID: id, envdVersion: "0.6.10", envdAccessToken: `token-${id}` });
     if (route === "POST /v2/sandboxes") {
+      if (!["base", "code-interpreter-v1"].includes(templateID)) return fail(404, `template '${templateID}' not found`);
+      this.templates.push(templateID);
       const id = randomUUID();
       this.machines.set(id, new Machine());
       return describe(201, id);

@@ -97,3 +97,23 @@ test("doctor tells another service from Bay", async () => {
   const world = await World.create({ ...fake.config, SHIPYARD_ENDPOINT: `${fake.url}/v1` });
   expect(await examine(world)).toMatchObject({ status: "fail", fix: expect.stringContaining("Neo") });
 });
+
+test("E2B_TEMPLATE chooses the template, and one that is not there is named", async () => {
+  const fake = await FakeE2b.start();
+  const world = await World.start({ ...fake.config, E2B_TEMPLATE: "charts" });
+  expect(await shell(world, "true")).toMatch(/^Error.*'charts' not found/);
+  for (const E2B_TEMPLATE of ["code-interpreter-v1", undefined]) {
+    await world.restart({ E2B_TEMPLATE });
+    await shell(world, "true");
+  }
+  expect(fake.templates).toEqual(["code-interpreter-v1", "base"]);
+});
+
+test("what is left out of a result or of out/ is named, with the way to get it", async () => {
+  const world = await World.start({ ...(await FakeE2b.start()).config, PLUGINS_DISABLED: "memory" });
+  expect(await shell(world, "seq 5000")).toMatch(/output is cut; .*in parts/);
+  expect(await shell(world, "mkdir -p out/a/b/c/d; echo 1 > out/a/b/c/d/e")).toMatch(
+    /Not sent: out\/a\/b\/c\/d: .*too deep/,
+  );
+  expect(await shell(world, "touch out/{1..300}")).toContain("at least 190 more");
+});

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fileName } from "../../../plugins/sandbox/attachments.ts";
-import { BoundedOutput, HEAD_BYTES, TAIL_BYTES } from "../../../plugins/sandbox/output.ts";
+import { BoundedOutput, HEAD_BYTES, TAIL_BYTES, TO_SEE_MORE } from "../../../plugins/sandbox/output.ts";
 import { quote } from "../../../plugins/sandbox/shell.ts";
 
 const awkward = fc.constantFrom(..."'\"\\$`!/. \n\t-*;(){}a图😀");
@@ -48,7 +48,7 @@ test("however output is cut into chunks, its start and end are kept", () => {
     }
     const whole = source.toString("utf8", 0, total);
     const dropped = total - HEAD_BYTES - TAIL_BYTES;
-    const cut = `${whole.slice(0, HEAD_BYTES)}\n[… ${dropped} bytes dropped …]\n${whole.slice(-TAIL_BYTES)}`;
+    const cut = `${whole.slice(0, HEAD_BYTES)}\n[… ${dropped} bytes dropped; ${TO_SEE_MORE} …]\n${whole.slice(-TAIL_BYTES)}`;
     return output.text === (dropped > 0 ? cut : whole);
   });
   fc.assert(property, { numRuns: 50 });
