@@ -1,4 +1,4 @@
-FROM node:24.11.1-bookworm-slim AS build
+FROM node:24.16.0-bookworm-slim AS build
 # For the SQLite driver, where no prebuilt binary can be downloaded.
 RUN apt-get update && apt-get install -y --no-install-recommends python3 make g++
 WORKDIR /app
@@ -6,7 +6,7 @@ COPY . .
 RUN npm ci
 RUN npm prune --omit=dev --ignore-scripts
 
-FROM node:24.11.1-bookworm-slim
+FROM node:24.16.0-bookworm-slim
 # Debian packages for the local sandbox or for MCP servers.
 ARG EXTRA_PACKAGES=""
 RUN [ -z "$EXTRA_PACKAGES" ] || (apt-get update && apt-get install -y --no-install-recommends $EXTRA_PACKAGES && rm -rf /var/lib/apt/lists)

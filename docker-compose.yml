@@ -3,6 +3,14 @@ x-service: &service
   restart: unless-stopped
   logging: { driver: local }
 
+# A proxy cannot reach these. Programs differ in which spelling they read.
+x-direct: &direct
+  NO_PROXY: &direct-hosts localhost,127.0.0.1,::1,host.docker.internal,openviking,shipyard,${NO_PROXY:-},${no_proxy:-}
+  no_proxy: *direct-hosts
+
+# For a model or a proxy on the host. Only Docker Desktop knows this name by itself.
+x-host: &host ["host.docker.internal:host-gateway"]
+
 x-bot: &bot
   <<: *service
   build:
@@ -14,6 +22,8 @@ x-bot: &bot
   # The bot gives running turns 20 seconds, and its plugins 10 more.
   stop_grace_period: 40s
   env_file: [{ path: .env, required: false }]
+  environment: *direct
+  extra_hosts: *host
   volumes:
     - data:/app/data
     - ./config:/app/config:ro
@@ -28,6 +38,7 @@ services:
     <<: *bot
     profiles: [postgres]
     environment:
+      <<: *direct
       # Never empty: on SQLite, a replica could only fight the bot for the data folder.
       DATABASE_URL: ${DATABASE_URL:-set DATABASE_URL in .env}
     deploy:
@@ -36,7 +47,7 @@ services:
   postgres:
     <<: *service
     profiles: [postgres]
-    image: postgres:17.6-bookworm
+    image: postgres:17.10-bookworm
     environment:
       POSTGRES_USER: skald
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-}
@@ -52,6 +63,9 @@ services:
     profiles: [openviking]
     image: ghcr.io/volcengine/openviking:v0.5.2
     environment:
+      <<: *direct
+      HTTP_PROXY:
+      HTTPS_PROXY:
       OPENVIKING_WITH_BOT: "0"
       OPENVIKING_API_KEY: ${OPENVIKING_API_KEY:-}
       EMBEDDING_API_BASE: ${EMBEDDING_API_BASE:-}
@@ -61,6 +75,7 @@ services:
       LLM_API_BASE: ${LLM_API_BASE:-}
       LLM_API_KEY: ${LLM_API_KEY:-}
       LLM_MODEL: ${LLM_MODEL:-}
+    extra_hosts: *host
     volumes:
       - openviking:/app/.openviking
       - ./config/openviking.conf:/app/.openviking/ov.conf:ro
@@ -89,6 +104,8 @@ networks:
   backend:
   bay:
   ships:
+    # Bay publishes each sandbox's shell, which has no password, and names no address for it.
+    driver_opts: { com.docker.network.bridge.host_binding_ipv4: 127.0.0.1 }
 
 volumes:
   data:

@@ -11,11 +11,11 @@ import { A, World } from "../support/world.ts";
 const run = promisify(execFile);
 const installed = async (name) => (await run("scripts/services/conda.sh", [name])).stdout.trim();
 
-async function composed(profiles: string) {
+async function composed(profiles: string, more = "") {
   const dir = scratchDir();
   cpSync("docker-compose.yml", join(dir, "docker-compose.yml"));
   const filledIn = readFileSync(".env.example", "utf8").replace(/^# ([A-Z_]+=)/gm, "$1");
-  writeFileSync(join(dir, ".env"), filledIn.replace("COMPOSE_PROFILES=", `COMPOSE_PROFILES=${profiles}`));
+  writeFileSync(join(dir, ".env"), filledIn.replace("COMPOSE_PROFILES=", `COMPOSE_PROFILES=${profiles}`) + more);
   const program = join(await installed("docker-compose"), "bin/docker-compose");
   const { stdout, stderr } = await run(program, ["-p", "skald", "config", "--format", "json"], { cwd: dir, env: {} });
   expect(stderr).toBe("");
@@ -46,7 +46,23 @@ test("Shipyard's sandboxes share a network with nothing but Shipyard", async () 
 test("OpenViking gets every variable of its config template, and not the bot's token", async () => {
   const { environment } = (await composed("openviking")).services.openviking;
   const wanted = readFileSync("config/openviking.conf", "utf8").match(/(?<=\$\{)\w+/g);
-  expect(Object.keys(environment).sort()).toEqual([...wanted, "OPENVIKING_WITH_BOT"].sort());
+  const proxies = ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "no_proxy"];
+  expect(Object.keys(environment).sort()).toEqual([...wanted, "OPENVIKING_WITH_BOT", ...proxies].sort());
+});
+
+test("the sandboxes' ports are published on loopback alone", async () => {
+  const { ships } = (await composed("shipyard")).networks;
+  expect(ships.driver_opts).toEqual({ "com.docker.network.bridge.host_binding_ipv4": "127.0.0.1" });
+});
+
+test("the bot and OpenViking get the proxy, skip it for each other and the host, and know the host's name", async () => {
+  const { services } = await composed("postgres,openviking", "HTTPS_PROXY=http://proxy.test:1\nNO_PROXY=own.test\n");
+  for (const { environment, extra_hosts } of [services.bot, services.replica, services.openviking]) {
+    const direct = ["127.0.0.1", "openviking", "shipyard", "host.docker.internal", "own.test"];
+    expect(environment.NO_PROXY.split(",")).toEqual(expect.arrayContaining(direct));
+    expect(environment).toMatchObject({ HTTPS_PROXY: "http://proxy.test:1", no_proxy: environment.NO_PROXY });
+    expect(extra_hosts).toEqual(["host.docker.internal=host-gateway"]);
+  }
 });
 
 /** Follows the Dockerfile in folders, leaving out the steps that change the system. Returns the last stage. */
