@@ -2,17 +2,19 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { Client } from "../../plugins/memory/viking/client.ts";
 import { attached, bury, idIn, OTHER, recalledIn, summaryRequests } from "../plugins/memory/support.ts";
-import { forward, isOnDisk, scratchDir, serve, sleep, until } from "../support/helpers.ts";
+import { findings } from "../plugins/web/doctor.ts";
+import { forward, isOnDisk, scratchDir, sendJson, serve, sleep, until } from "../support/helpers.ts";
 import { ADMIN, direct, MEMBER, OPERATOR } from "../support/telegram.ts";
 import { A, B, runSkald, World } from "../support/world.ts";
 import { startOpenViking } from "./support/openviking.ts";
 
 let viking: Awaited<ReturnType<typeof startOpenViking>>;
 
-function runIn(authMode: string) {
+function runIn(authMode: string, chatKey?: string) {
   beforeAll(async () => {
-    viking = await startOpenViking({ authMode });
+    viking = await startOpenViking({ authMode, chatKey });
   });
   afterAll(() => viking?.stop());
 }
@@ -56,14 +58,58 @@ async function keepsChatsApart() {
   expect(doctor.stdout).toMatch(/"0\.5\.2, (trusted|api_key)"/);
 }
 
-describe("in api_key mode", () => {
-  runIn("api_key");
+async function findsRefusedEmbeddings() {
+  const world = await World.create(viking.env);
+  viking.models.refusesEmbeddings = true;
+  const [finding] = await findings(world, "openviking");
+  viking.models.refusesEmbeddings = false;
+  expect(finding).toMatchObject({ status: "fail", fix: expect.stringContaining("embedding") });
+  const root = clientWith({});
+  const isTidy = async () => !JSON.stringify(await root.call("GET", "/admin/accounts")).includes("-0-") || sleep(300);
+  await until("the trial account to go", isTidy, 60);
+}
+
+const clientWith = (headers: object) =>
+  new Client(
+    fetch,
+    viking.origin,
+    { "x-api-key": viking.env.OPENVIKING_API_KEY, ...headers },
+    new AbortController().signal,
+  );
+
+describe("in api_key mode, with an empty LLM_API_KEY", () => {
+  runIn("api_key", "");
+  test("doctor finds an embedding model that refuses", findsRefusedEmbeddings);
   test("chats find by meaning only what is theirs, after a restart too", keepsChatsApart);
 });
 
 describe("in trusted mode", () => {
   runIn("trusted");
   test("chats find by meaning only what is theirs, after a restart too", keepsChatsApart);
+
+  test("doctor finds an embedding model that refuses", findsRefusedEmbeddings);
+
+  test("doctor names another version", async () => {
+    const relay = await serve((request, response) =>
+      request.url === "/health"
+        ? sendJson(response, 200, { version: "v0.6.0", auth_mode: "trusted" })
+        : forward(viking.origin, request, response),
+    );
+    const world = await World.create({ ...viking.env, OPENVIKING_URL: relay });
+    expect(await findings(world, "openviking")).toMatchObject([
+      { status: "warn", fix: expect.stringContaining("0.5.2") },
+    ]);
+  });
+
+  test("a folder of over 1,000 entries is listed whole", async () => {
+    const client = clientWith({ "x-openviking-account": "wide", "x-openviking-user": "chat" });
+    await client.call("POST", "/fs/mkdir", { uri: "viking://resources/wide" });
+    // Through the API, each file would wait for its embedding.
+    const folder = join(viking.workspace, "viking/wide/resources/wide");
+    for (let n = 0; n < 1100; n++) writeFileSync(join(folder, `${n}.md`), "x");
+    const entries = await client.tree("viking://resources/wide", 2);
+    expect([entries.length, new Set(entries.map(({ rel_path }) => rel_path)).size]).toEqual([1100, 1100]);
+  });
 
   test("turning it on later sends the backlog, and edits and erasures follow", async () => {
     const world = await World.start({ CONTEXT_MAX_TOKENS: 500 });

@@ -1,11 +1,12 @@
 // One account for each chat. Nothing is sent or asked until the server has confirmed whose account it is.
-import { type Chat, z } from "skald-bot/plugin";
+import { type Chat, SECOND, z } from "skald-bot/plugin";
 import type { MemoryHost } from "../config.ts";
 import type { Ledger } from "../store/ledger.ts";
 import { Client, unless } from "./client.ts";
 import { newAccountName, USER } from "./layout.ts";
 
 const KEY_SECRET = "openviking";
+const CLEAN_UP_DEADLINE = 10 * SECOND;
 export const AUTH_MODES = ["trusted", "api_key"];
 
 type Headers = Record<string, string>;
@@ -26,6 +27,10 @@ export class Accounts {
     return key ? { "x-api-key": key } : {};
   }
 
+  #identity(name: string, userKey: string | undefined): Headers {
+    return { ...this.#keyed(userKey), "x-openviking-account": name, "x-openviking-user": USER };
+  }
+
   root(signal: AbortSignal): Client {
     return this.#client(this.#keyed(), signal);
   }
@@ -41,7 +46,7 @@ export class Accounts {
     userKey: string | undefined,
     signal: AbortSignal,
   ): Promise<Client | undefined> {
-    const headers = { ...this.#keyed(userKey), "x-openviking-account": name, "x-openviking-user": USER };
+    const headers = this.#identity(name, userKey);
     const client = this.#client(headers, signal);
     const { account_id, user_id, role } = await client.health();
     if (account_id !== name || user_id !== USER || role !== "user") return undefined;
@@ -85,6 +90,20 @@ export class Accounts {
   async opened(chat: Chat, ledger: Ledger, signal: AbortSignal): Promise<Client | undefined> {
     const known = this.#verified.get(chat.id);
     return known && known.name === (await ledger.account()) ? this.#client(known.headers, signal) : undefined;
+  }
+
+  /** Runs `work` in an empty account that is then deleted, since the root key may not search. */
+  async trial(signal: AbortSignal, work: (client: Client) => Promise<unknown>): Promise<void> {
+    const name = newAccountName(this.host.installationId, 0);
+    const root = this.root(signal);
+    const made = await root.call("POST", "/admin/accounts", { account_id: name, admin_user_id: USER });
+    try {
+      const { user_key } = z.object({ user_key: z.string().nullish() }).parse(made);
+      const key = (await root.health()).auth_mode === "api_key" ? user_key : undefined;
+      await work(this.#client(this.#identity(name, key ?? undefined), signal));
+    } finally {
+      await this.remove(name, AbortSignal.timeout(CLEAN_UP_DEADLINE));
+    }
   }
 
   async remove(name: string, signal: AbortSignal): Promise<void> {

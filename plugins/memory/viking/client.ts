@@ -4,6 +4,7 @@ import { clip, type Fetch, readBody, SECOND, withDeadline, z } from "skald-bot/p
 const DEADLINE = 30 * SECOND;
 const HEALTH_DEADLINE = 5 * SECOND;
 const MAX_BYTES = 16 * 2 ** 20;
+const MAX_ENTRIES = 100_000;
 
 const failure = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
 const health = z.object({
@@ -27,6 +28,10 @@ const task = z.object({
         .catch(undefined),
     })
     .nullish(),
+});
+const listing = z.object({
+  result: z.array(z.object({ rel_path: z.string(), isDir: z.boolean() })),
+  has_more: z.boolean().nullish(),
 });
 export type Task = z.infer<typeof task>;
 
@@ -84,7 +89,7 @@ export class Client {
     return answer;
   }
 
-  /** Throws unless its storage and its embedding model work. */
+  /** Throws unless its storage works. It does not call the embedding model. */
   async ready(): Promise<void> {
     await this.#request("GET", "/ready");
   }
@@ -95,9 +100,15 @@ export class Client {
 
   /** What a folder holds, down to a depth. */
   async tree(uri: string, depth: number): Promise<{ rel_path: string; isDir: boolean }[]> {
-    const path = `/fs/tree?output=original&level_limit=${depth}&uri=${encodeURIComponent(uri)}`;
-    const entries = (await this.call("GET", path).catch(unless(404))) ?? [];
-    return z.array(z.object({ rel_path: z.string(), isDir: z.boolean() })).parse(entries);
+    const path = `/api/v1/fs/tree?output=original&level_limit=${depth}&uri=${encodeURIComponent(uri)}`;
+    const entries: z.infer<typeof listing>["result"] = [];
+    while (entries.length < MAX_ENTRIES) {
+      const page = await this.#request("GET", `${path}&offset=${entries.length}`).catch(unless(404));
+      const { result, has_more } = listing.parse(page ?? { result: [] });
+      entries.push(...result);
+      if (!has_more || !result.length) return entries;
+    }
+    throw new Error(`the folder has more than ${MAX_ENTRIES} entries`);
   }
 
   async remove(uri: string): Promise<void> {

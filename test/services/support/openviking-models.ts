@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import { sendJson } from "../../support/helpers.ts";
 
 /** That of all-MiniLM-L6-v2, so that a real model can take the stand-in's place. */
 export const DIMENSION = 384;
@@ -21,11 +22,12 @@ function embed(text: string) {
   return vector.map((value) => value / length);
 }
 
-export async function startModels() {
+export async function startModels(chatKey: string) {
   const models = {
     url: "",
     /** The whole prompt of each chat request. */
     prompts: [] as string[],
+    refusesEmbeddings: false,
     extract: (_prompt: string): object => ({}),
     summarise: (_prompt: string) => "# Summary\n\nOpenViking's summary.",
     stop() {
@@ -51,6 +53,10 @@ export async function startModels() {
   const server = createServer(async (request, response) => {
     const body = await json(request).catch(() => undefined);
     if (!body) return response.writeHead(400).end();
+    const isRefused = request.url.endsWith("/embeddings")
+      ? models.refusesEmbeddings
+      : chatKey && request.headers.authorization !== `Bearer ${chatKey}`;
+    if (isRefused) return sendJson(response, 401, { error: { message: "Incorrect API key provided" } });
     response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(answer(request.url, body)));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

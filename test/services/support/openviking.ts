@@ -13,9 +13,13 @@ const ROOT_KEY = "openviking-root-key-for-tests";
 const START_SECONDS = 240;
 
 /** Installs the server at first use and starts it. `env` points the bot at it; the caller must `stop` it. */
-export async function startOpenViking({ authMode = "trusted", embeddingUrl = undefined } = {}) {
+export async function startOpenViking({ authMode = "trusted", embeddingUrl = undefined, chatKey = "stand-in" } = {}) {
   const executable = (await promisify(execFile)("scripts/services/openviking.sh")).stdout.trim();
-  const [models, port, home] = [await startModels(), await freePort(), mkdtempSync(join(tmpdir(), "skald-viking-"))];
+  const [models, port, home] = [
+    await startModels(chatKey),
+    await freePort(),
+    mkdtempSync(join(tmpdir(), "skald-viking-")),
+  ];
   const config = JSON.parse(readFileSync("config/openviking.conf", "utf8"));
   Object.assign(config.server, { host: "127.0.0.1", port, auth_mode: authMode });
   // So that it can clone a test's repository.
@@ -33,7 +37,7 @@ export async function startOpenViking({ authMode = "trusted", embeddingUrl = und
     EMBEDDING_MODEL: "stand-in",
     EMBEDDING_DIMENSION: String(DIMENSION),
     LLM_API_BASE: models.url,
-    LLM_API_KEY: "stand-in",
+    LLM_API_KEY: chatKey,
     LLM_MODEL: "stand-in",
   };
   const origin = `http://127.0.0.1:${port}`;
