@@ -1,6 +1,6 @@
 // Bundles the executable and the plugin API into dist/.
 import { execFileSync } from "node:child_process";
-import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
 // Every start loads these, and bundling them halves its time. Native and lazily loaded packages stay outside.
@@ -47,5 +47,8 @@ await build({
   },
 });
 chmodSync("dist/skald.js", 0o755);
+
+// Adobe's character maps, with their licence. They are all that the PDF parser needs of a package of 41 MB.
+cpSync("node_modules/pdfjs-cmaps/cmaps", "dist/cmaps", { recursive: true });
 
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], { stdio: "inherit" });

@@ -11,6 +11,7 @@ import {
 import * as z from "zod";
 
 const RECENT_MESSAGES = 200;
+const MAX_NAMED = 20;
 
 /** The file that each turn, known by its chat handle, read last. Turning a page then needs no new download. */
 const lastRead = new WeakMap<Chat, { key: string; text: string }>();
@@ -42,8 +43,10 @@ async function chooseFile(turn: Turn, name: string | undefined): Promise<Attachm
   const file = name ? files.find((candidate) => fold(candidate.name) === fold(name)) : files[0];
   if (file) return file;
   if (!files.length) throw new Error("there is no file here. Ask the user to attach one or reply to one.");
+  const names = [...new Set(files.map((each) => each.name))];
+  const older = names.length > MAX_NAMED ? `, and ${names.length - MAX_NAMED} older ones` : "";
   throw new Error(
-    `no file is named ${name}. There are: ${[...new Set(files.map((each) => each.name))].slice(0, 20).join(", ")}`,
+    `no file in the last ${RECENT_MESSAGES} messages is named ${name}. There are: ${names.slice(0, MAX_NAMED).join(", ")}${older}. For another, ask the user to reply to it.`,
   );
 }
 
@@ -51,8 +54,9 @@ async function textOf(file: Attachment, encoding: string | undefined, { chat, si
   const key = `${file.fileId} ${encoding}`;
   const last = lastRead.get(chat);
   if (last?.key === key) return last.text;
-  const mimeType = encoding ? `${file.mimeType ?? "text/plain"}; charset=${encoding}` : file.mimeType;
-  const text = await documentText(await chat.download(file, signal), { name: file.name, mimeType }, signal);
+  const bytes = await chat.download(file, signal);
+  // A key that the end of a page cut in two would not be recognised later.
+  const text = chat.redact(await documentText(bytes, { name: file.name, mimeType: file.mimeType, encoding }, signal));
   lastRead.set(chat, { key, text });
   return text;
 }

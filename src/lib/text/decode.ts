@@ -6,3 +6,42 @@ export function decodeUtf8(bytes: Uint8Array, name: string): string {
     throw new Error(`${name} is not UTF-8 text. Save it again with the encoding UTF-8.`);
   }
 }
+
+const EXAMPLES = "gb18030, big5, shift_jis, windows-1252 or utf-16le";
+
+/** The bytes are not text in the encoding that was tried. Another may work. */
+export class EncodingError extends Error {
+  constructor(problem: string) {
+    super(`${problem} Give \`encoding\`, such as ${EXAMPLES}.`);
+  }
+}
+
+export interface TextSource {
+  /** What errors call it. */
+  name: string;
+  /** A label of the WHATWG Encoding Standard. A byte order mark goes before it. */
+  encoding?: string;
+}
+
+/**
+ * A file's text, by its byte order mark, else its `encoding`, else as UTF-8. Nothing is guessed: bytes that do not fit
+ * throw `EncodingError`, or with `lenient` become U+FFFD.
+ */
+export async function decodeText(
+  bytes: Uint8Array,
+  { name, encoding }: TextSource,
+  { lenient = false }: { lenient?: boolean } = {},
+): Promise<string> {
+  // Node 20's own decoder misreads windows-1252, GBK, Big5 and EUC-KR.
+  const { TextDecoder, getBOMEncoding } = await import("@exodus/bytes/encoding.js");
+  const label = getBOMEncoding(bytes) ?? (encoding || "UTF-8");
+  try {
+    return new TextDecoder(label, { fatal: !lenient }).decode(bytes);
+  } catch (error) {
+    throw new EncodingError(
+      error instanceof RangeError
+        ? `${name} cannot be read in an unknown encoding, ${label}.`
+        : `${name} is not ${label} text.`,
+    );
+  }
+}

@@ -4,7 +4,7 @@ import { buffer } from "node:stream/consumers";
 import { Worker } from "node:worker_threads";
 
 /** @typedef {import("./document-job.ts").ParserJob} ParserJob */
-/** @typedef {import("./document-job.ts").ParsedDocument} ParsedDocument */
+/** @typedef {import("./document-job.ts").Extracted} Extracted */
 
 const MAX_TITLE_CHARS = 200;
 const TITLE_WITHIN_CHARS = 100_000;
@@ -14,17 +14,10 @@ const job = JSON.parse(process.argv[2] ?? "");
 
 new Worker(new URL("./document-watchdog.js", import.meta.url), { workerData: job }).unref();
 
-/** @type {(bytes: Buffer) => Promise<ParsedDocument>} */
+/** @type {(bytes: Buffer) => Promise<Extracted>} */
 async function pdf(bytes) {
-  const { getDocumentProxy } = await import("unpdf");
-  const document = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
-  let text = "";
-  for (let page = 1; page <= document.numPages && text.length <= job.maxChars; page++) {
-    const { items } = await (await document.getPage(page)).getTextContent();
-    for (const item of items) if ("str" in item) text += item.hasEOL ? `${item.str}\n` : item.str;
-    text += "\n\n";
-  }
-  return { title: "", text };
+  const { readPdf } = await import("./document-pdf.js");
+  return readPdf(bytes, job);
 }
 
 /** @typedef {import("html-to-text").SelectorDefinition} Selector */
@@ -32,7 +25,7 @@ async function pdf(bytes) {
 /** @type {(names: string, rule: Omit<Selector, "selector">) => Selector[]} */
 const each = (names, rule) => names.split(" ").map((selector) => ({ selector, ...rule }));
 
-/** @type {(bytes: Buffer) => Promise<ParsedDocument>} */
+/** @type {(bytes: Buffer) => Promise<Extracted>} */
 async function html(bytes) {
   const { convert } = await import("html-to-text");
   const page = bytes.toString();
@@ -48,13 +41,18 @@ async function html(bytes) {
   return {
     title: convert(start, { wordwrap: false, baseElements, limits: { maxBaseElements: 1 } }),
     text: convert(page, { wordwrap: false, selectors }),
+    losses: [],
   };
 }
 
 /** @type {import("./document-job.ts").ParserResult} */
 const result = await { pdf, html }[job.format](await buffer(process.stdin)).then(
   // One character past the limit tells the caller that there was more.
-  ({ title, text }) => ({ title: title.slice(0, MAX_TITLE_CHARS), text: text.trim().slice(0, job.maxChars + 1) }),
+  ({ title, text, losses }) => ({
+    title: title.slice(0, MAX_TITLE_CHARS),
+    text: text.trim().slice(0, job.maxChars + 1),
+    losses,
+  }),
   (/** @type {Error} */ { name, message }) => ({
     error: name === "PasswordException" ? "it needs a password" : message,
   }),

@@ -7,20 +7,35 @@ import { fileURLToPath } from "node:url";
 import PQueue from "p-queue";
 import { SECOND, withDeadline } from "../time.ts";
 import { oneLine, sliceWhole } from "./clip.ts";
-import { decodeUtf8 } from "./decode.ts";
-import type { ParsedDocument, ParserJob, ParserResult } from "./document-job.ts";
+import { decodeText, EncodingError } from "./decode.ts";
+import type { Extracted, Loss, ParserJob, ParserResult } from "./document-job.ts";
+import { describeLoss } from "./document-losses.ts";
+import { inEachLocale, type Label } from "./locale.ts";
 
-export type { ParsedDocument };
+export { decodeText, EncodingError };
+
+export interface ParsedDocument {
+  /** A page's title, or else the name. */
+  title: string;
+  /** Says in brackets what could not be read. */
+  text: string;
+  /** The same, for people. Unset if nothing was lost. */
+  loss?: Label;
+}
 
 export interface DocumentSource {
   /** What errors call it. */
   name: string;
   /** With its `charset`, if one was declared. */
   mimeType?: string;
+  /** Such as `gb18030`. It goes before a declared charset, and a byte order mark goes before both. */
+  encoding?: string;
 }
 
 const MAX_CHARS = 1_000_000;
-const CUT_NOTICE = "\n[The rest is left out: the text is longer than a million characters.]";
+const TOO_LONG: Loss = { kind: "tooLong" };
+/** How far into a file its kind and its charset are looked for. */
+const START_BYTES = 4096;
 const MAX_SECONDS = 20;
 const MAX_MEGABYTES = 384;
 
@@ -32,9 +47,15 @@ const FLAGS = "Iterator" in globalThis ? [] : ["--harmony-iterator-helpers", "--
 
 const parsers = new PQueue({ concurrency: 2 });
 
-async function runParser(format: "pdf" | "html", bytes: Uint8Array, signal: AbortSignal): Promise<ParsedDocument> {
+async function runParser(format: "pdf" | "html", bytes: Uint8Array, signal: AbortSignal): Promise<Extracted> {
   // The deadline here comes first, and names the cause.
-  const job: ParserJob = { format, maxChars: MAX_CHARS, maxMegabytes: MAX_MEGABYTES, maxSeconds: MAX_SECONDS + 5 };
+  const job: ParserJob = {
+    format,
+    maxChars: MAX_CHARS,
+    maxMegabytes: MAX_MEGABYTES,
+    maxSeconds: MAX_SECONDS + 5,
+    readingSeconds: MAX_SECONDS - 5,
+  };
   const child = spawn(process.execPath, [...FLAGS, PARSER, JSON.stringify(job)], {
     cwd: dirname(PARSER),
     env: {},
@@ -52,13 +73,8 @@ async function runParser(format: "pdf" | "html", bytes: Uint8Array, signal: Abor
   return result;
 }
 
-async function parse(
-  format: "pdf" | "html",
-  bytes: Uint8Array,
-  name: string,
-  signal: AbortSignal,
-): Promise<ParsedDocument> {
-  const work = (): Promise<ParsedDocument> =>
+async function parse(format: "pdf" | "html", bytes: Uint8Array, name: string, signal: AbortSignal): Promise<Extracted> {
+  const work = (): Promise<Extracted> =>
     withDeadline(MAX_SECONDS * SECOND, signal, (bounded) => runParser(format, bytes, bounded));
   try {
     return await parsers.add(work, { signal });
@@ -68,37 +84,43 @@ async function parse(
   }
 }
 
-function decode(bytes: Uint8Array, name: string, charset: string | undefined): string {
-  if (!charset) return decodeUtf8(bytes, name);
-  try {
-    return new TextDecoder(charset).decode(bytes);
-  } catch {
-    throw new Error(`${name} is declared to be in an unknown encoding, ${charset}.`);
-  }
+async function extractPdf(bytes: Uint8Array, name: string, signal: AbortSignal): Promise<Extracted> {
+  const pdf = await parse("pdf", bytes, name, signal);
+  if (pdf.text) return pdf;
+  const causes = pdf.losses.map((loss) => describeLoss(loss, "en"));
+  throw new Error([`${name} has no text that can be extracted.`, ...causes].join(" "));
 }
 
-async function extract(bytes: Uint8Array, source: DocumentSource, signal: AbortSignal): Promise<ParsedDocument> {
-  const { name, mimeType = "" } = source;
-  const start = Buffer.from(bytes.subarray(0, 4096)).toString("latin1");
-  if (start.startsWith("%PDF-") || /^application\/pdf/i.test(mimeType)) {
-    const pdf = await parse("pdf", bytes, name, signal);
-    if (!pdf.text)
-      throw new Error(`${name} has no text that can be extracted. It may be a scan, or use an unsupported font.`);
-    return pdf;
-  }
+function declaredCharset(start: string, mimeType: string, isHtml: boolean): string | undefined {
+  const inside =
+    /^<\?xml[^<>]+encoding\s*=\s*["']([\w-]+)/i.exec(start) ??
+    /<meta[^<>]+charset\s*=\s*["']?([\w-]+)/i.exec(isHtml || /xml/.test(mimeType) ? start : "");
+  // A declaration that could be read byte by byte is wrong if it says UTF-16.
+  return /charset=["']?([\w-]+)/i.exec(mimeType)?.[1] ?? inside?.[1]?.replace(/^utf-16.*/i, "utf-8");
+}
+
+async function extract(bytes: Uint8Array, source: DocumentSource, signal: AbortSignal): Promise<Extracted> {
+  const { name, mimeType = "", encoding } = source;
+  const start = Buffer.from(bytes.subarray(0, START_BYTES)).toString("latin1");
+  const isPdf = /\.pdf$/i.test(name) ? start.includes("%PDF-") : start.startsWith("%PDF-");
+  if (isPdf || /^application\/pdf/i.test(mimeType)) return extractPdf(bytes, name, signal);
 
   const isHtml = mimeType ? /^(text\/html|application\/xhtml)/i.test(mimeType) : /\.html?$/i.test(name);
-  const charset =
-    /charset=["']?([\w-]+)/i.exec(mimeType)?.[1] ??
-    /(?:<meta[^<>]+charset|^<\?xml[^<>]+encoding)\s*=\s*["']?([\w-]+)/i.exec(
-      isHtml || /xml/.test(mimeType) ? start : "",
-    )?.[1];
-  // UTF-16 text, which starts with this mark, is the only text that holds NUL bytes.
-  if (start.includes("\0") && !/^(\xff\xfe|\xfe\xff)/.test(start) && !/^utf-16/i.test(charset ?? "")) {
-    throw new Error(`${name} is a binary file. Only text, code, CSV, HTML and PDF can be read.`);
-  }
-  const text = decode(bytes, name, charset);
-  return isHtml ? parse("html", Buffer.from(text), name, signal) : { title: "", text };
+  const declared = encoding ? undefined : declaredCharset(start, mimeType, isHtml);
+  const binary = (): Error =>
+    new EncodingError(
+      `${name} is a binary file, and only text, code, CSV, HTML and PDF can be read. Is it text after all?`,
+    );
+  // Pages often hold a stray byte, and a browser shows them all the same.
+  const lenient = declared !== undefined;
+  const text = await decodeText(bytes, { name, encoding: encoding || declared }, { lenient }).catch(
+    (error: unknown) => {
+      throw start.includes("\0") && !encoding ? binary() : error;
+    },
+  );
+  if (text.slice(0, START_BYTES).includes("\0")) throw binary();
+  const read = isHtml ? await parse("html", Buffer.from(text), name, signal) : { title: "", text };
+  return { ...read, losses: lenient && read.text.includes("\ufffd") ? [{ kind: "badBytes" }] : [] };
 }
 
 /** Like `documentText`, with the title. */
@@ -107,13 +129,22 @@ export async function parseDocument(
   source: DocumentSource,
   signal: AbortSignal,
 ): Promise<ParsedDocument> {
-  const { title, text } = await extract(bytes, source, signal);
-  const kept = text.length > MAX_CHARS ? sliceWhole(text, 0, MAX_CHARS - CUT_NOTICE.length) + CUT_NOTICE : text;
-  return { title: oneLine(title) || source.name, text: kept.replace(/\r\n?/g, "\n") };
+  const { title, text, losses } = await extract(bytes, source, signal);
+  const notice = (loss: Loss): string => `[${describeLoss(loss, "en")}]`;
+  // At the start, since whoever reads only the first page must know too.
+  const whole = [...losses.map(notice), text].join("\n");
+  const ending = whole.length > MAX_CHARS ? `\n${notice(TOO_LONG)}` : "";
+  const kept = ending ? sliceWhole(whole, 0, MAX_CHARS - ending.length) + ending : whole;
+  const all = ending ? [...losses, TOO_LONG] : losses;
+  return {
+    title: oneLine(title) || source.name,
+    text: kept.replace(/\r\n?/g, "\n"),
+    ...(all.length && { loss: inEachLocale((locale) => all.map((loss) => describeLoss(loss, locale)).join("\n")) }),
+  };
 }
 
 /**
- * Up to a million characters of a text, code, CSV, HTML or PDF file, which is UTF-8 unless it declares otherwise.
+ * Up to a million characters of a text, code, CSV, HTML or PDF file, which is UTF-8 unless something says otherwise.
  * Throws with a cause that can be shown.
  */
 export async function documentText(bytes: Uint8Array, source: DocumentSource, signal: AbortSignal): Promise<string> {

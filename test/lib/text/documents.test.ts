@@ -2,11 +2,15 @@ import { execFileSync } from "node:child_process";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { pdfSaying } from "../../plugins/file/pdf.ts";
+import { cidFont, line, pdfOf, pdfSaying, utf16Hex } from "../../plugins/file/pdf.ts";
 import { scratchDir } from "../../support/helpers.ts";
 
 test.each([
   ["tides.pdf", pdfSaying("High at noon")],
+  [
+    "mapped.pdf",
+    pdfOf([{ content: line(`<${utf16Hex("High at noon")}>`, 100, "F2"), font: cidFont("UniGB-UCS2-H", "GB1") }]),
+  ],
   ["tides.html", "<p>High at <b>noon</b></p>"],
 ])("the build finds its parser for %s from any folder", (name, input) => {
   const program = `import { readFileSync } from "node:fs";
