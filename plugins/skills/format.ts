@@ -1,5 +1,5 @@
 // The Agent Skills format: YAML front matter, then instructions in Markdown.
-import { decodeUtf8, oneLine, setting, storable } from "skald-bot/plugin";
+import { decodeText, oneLine, setting, storable } from "skald-bot/plugin";
 import * as z from "zod";
 import { SkillError } from "./texts.ts";
 
@@ -16,7 +16,8 @@ export interface Skill extends SkillSummary {
   source: string;
 }
 
-const MAX_KILOBYTES = 64;
+/** A group's own skill is one stored value, which must fit its limit even when escaped. */
+const MAX_KILOBYTES = 400;
 const MAX_FRONT_MATTER_CHARS = 8000;
 const MAX_DEPTH = 100;
 const FENCE = /^---[ \t]*$/;
@@ -48,12 +49,10 @@ export function checkSize(bytes: number): void {
   if (bytes > MAX_KILOBYTES * 1024) throw new SkillError((words) => words.tooLarge(MAX_KILOBYTES));
 }
 
-export function decodeSkill(bytes: Uint8Array): string {
-  try {
-    return decodeUtf8(bytes, "SKILL.md");
-  } catch {
+export function decodeSkill(bytes: Uint8Array): Promise<string> {
+  return decodeText(bytes, { name: "SKILL.md" }).catch(() => {
     throw new SkillError((words) => words.notUtf8);
-  }
+  });
 }
 
 /** Building the values recurses, so the depth is first read off the syntax, a token at a time. */

@@ -1,7 +1,8 @@
-// The operator's skills: a folder each under LOCAL_SKILL_ROOT.
+// The operator's skills: a folder each under LOCAL_SKILL_ROOT, alone or in collections.
 import { readdir, readFile, stat } from "node:fs/promises";
-import { join } from "node:path";
-import { describeError, type Logger } from "skald-bot/plugin";
+import { dirname, join } from "node:path";
+import { describeError, type Logger, SECOND } from "skald-bot/plugin";
+import { findSkills, isSkillFile } from "./folders.ts";
 import { checkSize, decodeSkill, parseSkill, type Skill } from "./format.ts";
 
 export interface LibrarySkill extends Skill {
@@ -11,61 +12,72 @@ export interface LibrarySkill extends Skill {
 export interface Shelf {
   skills: LibrarySkill[];
   broken: { folder: string; cause: string }[];
+  /** How many folders were read. */
+  visited: number;
 }
 
-export interface SkillFile {
-  path: string;
-  bytes: Uint8Array;
-}
-
-const MAX_FILES = 200;
-const MAX_MEGABYTES = 10;
+/** A look through more folders than this would slow every turn, so it serves for a while. */
+const LARGE_SHELF = { folders: 50, keptFor: 10 * SECOND };
 
 /** Reads the folders again at each use, so that a new or edited skill needs no restart. */
 export class Library {
   readonly #parsed = new Map<string, { version: string; skill: Promise<Skill> }>();
   readonly #reported = new Set<string>();
   #looking: Promise<LibrarySkill[]> | undefined;
+  #large: { skills: LibrarySkill[]; at: number } | undefined;
 
   constructor(
     readonly root: string,
     private readonly log: Logger,
   ) {}
 
-  async #read(folder: string): Promise<Skill> {
-    const path = join(folder, "SKILL.md");
+  async #read(path: string): Promise<Skill> {
     const { size, ctimeMs } = await stat(path);
     checkSize(size);
     const version = `${size} ${ctimeMs}`;
-    const known = this.#parsed.get(folder);
+    const known = this.#parsed.get(path);
     if (known?.version === version) return known.skill;
-    const skill = readFile(path).then((bytes) => parseSkill(decodeSkill(bytes)));
-    this.#parsed.set(folder, { version, skill });
+    const skill = readFile(path).then(decodeSkill).then(parseSkill);
+    this.#parsed.set(path, { version, skill });
     return skill;
   }
 
   async scan(): Promise<Shelf> {
-    const { skills, broken }: Shelf = { skills: [], broken: [] };
+    const skills = new Map<string, LibrarySkill>();
+    const broken: Shelf["broken"] = [];
     const entries = await readdir(this.root, { withFileTypes: true }).catch((error: NodeJS.ErrnoException) => {
       if (error.code !== "ENOENT") broken.push({ folder: this.root, cause: describeError(error) });
       return [];
     });
-    const names = entries.filter((entry) => !entry.isFile() && !entry.name.startsWith(".")).map(({ name }) => name);
-    for (const folder of names.sort().map((name) => join(this.root, name))) {
+    if (entries.some(({ name }) => isSkillFile(name))) {
+      broken.push({ folder: this.root, cause: "A SKILL.md must be in a folder of its own." });
+    }
+    const folders = entries.filter((entry) => !entry.isFile() && !entry.name.startsWith("."));
+    const tops = folders.map(({ name }) => join(this.root, name)).sort();
+    const found = await Promise.all(tops.map(findSkills));
+    broken.push(...found.flatMap((one) => one.broken));
+    // A skill that the operator put here by itself wins over a collection's of the same name.
+    const isAlone = (path: string): number => Number(tops.includes(dirname(path)));
+    const paths = found.flatMap(({ files }) => files).sort((a, b) => isAlone(b) - isAlone(a));
+    for (const path of paths) {
+      const folder = dirname(path);
       try {
-        const skill = await this.#read(folder);
-        const rival = skills.find(({ name }) => name === skill.name);
-        if (rival) throw new Error(`${rival.folder} is named ${skill.name} too.`);
-        skills.push({ ...skill, folder });
+        const skill = await this.#read(path);
+        const rival = skills.get(skill.name);
+        if (!rival) skills.set(skill.name, { ...skill, folder });
+        // Collections often carry a copy of each skill for each agent.
+        else if (rival.source !== skill.source) throw new Error(`${rival.folder} is named ${skill.name} too.`);
       } catch (error) {
         broken.push({ folder, cause: describeError(error) });
       }
     }
-    return { skills, broken };
+    return { skills: [...skills.values()], broken, visited: found.reduce((sum, { visited }) => sum + visited, 0) };
   }
 
   /** The skills that work. Each fault of the others is logged once. */
   skills(): Promise<LibrarySkill[]> {
+    if (this.#large && performance.now() - this.#large.at < LARGE_SHELF.keptFor)
+      return Promise.resolve(this.#large.skills);
     // Turns that begin together share one look at the disk.
     this.#looking ??= this.#look().finally(() => {
       this.#looking = undefined;
@@ -74,35 +86,12 @@ export class Library {
   }
 
   async #look(): Promise<LibrarySkill[]> {
-    const { skills, broken } = await this.scan();
+    const { skills, broken, visited } = await this.scan();
+    this.#large = visited > LARGE_SHELF.folders ? { skills, at: performance.now() } : undefined;
     for (const { folder, cause } of broken) {
       if (!this.#reported.has(folder + cause)) this.log.warn({ folder, cause }, "a broken skill is skipped");
       this.#reported.add(folder + cause);
     }
     return skills;
   }
-}
-
-/** Links and hidden files are left out: they may lead to, or be, the operator's secrets. */
-async function* pathsIn(folder: string, prefix = ""): AsyncGenerator<string> {
-  for (const entry of await readdir(join(folder, prefix), { withFileTypes: true })) {
-    if (entry.name.startsWith(".")) continue;
-    if (entry.isDirectory()) yield* pathsIn(folder, `${prefix}${entry.name}/`);
-    if (entry.isFile()) yield prefix + entry.name;
-  }
-}
-
-/** What a skill's folder holds beside `SKILL.md`. */
-export async function filesIn(folder: string, signal: AbortSignal): Promise<SkillFile[]> {
-  const files: SkillFile[] = [];
-  let size = 0;
-  for await (const path of pathsIn(folder)) {
-    if (path === "SKILL.md") continue;
-    size += (await stat(join(folder, path))).size;
-    if (files.length === MAX_FILES || size > MAX_MEGABYTES * 2 ** 20) {
-      throw new Error(`the skill has more than ${MAX_FILES} files or ${MAX_MEGABYTES} MB`);
-    }
-    files.push({ path, bytes: await readFile(join(folder, path), { signal }) });
-  }
-  return files;
 }

@@ -1,14 +1,29 @@
 // What the model sees of skills.
-import { asData, clip, defineTool, describeError, documentText, pageOf, type Tool, type Turn } from "skald-bot/plugin";
+import {
+  asData,
+  clip,
+  defineTool,
+  describeError,
+  documentText,
+  EncodingError,
+  pageOf,
+  type Tool,
+  type Turn,
+} from "skald-bot/plugin";
 import * as z from "zod";
 import type { SandboxApi } from "../sandbox/api.ts";
 import type { Catalog } from "./catalog.ts";
+import { pathMeant, pathsIn, readFiles, spellingsOf } from "./files.ts";
+import { isSkillFile } from "./folders.ts";
 import { foldName, type Skill, type SkillSummary } from "./format.ts";
-import { filesIn } from "./library.ts";
 import { texts } from "./texts.ts";
 
 const SKILLS_IN_PROMPT = 12;
 const DESCRIPTION_CHARS = 200;
+const NOTICE_CHARS = 100;
+const PATHS_CHARS = 400;
+/** As a `file`, it asks for the list of them. */
+const ALL_FILES = ".";
 
 function line({ name, description }: SkillSummary): string {
   return `- ${name}: ${clip(description, DESCRIPTION_CHARS)}`;
@@ -34,19 +49,25 @@ function matching(skills: SkillSummary[], query: string): SkillSummary[] {
   return skills.filter(score).sort((a, b) => score(b) - score(a));
 }
 
+function someOf(paths: string[]): string {
+  const all = paths.join(", ");
+  if (all.length <= PATHS_CHARS) return all;
+  return `${clip(all, PATHS_CHARS)} (${paths.length} files; use_skill with file "${ALL_FILES}" lists them all)`;
+}
+
 /** Copies a skill's files into the sandbox, and says how that went. */
 async function copyFiles(name: string, folder: string, sandbox: SandboxApi | undefined, turn: Turn): Promise<string> {
   try {
-    const files = await filesIn(folder, turn.signal);
-    if (!files.length) return "";
-    const paths = clip(files.map(({ path }) => path).join(", "), 400);
+    const all = await pathsIn(folder);
+    if (!all.length) return "";
+    const [paths, files] = [someOf(all), await readFiles(folder, all, turn.signal)];
     const placed = files.map(({ path, bytes }) => ({ path: `skills/${name}/${path}`, bytes }));
     return (await sandbox?.putFiles(turn, placed))
       ? `Its files are in the sandbox, in skills/${name}/. Run scripts with python3 or sh: ${paths}`
       : `This chat has no sandbox, so its scripts cannot run. use_skill can read its files: ${paths}`;
   } catch (error) {
     turn.signal.throwIfAborted();
-    return `Its files could not be copied: ${clip(describeError(error), 300)}`;
+    return `Its files could not be copied: ${clip(describeError(error), 300)}. use_skill can read them, and lists them as file "${ALL_FILES}".`;
   }
 }
 
@@ -55,10 +76,16 @@ function missingSecrets({ secrets }: Skill, { chat }: Turn): string {
   return missing.length ? `An admin has yet to enter these under Keys in /gadmin: ${missing.join(", ")}` : "";
 }
 
-async function fileText(folder: string | undefined, path: string, signal: AbortSignal): Promise<string> {
-  const file = folder && (await filesIn(folder, signal)).find((candidate) => candidate.path === path);
-  if (!file) throw new Error(`the skill has no file ${path}.`);
-  return documentText(file.bytes, { name: path }, signal);
+async function fileText(folder: string | undefined, spellings: string[], signal: AbortSignal): Promise<string> {
+  const paths = folder ? await pathsIn(folder) : [];
+  if (spellings.includes(ALL_FILES)) return paths.join("\n");
+  const path = pathMeant(paths, spellings);
+  const [file] = folder && path ? await readFiles(folder, [path], signal) : [];
+  if (!file) throw new Error(`the skill has no file ${spellings[0]}. It has: ${someOf(paths) || "none"}`);
+  return documentText(file.bytes, { name: file.path }, signal).catch((error: unknown) => {
+    // This tool takes no encoding.
+    throw error instanceof EncodingError ? new Error(`${file.path} is not UTF-8 text. Use it in the sandbox.`) : error;
+  });
 }
 
 /** The rest of a result is for the list of files. */
@@ -70,9 +97,17 @@ export function skillTools(catalog: Catalog, sandbox: () => SandboxApi | undefin
     description: "List or search skills.",
     parameters: z.object({ query: z.string().optional() }),
     harmless: true,
-    async run({ query = "" }, { chat }) {
-      const found = matching(await catalog.active(chat), query);
-      return found.map(line).join("\n") || "No skills found.";
+    async run({ query = "" }, { chat, maxResultChars }) {
+      const lines = matching(await catalog.active(chat), query).map(line);
+      const all = lines.join("\n");
+      if (all.length <= maxResultChars) return all || "No skills found.";
+      const shown = all
+        .slice(0, Math.max(0, maxResultChars - NOTICE_CHARS))
+        .split("\n")
+        .slice(0, -1);
+      return [...shown, `${lines.length - shown.length} more. Find them by a query: a name, or what they do.`].join(
+        "\n",
+      );
     },
   });
 
@@ -83,8 +118,15 @@ export function skillTools(catalog: Catalog, sandbox: () => SandboxApi | undefin
     async run({ name, file, page = 1 }, turn) {
       const skill = await catalog.open(turn.chat, name);
       if (!skill) throw new Error(`this chat has no skill ${name}. See list_skills.`);
-      if (file && file !== "SKILL.md")
-        return pageOf(file, await fileText(skill.folder, file, turn.signal), page, turn.maxResultChars);
+      const spellings = file ? spellingsOf(file, skill.name) : [];
+      if (file && !spellings.some(isSkillFile)) {
+        return pageOf(
+          file,
+          turn.chat.redact(await fileText(skill.folder, spellings, turn.signal)),
+          page,
+          turn.maxResultChars,
+        );
+      }
       const text = pageOf(skill.name, skill.instructions, page, Math.floor(turn.maxResultChars * INSTRUCTIONS_SHARE));
       if (page > 1) return text;
       const files = skill.folder && (await copyFiles(skill.name, skill.folder, sandbox(), turn));

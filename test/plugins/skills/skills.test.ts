@@ -13,7 +13,7 @@ const SANDBOX = { SANDBOX_PROVIDER: "local", LOCAL_SANDBOX_ISOLATION: "none" };
 const skill = (name: string, description = `About ${name}`, more = "") =>
   `---\nname: ${name}\ndescription: ${description}\n${more}---\nSteps for ${name}.`;
 
-function put(world: World, path: string, content: string) {
+function put(world: World, path: string, content: string | Buffer) {
   const target = join(world.dataDir, "skills", path);
   mkdirSync(dirname(target), { recursive: true });
   writeFileSync(target, content);
@@ -43,6 +43,74 @@ test("links, hidden files and other folders stay out of reach", async () => {
   for (const file of [".env", "link.txt", "../outside.txt"]) {
     expect(await world.call(A, "use_skill", { name: "tides", file })).toMatch(/^Error.*no file/);
   }
+});
+
+test("a long SKILL.md loads a page at a time, in UTF-16 and in another letter case too", async () => {
+  const world = await World.start();
+  const text = `${skill("knots")}\n${"Pull the end through.\n".repeat(9000)}Done.`;
+  put(world, "knots/Skill.md", Buffer.from(`\ufeff${text}`, "utf16le"));
+  const first = await world.call(A, "use_skill", { name: "knots" });
+  const page = Number(/page 1 of (\d+)/.exec(first)[1]);
+  expect(first).not.toContain("Skill.md");
+  expect(await world.call(A, "use_skill", { name: "knots", page })).toMatch(/Done\.$/);
+});
+
+test("a file is found however its path is spelt, and an exact match goes first", async () => {
+  const world = await World.start();
+  put(world, "tides/SKILL.md", skill("tides"));
+  put(world, "tides/ports/list.md", "Porto");
+  put(world, "tides/ports/List.md", "Faro");
+  put(world, "tides/ports/forms.md", "Forms");
+  const read = (file: string) => world.call(A, "use_skill", { name: "tides", file });
+  for (const file of ["Ports/FORMS.md", "./ports/forms.md", "ports\\forms.md", "skills/tides/ports/Forms.md"]) {
+    expect(await read(file)).toMatch(/\nForms$/);
+  }
+  expect(await read("ports/list.md")).toMatch(/\nPorto$/);
+  expect(await read("./skill.md")).toContain("Steps for tides");
+  expect(await read("forms")).toMatch(/^Error.*ports\/forms.md/);
+});
+
+test("a collection cloned whole loads, and a skill of the operator's own wins over it", async () => {
+  const world = await World.create();
+  put(world, "clone/README.md", "Skills");
+  put(world, "clone/.git/x/SKILL.md", skill("history"));
+  put(world, "clone/skills/tides/SKILL.md", skill("tides"));
+  put(world, "clone/skills/tides/examples/SKILL.md", skill("example"));
+  put(world, "clone/.claude/skills/tides/SKILL.md", skill("tides"));
+  put(world, "clone/skills/.curated/knots/SKILL.md", skill("knots"));
+  put(world, "clone/plugins/sea/skills/wind/SKILL.md", skill("wind", "Theirs"));
+  put(world, "topped/SKILL.md", skill("index"));
+  put(world, "topped/skills/rain/SKILL.md", skill("rain"));
+  put(world, "wind/SKILL.md", skill("wind", "Ours"));
+  put(world, ".off/SKILL.md", skill("off"));
+  symlinkSync("../.off", join(world.dataDir, "skills/clone/linked"));
+  await world.restart();
+
+  expect((await world.call(A, "list_skills", {})).split("\n").sort()).toEqual([
+    "- index: About index",
+    "- knots: About knots",
+    "- rain: About rain",
+    "- tides: About tides",
+    "- wind: Ours",
+  ]);
+  expect(world.log.match(/broken skill/g)).toHaveLength(1);
+  expect(await world.call(A, "use_skill", { name: "tides", file: "examples/SKILL.md" })).toContain("About example");
+});
+
+test("lists of skills and of files that are cut say how to get the rest", async () => {
+  const world = await World.create();
+  for (let n = 10; n < 70; n++) put(world, `all/s${n}/SKILL.md`, skill(`s${n}`, "Ties knots ".repeat(15)));
+  for (let n = 100; n < 320; n++) put(world, `all/s10/part${n}.md`, `Part ${n}`);
+  for (let n = 100; n < 160; n++) put(world, `all/s11/part${n}.md`, `Part ${n}`);
+  await world.restart();
+
+  const lines = (await world.call(A, "list_skills", {})).split("\n");
+  expect(lines.at(-1)).toMatch(new RegExp(`^${61 - lines.length} more.*query`));
+  expect(await world.call(A, "list_skills", { query: "s69" })).toMatch(/^- s69/);
+  expect(await world.call(A, "use_skill", { name: "s11" })).toMatch(/60 files.*file "\."/);
+  expect(await world.call(A, "use_skill", { name: "s10" })).toMatch(/more than 200 files.*file "\."/);
+  expect(await world.call(A, "use_skill", { name: "s10", file: "." })).toContain("part319.md");
+  expect(await world.call(A, "use_skill", { name: "s10", file: "part319.md" })).toMatch(/Part 319$/);
 });
 
 test("a broken skill is reported once and skipped", async () => {
@@ -96,7 +164,7 @@ test("admins install by text, attachment or reply, for their chat alone and for 
   expect(await add(skill("nope"), {}, MEMBER)).toMatch(/admins/);
   expect(await add("")).toMatch(/attached/);
   expect(await add("just words")).toMatch(/^Not installed.*two lines/);
-  expect(await add("", { document: document("x", { file_size: 70_000 }) })).toMatch(/64 KB/);
+  expect(await add("", { document: document("x", { file_size: 500_000 }) })).toMatch(/400 KB/);
   expect(await add(skill("one"))).toMatch(/Installed.*one/);
   expect(await changes[0]).toEqual([{ name: "one", source: skill("one") }]);
   expect(await add("", { document: document(`\ufeff${skill("two")}`) })).toMatch(/Installed.*two/);
