@@ -1,5 +1,5 @@
 // What a turn is reminded of without asking.
-import { type Chat, clip, type HistoryEntry, localTime, oneLine, type Turn } from "skald-bot/plugin";
+import { type Chat, clip, type HistoryEntry, localTime, MINUTE, oneLine, type Turn } from "skald-bot/plugin";
 import { idOf } from "./ids.ts";
 import { factLine, talkLine } from "./lines.ts";
 import type { Memory } from "./memory.ts";
@@ -18,6 +18,8 @@ const FACTS_SHARE = 0.5;
 /** A hit far below the best is noise. */
 const SHARE_OF_BEST = 0.2;
 const TRACED_HITS = 8;
+/** What an unasked turn recalls by. */
+const LATEST_TALK = { entries: 3, within: 10 * MINUTE, chars: 300 };
 
 type Hits = Scored<Fact | HistoryEntry>[];
 
@@ -85,14 +87,31 @@ async function olderMessages(
   return relevant ? hits : [];
 }
 
+/** Nobody asked, so the turn's own text is a plugin's instruction. Its subject is what members have just said. */
+async function latestTalk({ chat, messageId }: Turn): Promise<string> {
+  const { entries, within, chars } = LATEST_TALK;
+  const { resetAfter: after } = await chat.history.bounds();
+  const recent = await chat.history.list({ threadId: chat.threadId, imported: false, after, newest: true, limit: 20 });
+  const talk = recent.filter(({ role, text }) => role === "user" && text);
+  const last = talk.find((entry) => messageId !== undefined && entry.messageId === messageId) ?? talk.at(-1);
+  const burst = talk.filter(({ id, date }) => last && id <= last.id && last.date - date <= within);
+  // Newest first, since only the start of a long query counts.
+  return burst
+    .slice(-entries)
+    .reverse()
+    .map(({ text }) => clip(text, chars))
+    .join("\n");
+}
+
 export async function recall(memory: Memory, turn: Turn): Promise<string | undefined> {
   const { chat } = turn;
   const words = texts[chat.locale];
   const [asked] = turn.entryId ? await chat.history.get([turn.entryId]) : [];
-  const { periods, rest } = dateIn(turn.text, Date.now(), chat.timezone);
+  const subject = turn.kind === "unasked" ? await latestTalk(turn) : turn.text;
+  const { periods, rest } = dateIn(subject, Date.now(), chat.timezone);
   // A bare "is that right?" is about the message that it replies to.
   const own = topicOf(rest);
-  const text = own.size || !asked?.quote ? turn.text : asked.quote.text;
+  const text = own.size || !asked?.quote ? subject : asked.quote.text;
   const query = own.size ? own : topicOf(asked?.quote?.text ?? "");
   if (!query.size && !periods.length) return void turn.note(words.noQuery);
 

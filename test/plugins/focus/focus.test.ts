@@ -120,3 +120,17 @@ test.each([
   ["no", 0],
   ["2027", 0],
 ])("reads %j as %d", (answer, score) => expect(readScore(answer)).toBe(score));
+
+test("joining in recalls by the talk, and not by the instruction to join in", async () => {
+  const { world, say } = await start({ score: "9" });
+  const script = world.model.script;
+  await world.call(A, "add_memory", { content: "The kayak shed opens with 4417" });
+  await world.call(A, "add_memory", { content: "Nobody may decide to join, answer briefly or react" });
+  world.model.script = script;
+  await say("The kayak shed is locked again", { lull: 0 });
+  await say("Does anyone know how to get in?", { lull: 5 * MINUTE });
+
+  const { question } = world.model.requests.findLast((request) => request.question.includes("Nobody has asked"));
+  expect(question).toContain("4417");
+  expect(question).not.toContain("Nobody may decide");
+});
