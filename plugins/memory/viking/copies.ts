@@ -5,6 +5,7 @@ import type { Memory } from "../memory.ts";
 import type { Fact } from "../store/facts.ts";
 import type { Bundle, Resource } from "../store/resources.ts";
 import { texts } from "../texts.ts";
+import { redactedZip } from "../zip.ts";
 import { type Client, unless, VikingError } from "./client.ts";
 import { BUNDLES, DOCUMENTS, factUri, folderOf, SESSIONS, SKILLS, versionOf } from "./layout.ts";
 
@@ -39,11 +40,17 @@ function documentCopy(memory: Memory, chat: Chat, { id }: Resource): [string, Co
 
 function bundleCopy(memory: Memory, chat: Chat, { id, title }: Resource, bundle: Bundle): [string, Copy] {
   const to = `${BUNDLES}/${id}`;
-  const unusable = (error: unknown): Promise<never> => Promise.reject(new VikingError(400, describeError(error)));
+  // Final, like the server's own refusal, but not worded as its answer.
+  const unusable = (error: unknown): Promise<never> =>
+    Promise.reject(Object.assign(new VikingError(400, ""), { message: describeError(error) }));
   async function sourceIn(client: Client, signal: AbortSignal): Promise<object> {
     if ("git" in bundle) return memory.host.guard.check(bundle.git).then(() => ({ path: bundle.git }), unusable);
     const form = new FormData();
-    form.append("file", new Blob([await chat.download(bundle.zip, signal).catch(unusable)]), "folder.zip");
+    const zip = await chat
+      .download(bundle.zip, signal)
+      .then((bytes) => redactedZip(bytes, (text) => chat.redact(text), signal))
+      .catch(unusable);
+    form.append("file", new Blob([zip]), "folder.zip");
     return z.object({ temp_file_id: z.string() }).parse(await client.call("POST", "/resources/temp_upload", form));
   }
   const copy: Copy = {
