@@ -4,6 +4,10 @@ import {
   type Chat,
   type Command,
   clip,
+  decodeText,
+  EncodingError,
+  type Label,
+  type Locale,
   oneLine,
   parseDocument,
   type Scope,
@@ -23,12 +27,18 @@ const URL_IN_TEXT = /https?:\/\/[^\s，。；！？]+/i;
 const GIT_URL = /^https?:\/\/\S+\.git\/?$/i;
 /** Without OpenViking, this is just the repository's front page. */
 const REPOSITORY_PAGE = /^https:\/\/(github|gitlab)\.com\/[\w.-]+\/[\w.-]+\/?$/i;
+/** `encoding=gbk`, `encoding: gbk` or `--encoding gbk`. */
+const NAMED_ENCODING = /(?:^|\s)(?:--|—)?(?:encoding|编码)\s*[\s=:：]\s*["“]?([\w-]+)/i;
 
 interface Content {
   title: string;
   text: string;
   bundle?: Bundle;
+  loss?: Label;
 }
+
+/** With what could not be read of it. */
+type Added = Resource & Pick<Content, "loss">;
 
 /** Pieces that add up to the text, cut at the largest break in the second half of each. */
 export function passagesIn(text: string): string[] {
@@ -60,26 +70,43 @@ async function fromUrl(memory: Memory, { chat, signal }: Scope, url: string): Pr
   }
   const web = memory.host.plugin<WebApi>("web");
   if (!web) throw new Refusal((words) => words.needsWeb);
-  return web.read(url, signal).catch(Refusal.from);
+  return web.read(url, signal).catch((error: unknown) => {
+    if (error instanceof EncodingError) throw new Refusal((words) => words.pageNotText);
+    return Refusal.from(error);
+  });
 }
 
-async function fromFile(memory: Memory, { chat, signal }: Scope, file: Attachment): Promise<Content> {
+async function fromFile(
+  memory: Memory,
+  { chat, signal }: Scope,
+  file: Attachment,
+  encoding?: string,
+): Promise<Content> {
   const zipped = /\.zip$/i.test(file.name) && bundled(memory, chat, file.name, { zip: file });
   // A bundle is fetched too, so that one that is too large is refused now.
   const bytes = await chat.download(file, signal).catch(Refusal.from);
-  return zipped || parseDocument(bytes, file, signal).catch(Refusal.from);
+  if (zipped) return zipped;
+  return parseDocument(bytes, { ...file, encoding }, signal).catch((error: unknown) => {
+    if (error instanceof EncodingError) throw new Refusal((words) => words.fileNotText(encoding ?? "UTF-8"));
+    return Refusal.from(error);
+  });
 }
 
-export async function addResource(memory: Memory, scope: Scope, given: string | Attachment): Promise<Resource> {
+export async function addResource(
+  memory: Memory,
+  scope: Scope,
+  given: string | Attachment,
+  encoding?: string,
+): Promise<Added> {
   const { chat, signal, speaker } = scope;
   const store = memory.resources(chat);
   const source = typeof given === "string" ? given.trim() : given.name;
   const existing = await store.list();
   const older = existing.find((resource) => resource.source === source);
   if (!older && existing.length >= MAX_RESOURCES) throw new Refusal((words) => words.tooManyResources(MAX_RESOURCES));
-  const { title, text, bundle } = await (typeof given === "string"
+  const { title, text, bundle, loss } = await (typeof given === "string"
     ? fromUrl(memory, scope, source)
-    : fromFile(memory, scope, given));
+    : fromFile(memory, scope, given, encoding));
   if (!bundle && !text.trim()) throw new Refusal((words) => words.noText);
 
   const resource = {
@@ -94,7 +121,21 @@ export async function addResource(memory: Memory, scope: Scope, given: string | 
   await fill(store.index, store, signal);
   await scope.audit(label((words) => words.addedResource));
   memory.backend(chat)?.changed(chat);
-  return { ...resource, id };
+  return { ...resource, id, loss };
+}
+
+export function withLoss(text: string, { loss }: Added, locale: Locale): string {
+  return loss ? `${text}\n${typeof loss === "string" ? loss : loss[locale]}` : text;
+}
+
+/** A word alone may be a caption, and counts only if it is the name of an encoding. */
+async function encodingIn(args: string): Promise<string | undefined> {
+  const named = NAMED_ENCODING.exec(args)?.[1];
+  if (named || !args) return named;
+  return decodeText(new Uint8Array(), { name: args, encoding: args }).then(
+    () => args,
+    () => undefined,
+  );
 }
 
 /** A message's file, or else the first URL among its words. */
@@ -113,8 +154,8 @@ export function addResourceCommand(memory: Memory): Command {
       if (!isOn(chat)) return words.off;
       const given = sourceIn(message) ?? sourceIn(message.replyTo) ?? args;
       if (!given) return words.resourceUsage;
-      return addResource(memory, scope, given).then(
-        ({ title, bundle }) => (bundle ? words.resourceQueued(title) : words.resourceAdded(title)),
+      return addResource(memory, scope, given, await encodingIn(args)).then(
+        (added) => withLoss(words[added.bundle ? "resourceQueued" : "resourceAdded"](added.title), added, chat.locale),
         (error: unknown) => {
           scope.signal.throwIfAborted();
           return words.notAdded(reasonOf(error, chat.locale));

@@ -1,13 +1,15 @@
 // A search that the model asked for: over all topics, and only messages that match by themselves.
-import type { Chat, HistoryEntry, Turn } from "skald-bot/plugin";
+import { setImmediate as breathe } from "node:timers/promises";
+import type { Chat, HistoryEntry, HistoryQuery, Turn } from "skald-bot/plugin";
 import type { Memory } from "../memory.ts";
-import { bestFirst, bestIds, matchesOf, merged, type Scored, totalsOf } from "./matches.ts";
+import { bestFirst, bestIds, matchesOf, merged, totalsOf } from "./matches.ts";
 import type { ReadyIndex } from "./message-index.ts";
 import { isEcho } from "./messages.ts";
 import { queryOf } from "./query.ts";
 import { speakerTerm, topicalTermsOf } from "./terms.ts";
 
-const WANTED = 40;
+/** Messages are ranked in batches of at least this many, so that reading further never reorders earlier ones. */
+const BATCH = 40;
 /** Far more than recall reads, since a filter may pass only old messages. */
 const MAX_POSTINGS = 20_000;
 const PAGE = 500;
@@ -17,6 +19,18 @@ export interface Filter {
   speaker?: string;
   from?: number;
   to?: number;
+}
+
+export interface Found {
+  entries: HistoryEntry[];
+  hasMore: boolean;
+  /** There are so many to look through that some were not. */
+  isPartial: boolean;
+}
+
+interface Search {
+  batches: AsyncIterable<HistoryEntry[]>;
+  isPartial: boolean;
 }
 
 const folded = (text: string): string => text.normalize("NFKC").toLowerCase().trim();
@@ -32,56 +46,89 @@ function passes({ sender, date }: HistoryEntry, filter: Filter): boolean {
   return isTheirs && date >= from && date < to;
 }
 
-/** Reads on through the ids, best first, until enough have passed. */
-async function firstPassing(chat: Chat, ids: number[], filter: Filter): Promise<HistoryEntry[]> {
+/** Reads on through the ids, in their order. The last batch may be short or empty. */
+async function* passing(chat: Chat, ids: number[], filter: Filter): AsyncGenerator<HistoryEntry[]> {
   const found: HistoryEntry[] = [];
-  for (let start = 0; start < Math.min(ids.length, MAX_POSTINGS) && found.length < WANTED; start += PAGE) {
+  for (let start = 0; start < ids.length; start += PAGE) {
     found.push(...(await chat.history.get(ids.slice(start, start + PAGE))).filter((entry) => passes(entry, filter)));
+    if (found.length >= BATCH) yield found.splice(0);
   }
-  return found;
+  yield found;
 }
 
-async function byWords(
-  chat: Chat,
-  { index, total }: ReadyIndex,
-  text: string,
-  filter: Filter,
-): Promise<Scored<HistoryEntry>[]> {
-  const query = queryOf(text);
-  const totals = totalsOf(matchesOf(query, await index.findEach([...query.keys()], MAX_POSTINGS), total));
-  const phrase = folded(text);
-  const hits = (await firstPassing(chat, bestIds(totals, MAX_POSTINGS), filter)).map((entry) => {
-    const boost = (folded(entry.text).includes(phrase) ? 2 : 1) * (isEcho(entry) ? 0.5 : 1);
-    return { item: entry, score: boost * (totals.get(entry.id) ?? 0) };
-  });
-  return bestFirst(hits);
+async function byWords(memory: Memory, turn: Turn, ready: ReadyIndex, text: string, filter: Filter): Promise<Search> {
+  const { chat } = turn;
+  const [query, phrase] = [queryOf(text), folded(text)];
+  const [postings, byMeaning] = await Promise.all([
+    ready.index.findEach([...query.keys()], MAX_POSTINGS),
+    memory.backend(chat)?.recall(turn, text, { talk: "chat" }),
+  ]);
+  const totals = totalsOf(matchesOf(query, postings, ready.total));
+  async function* batches(): AsyncGenerator<HistoryEntry[]> {
+    const alike = [...(byMeaning?.messages ?? [])];
+    for await (const entries of passing(chat, bestIds(totals, MAX_POSTINGS), filter)) {
+      const hits = entries.map((entry) => {
+        const boost = (folded(entry.text).includes(phrase) ? 2 : 1) * (isEcho(entry) ? 0.5 : 1);
+        return { item: entry, score: boost * (totals.get(entry.id) ?? 0) };
+      });
+      yield merged(bestFirst(hits), alike.splice(0)).map(({ item }) => item);
+    }
+  }
+  return { batches: batches(), isPartial: totals.size >= MAX_POSTINGS };
+}
+
+async function* listed(chat: Chat, query: Omit<HistoryQuery, "limit">): AsyncGenerator<HistoryEntry[]> {
+  for (let cursor = {}; ; ) {
+    const entries = await chat.history.list({ ...query, ...cursor, limit: BATCH });
+    yield entries;
+    if (entries.length < BATCH) return;
+    cursor = query.newest ? { before: entries[0]?.id } : { after: entries.at(-1)?.id };
+  }
 }
 
 /** From the start of the period if there is one, and else the newest first. */
-async function byFilter(chat: Chat, { index }: ReadyIndex, filter: Filter): Promise<HistoryEntry[]> {
+async function byFilter(chat: Chat, { index }: ReadyIndex, filter: Filter): Promise<Search> {
   const { from, to } = filter;
   const [senderId, [name]] = [senderIdIn(filter), topicalTermsOf(filter.speaker ?? "")];
   const newest = from === undefined;
-  const entries =
-    name && senderId === undefined
-      ? await index
-          .find(speakerTerm(name), MAX_POSTINGS)
-          .then((ids) => firstPassing(chat, newest ? ids : ids.reverse(), filter))
-      : await chat.history.list({ senderId, from, to, newest, limit: WANTED });
-  const inOrder = entries.filter((entry) => passes(entry, filter)).sort((a, b) => a.date - b.date || a.id - b.id);
-  return newest ? inOrder.reverse() : inOrder;
+  const ids = name && senderId === undefined ? await index.find(speakerTerm(name), MAX_POSTINGS) : undefined;
+  async function* batches(): AsyncGenerator<HistoryEntry[]> {
+    const all = ids
+      ? passing(chat, newest ? ids : ids.toReversed(), filter)
+      : listed(chat, { senderId, from, to, newest });
+    for await (const entries of all) {
+      const inOrder = entries.toSorted((a, b) => a.date - b.date || a.id - b.id);
+      yield newest ? inOrder.reverse() : inOrder;
+    }
+  }
+  return { batches: batches(), isPartial: ids?.length === MAX_POSTINGS };
 }
 
-export async function findMessages(memory: Memory, turn: Turn, text: string, filter: Filter): Promise<HistoryEntry[]> {
-  const { chat } = turn;
+/** The matches after the first `offset`, in an order that does not depend on it. */
+export async function findMessages(
+  memory: Memory,
+  turn: Turn,
+  text: string,
+  filter: Filter,
+  { offset, limit }: { offset: number; limit: number },
+): Promise<Found> {
+  const { chat, signal } = turn;
   const ready = await memory.messages.upTo(chat, Infinity);
-  const isWorthShowing = (entry: HistoryEntry): boolean => entry.id !== turn.entryId && passes(entry, filter);
-  if (!text.trim()) return (await byFilter(chat, ready, filter)).filter(isWorthShowing);
-  const [hits, byMeaning] = await Promise.all([
-    byWords(chat, ready, text, filter),
-    memory.backend(chat)?.recall(turn, text, { talk: "chat" }),
-  ]);
-  return merged(hits, byMeaning?.messages ?? [])
-    .map(({ item }) => item)
-    .filter(isWorthShowing);
+  const { batches, isPartial } = await (text.trim()
+    ? byWords(memory, turn, ready, text, filter)
+    : byFilter(chat, ready, filter));
+  const seen = new Set<number>();
+  const entries: HistoryEntry[] = [];
+  let read = 0;
+  for await (const batch of batches) {
+    for (const entry of batch.filter((one) => one.id !== turn.entryId && !seen.has(one.id) && passes(one, filter))) {
+      if (seen.add(entry.id).size > offset) entries.push(entry);
+    }
+    if (entries.length > limit) return { entries: entries.slice(0, limit), hasMore: true, isPartial };
+    read += batch.length;
+    if (read > MAX_POSTINGS) return { entries, hasMore: false, isPartial: true };
+    // On SQLite a query resolves at once, so awaiting one lets no other chat run.
+    await breathe(undefined, { signal });
+  }
+  return { entries, hasMore: false, isPartial };
 }

@@ -6,7 +6,7 @@ import type { Memory } from "../memory.ts";
 import { searchIn } from "../search/collection.ts";
 import { merged } from "../search/matches.ts";
 import { queryOf } from "../search/query.ts";
-import { count, id, roomIn } from "./shared.ts";
+import { count, firstOf, id, roomIn } from "./shared.ts";
 
 const [MAX_LISTED, MAX_FOUND] = [50, 10];
 
@@ -62,15 +62,16 @@ export function factTools(memory: Memory): Tool[] {
       async run({ query }, turn) {
         const { chat } = turn;
         const [byWords, byMeaning] = await Promise.all([
-          searchIn(memory.facts(chat), queryOf(query), MAX_FOUND),
+          searchIn(memory.facts(chat), queryOf(query), MAX_FOUND + 1),
           memory.backend(chat)?.recall(turn, query, { facts: true }),
         ]);
-        const hits = merged(byWords, byMeaning?.facts ?? []).slice(0, MAX_FOUND);
+        const hits = merged(byWords, byMeaning?.facts ?? []);
         const lines = hits.map(
           ({ item }) =>
             `${factLine(item, chat.timezone)}${item.sourceId ? ` (source ${idOf("message", item.sourceId)})` : ""}`,
         );
-        return fitting(lines, roomIn(turn)).join("\n") || "No memory matches. Try search_history.";
+        const notice = "More match. Use other words, or list_memories for all.";
+        return firstOf(lines, MAX_FOUND, turn, notice) || "No memory matches. Try search_history.";
       },
     }),
   ];

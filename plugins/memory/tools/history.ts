@@ -3,7 +3,7 @@ import { numberIn } from "../ids.ts";
 import { entryLine, fitting } from "../lines.ts";
 import type { Memory } from "../memory.ts";
 import { findMessages } from "../search/lookup.ts";
-import { id, roomIn } from "./shared.ts";
+import { count, id, roomIn } from "./shared.ts";
 
 const MAX_FOUND = 20;
 const RADIUS = 5;
@@ -22,17 +22,26 @@ export function historyTools(memory: Memory): Tool[] {
     defineTool({
       name: "search_history",
       description: "Search all past messages. speaker: a name or user id. from, to: YYYY-MM-DD.",
-      parameters: z.object({ query: z.string().optional(), speaker: id.optional(), from: day, to: day }),
+      parameters: z.object({ query: z.string().optional(), speaker: id.optional(), from: day, to: day, offset: count }),
       harmless: true,
-      async run({ query = "", speaker, from, to }, turn) {
+      async run({ query = "", speaker, from, to, offset = 0 }, turn) {
         const { timezone } = turn.chat;
-        const entries = await findMessages(memory, turn, query, {
+        const filter = {
           speaker,
           from: from === undefined ? undefined : startOfDay(from, timezone),
           to: to === undefined ? undefined : startOfDay(dayAfter(to), timezone),
-        });
-        const lines = entries.slice(0, MAX_FOUND).map((entry) => entryLine(entry, timezone));
-        return fitting(lines, roomIn(turn)).join("\n") || "No message matches.";
+        };
+        const found = await findMessages(memory, turn, query, filter, { offset, limit: MAX_FOUND });
+        const lines = fitting(
+          found.entries.map((entry) => entryLine(entry, timezone)),
+          roomIn(turn),
+        );
+        const hasMore = found.hasMore || lines.length < found.entries.length;
+        return [
+          lines.join("\n") || (offset ? "No more messages match." : "No message matches."),
+          ...(hasMore ? [`More match: search again with offset ${offset + lines.length}.`] : []),
+          ...(found.isPartial && !hasMore ? ["Not all were searched. Use rarer words, or from and to alone."] : []),
+        ].join("\n");
       },
     }),
     defineTool({
@@ -45,11 +54,13 @@ export function historyTools(memory: Memory): Tool[] {
         const [entry] = await chat.history.get([numberIn("message", args.id)]);
         if (!entry) throw new Error("there is no such message here.");
         let around = await chat.history.around(entry, RADIUS);
+        const whole = around.length;
         const render = (): string => around.map((one) => entryLine(one, chat.timezone)).join("\n");
         while (around.length > 1 && render().length > roomIn(turn)) {
           around = around.indexOf(entry) >= around.length / 2 ? around.slice(1) : around.slice(0, -1);
         }
-        return render();
+        const notice = around.length < whole ? "\nSome around it did not fit. Read on from the first or the last." : "";
+        return render() + notice;
       },
     }),
   ];

@@ -1,13 +1,12 @@
 import { defineTool, pageOf, type Tool, type Turn, z } from "skald-bot/plugin";
 import type { Excerpt } from "../backend.ts";
 import { idOf, numberIn } from "../ids.ts";
-import { fitting } from "../lines.ts";
 import type { Memory } from "../memory.ts";
-import { addResource } from "../resources.ts";
+import { addResource, withLoss } from "../resources.ts";
 import { searchIn } from "../search/collection.ts";
 import { queryOf } from "../search/query.ts";
 import type { Resource } from "../store/resources.ts";
-import { count, id, roomIn } from "./shared.ts";
+import { count, firstOf, id } from "./shared.ts";
 
 const MAX_FOUND = 4;
 const PASSAGES_PER_PAGE = 5;
@@ -24,22 +23,28 @@ async function search(memory: Memory, turn: Turn, query: string): Promise<string
   const resources = await store.list();
   if (!resources.length) return "This chat has no resources.";
   const [passages, byMeaning = []] = await Promise.all([
-    searchIn(store, queryOf(query), MAX_FOUND),
+    searchIn(store, queryOf(query), MAX_FOUND + 1),
     memory.backend(turn.chat)?.excerpts(turn, query),
   ]);
   const byWords = passages.flatMap(({ item: { resourceId, position, text } }) =>
     resources.filter((one) => one.id === resourceId).map((resource) => ({ resource, at: { position }, text })),
   );
-  const inTurn = Array.from({ length: MAX_FOUND }, (_, rank) => [byWords[rank] ?? [], byMeaning[rank] ?? []]).flat(2);
-  const found = fitting([...new Set(inTurn.map(excerptText))], roomIn(turn));
-  return (found.length ? found : ["No passage matches. The resources:", ...resources.map(headingOf)]).join("\n");
+  const ranked = (depth: number): Set<string> => {
+    const inTurn = Array.from({ length: depth }, (_, rank) => [byWords[rank] ?? [], byMeaning[rank] ?? []]);
+    return new Set(inTurn.flat(2).map(excerptText));
+  };
+  const notice = "More passages match. Use other words, or read_resource for the whole.";
+  const found = firstOf([...ranked(MAX_FOUND + 1)], ranked(MAX_FOUND).size, turn, notice);
+  return found || ["No passage matches. The resources:", ...resources.map(headingOf)].join("\n");
 }
 
 async function read(memory: Memory, turn: Turn, resource: Resource, page: number, path?: string): Promise<string> {
   if (resource.bundle) {
     const backend = memory.backend(turn.chat);
     if (!backend) throw new Error("only OpenViking holds this resource, and it is not in use.");
-    return pageOf(path ?? resource.title, await backend.readBundle(turn, resource, path), page, turn.maxResultChars);
+    // The server clones a repository itself, and a key that the end of a page cut in two would not be recognised later.
+    const text = turn.chat.redact(await backend.readBundle(turn, resource, path));
+    return pageOf(path ?? resource.title, text, page, turn.maxResultChars);
   }
   const passages = await memory.resources(turn.chat).passagesOf(resource.id);
   const pages = Math.ceil(passages.length / PASSAGES_PER_PAGE);
@@ -52,12 +57,13 @@ export function resourceTools(memory: Memory): Tool[] {
   const add = defineTool({
     name: "add_resource",
     description: "Keep a document for this chat. source: a URL, or an attached file's name.",
-    parameters: z.object({ source: z.string() }),
+    parameters: z.object({ source: z.string(), encoding: z.string().optional() }),
     adminsOnly: true,
-    async run({ source }, turn) {
+    async run({ source, encoding }, turn) {
       const file = turn.attachments.find(({ name }) => name === source.trim());
-      const resource = await addResource(memory, turn, file ?? source);
-      return `${resource.bundle ? "Queued for import" : "Added"}: ${headingOf(resource)}`;
+      const resource = await addResource(memory, turn, file ?? source, encoding);
+      const added = `${resource.bundle ? "Queued for import" : "Added"}: ${headingOf(resource)}`;
+      return withLoss(added, resource, "en");
     },
   });
   return [

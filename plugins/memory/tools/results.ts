@@ -1,8 +1,7 @@
 import { defineTool, localTime, sliceWhole, type Tool, z } from "skald-bot/plugin";
 import { idOf, numberIn } from "../ids.ts";
-import { fitting } from "../lines.ts";
 import type { Memory } from "../memory.ts";
-import { count, id, roomIn } from "./shared.ts";
+import { count, firstOf, id, roomIn } from "./shared.ts";
 
 const MAX_MATCHES = 10;
 const MAX_QUERY_CHARS = 200;
@@ -43,7 +42,9 @@ export function resultTool(memory: Memory): Tool {
       if (written) {
         const text = await results.textOf(numberIn("result", written));
         if (text === undefined) throw new Error("there is no such result here. It may have expired.");
-        return query ? matchesIn(text, query, offset).join("\n") || "No match." : pageAt(text, offset, roomIn(turn));
+        if (!query) return pageAt(text, offset, roomIn(turn));
+        const notice = "More matches. Search again from past the last offset.";
+        return firstOf(matchesIn(text, query, offset), Infinity, turn, notice) || "No match.";
       }
       const lines: string[] = [];
       for (const kept of await results.list()) {
@@ -51,7 +52,10 @@ export function resultTool(memory: Memory): Tool {
         const matches = query ? matchesIn((await results.textOf(kept.id)) ?? "", query, 0) : [];
         if (!query || matches.length) lines.push(heading, ...matches);
       }
-      return fitting(lines, roomIn(turn)).join("\n") || (query ? "No match." : "No results are kept.");
+      const notice = query
+        ? "There is more. List the results, and search each by its id."
+        : "There are more. Find them by a query.";
+      return firstOf(lines, Infinity, turn, notice) || (query ? "No match." : "No results are kept.");
     },
   });
 }

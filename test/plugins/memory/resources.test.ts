@@ -3,6 +3,7 @@ import { definePlugin, defineTool, z } from "../../../src/plugin.ts";
 import { serve } from "../../support/helpers.ts";
 import { ADMIN, MEMBER } from "../../support/telegram.ts";
 import { A, B, World } from "../../support/world.ts";
+import { GBK_HELLO, line, pdfOf } from "../file/pdf.ts";
 import { attached, idIn } from "./support.ts";
 
 test("a file is searched and read by its chat alone, and replaced by one of its name", async () => {
@@ -58,4 +59,19 @@ test("/add_resource finds its URL or file beside other words", async () => {
   expect((await world.send(A, ADMIN, `/add_resource 群规 ${origin}/rules，谢谢`)).text).toMatch(/^Added/);
   const reply_to_message = world.telegram.say(A, ADMIN, "", attached(world, "notes.txt", "oil the gate"));
   expect((await world.send(A, ADMIN, "/add_resource this one", { reply_to_message })).text).toBe("Added: notes.txt");
+});
+
+test("/add_resource takes an encoding, and says what it could not read", async () => {
+  const world = await World.start({ LOCALE: "zh-CN" });
+  const add = async (args: string, content: Buffer, name = "old.csv") =>
+    (await world.send(A, ADMIN, `/add_resource ${args}`.trim(), attached(world, name, content))).text;
+  for (const args of ["", "prices", "encoding=runes"])
+    expect(await add(args, GBK_HELLO)).toMatch(/^未添加.*encoding=gb18030/);
+  for (const args of ["encoding=gb18030", "GBK", "--encoding gbk", "价目 编码：gbk"]) {
+    expect(await add(args, GBK_HELLO)).toBe("已添加：old.csv");
+  }
+  expect(await world.call(A, "search_resources", { query: "你好" })).toContain("\n你好");
+  expect(await add("", pdfOf([{ content: line("(Rules)") }, { content: "" }]), "a.pdf")).toMatch(
+    /^已添加.*\n.*第 2 页/,
+  );
 });
