@@ -1,9 +1,18 @@
 // The running summary of what has left a topic's window.
 import { asData, type Chat, type Command, clip, MINUTE, type Scope, Unavailable } from "skald-bot/plugin";
-import { type Digest, type Digested, digestRequest, entriesToDigest, MAX_SUMMARY_CHARS, readDigest } from "./digest.ts";
+import {
+  type Digest,
+  type Digested,
+  digestRequest,
+  entriesToDigest,
+  MAX_SUMMARY_CHARS,
+  membersIn,
+  readDigest,
+} from "./digest.ts";
 import { captureFact, dropExtracted } from "./facts.ts";
 import { isOn, type Memory } from "./memory.ts";
 import { Queues } from "./queues.ts";
+import type { Fact } from "./store/facts.ts";
 import { saveSummary, summaryOf } from "./store/summaries.ts";
 import { label, texts } from "./texts.ts";
 
@@ -56,7 +65,8 @@ export class Archivist {
     return this.#running.add(this.#name(scope.chat), () => this.#summarise(scope, upTo));
   }
 
-  async #write(scope: Scope, digest: Digest): Promise<Digested> {
+  /** `known` are the memories that the model was shown. */
+  async #write(scope: Scope, digest: Digest): Promise<Digested & { known?: Fact[] }> {
     const { memory } = this;
     const { chat, signal } = scope;
     const theirs = await memory.backend(chat)?.summarise(scope, digest);
@@ -65,7 +75,7 @@ export class Archivist {
     const answer = await chat.model.complete({ ...digestRequest(digest, known, chat.timezone), signal });
     const { text, facts } = readDigest(answer, digest.entries);
     if (!text) throw new Error("the model wrote no summary");
-    return { text, facts: known ? facts : [] };
+    return { text, facts: known ? facts : [], known };
   }
 
   async #summarise(scope: Scope, upTo: number): Promise<boolean> {
@@ -73,16 +83,18 @@ export class Archivist {
     const [{ resetAfter }, previous] = await Promise.all([chat.history.bounds(), summaryOf(chat)]);
     const entries = await entriesToDigest(chat, previous?.upTo ?? resetAfter, upTo);
     if (!entries.length) return false;
-    const { text, facts, droppedUris = [] } = await this.#write(scope, { previous, entries });
+    const { text, facts, droppedUris = [], known = [] } = await this.#write(scope, { previous, entries });
 
     // Erasing holds this lock too, so nothing is kept of what was erased during the call.
     const saved = await this.memory.exclusively(chat, signal, async () => {
       const remaining = await chat.history.get(entries.map(({ id }) => id));
       if (remaining.length < entries.length || (await summaryOf(chat))?.upTo !== previous?.upTo) return false;
+      if ((await this.memory.facts(chat).get(known.map(({ id }) => id))).length < known.length) return false;
       for (const uri of droppedUris) await dropExtracted(this.memory, chat, uri);
       for (const fact of facts) await captureFact(this.memory, chat, fact);
       const since = Math.min(previous?.since ?? Infinity, ...entries.map(({ date }) => date));
-      await saveSummary(chat, { text: clip(text, MAX_SUMMARY_CHARS), upTo, since, resetAfter });
+      const members = membersIn({ previous, entries }, known);
+      await saveSummary(chat, { text: clip(text, MAX_SUMMARY_CHARS), upTo, since, resetAfter, members });
       return true;
     });
     this.memory.backend(chat)?.changed(chat);

@@ -73,6 +73,17 @@ export function digestRequest(
   };
 }
 
+/** The members that the new summary draws on. Undefined where that is not known of the one before. */
+export function membersIn({ previous, entries }: Digest, known: Fact[]): number[] | undefined {
+  if (previous && !previous.members) return undefined;
+  const ids = [
+    ...(previous?.members ?? []),
+    ...entries.flatMap(({ sender, askedBy, quote }) => [sender.id, askedBy, quote?.sender.id]),
+    ...known.flatMap(({ about, author }) => [about?.id, author?.id]),
+  ];
+  return [...new Set(ids.filter((id) => id !== undefined))];
+}
+
 /** The messages that got a memory added. Picked up again, it would be doubled, or come back after being changed. */
 function alreadyRemembered(entries: HistoryEntry[]): HistoryEntry[] {
   return entries.flatMap(({ rounds, askedBy }, at) => {

@@ -21,8 +21,9 @@ export async function eraseDerived(memory: Memory, chat: Chat, erasure: Erasure)
 async function eraseStored(memory: Memory, chat: Chat, memberId: number | undefined): Promise<void> {
   await memory.results(chat).clear();
   const resources = memory.resources(chat);
-  for (const { id, addedBy } of await resources.list()) {
-    if (memberId !== undefined && addedBy !== memberId) continue;
+  // A group's documents are the group's, whoever added them. In a private chat they are the member's own.
+  if (memberId !== undefined && !chat.oneToOne) return resources.disown(memberId);
+  for (const { id } of await resources.list()) {
     await breathe();
     await resources.remove(id);
   }

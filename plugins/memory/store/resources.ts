@@ -13,6 +13,7 @@ export interface Resource {
   /** A URL or a file's name. Adding it again replaces the resource. */
   source: string;
   bundle?: Bundle;
+  /** 0 once that member has been erased. */
   addedBy: number;
   date: number;
 }
@@ -96,6 +97,16 @@ export class ResourceStore implements Collection<Passage> {
       }
       return id;
     });
+  }
+
+  /** Keeps what a member added, but not that it was they. */
+  async disown(memberId: number): Promise<void> {
+    await this.db
+      .updateTable("memory_resources")
+      .set({ added_by: 0 })
+      .where("chat_id", "=", this.chat.id)
+      .where("added_by", "=", memberId)
+      .execute();
   }
 
   async remove(id: number): Promise<void> {

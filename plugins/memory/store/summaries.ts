@@ -9,6 +9,8 @@ export interface Summary {
   since: number;
   /** A later /reset ends it. */
   resetAfter: number;
+  /** Whose words or memories went into it. Unset if it goes back to a summary of 0.1.0, which may tell of anyone. */
+  members?: number[];
 }
 
 const PREFIX = "summary ";
@@ -27,9 +29,10 @@ export async function allSummaries(chat: Chat): Promise<Summary[]> {
 }
 
 /** A summary cannot be edited, so one that may tell of what was erased goes. The next turn writes another. */
-export async function eraseSummaries(chat: Chat, { before = Infinity }: Erasure): Promise<void> {
-  for (const [key, { since }] of await chat.storage.list<Summary>(PREFIX)) {
-    if (since >= before) continue;
+export async function eraseSummaries(chat: Chat, { memberId, before = Infinity }: Erasure): Promise<void> {
+  for (const [key, { since, members }] of await chat.storage.list<Summary>(PREFIX)) {
+    const isAboutOthers = memberId !== undefined && members !== undefined && !members.includes(memberId);
+    if (since >= before || isAboutOthers) continue;
     await chat.storage.delete(key);
     await breathe();
   }
