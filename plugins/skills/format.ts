@@ -93,7 +93,8 @@ export async function parseSkill(text: string): Promise<Skill> {
     .split(/\r\n?|\n/);
   const end = lines.findIndex((line, index) => index > 0 && FENCE.test(line));
   if (!FENCE.test(lines[0] ?? "") || end < 0) throw new SkillError((words) => words.noFrontMatter);
-  const summary = await readFrontMatter(lines.slice(0, end).join("\n"));
+  // Text copied from a page has no-break spaces, which YAML does not take for spaces.
+  const summary = await readFrontMatter(lines.slice(0, end).join("\n").replaceAll("\u00a0", " "));
   const instructions = lines
     .slice(end + 1)
     .join("\n")

@@ -109,7 +109,7 @@ async function extract(bytes: Uint8Array, source: DocumentSource, signal: AbortS
   const declared = encoding ? undefined : declaredCharset(start, mimeType, isHtml);
   const binary = (): Error =>
     new EncodingError(
-      `${name} is a binary file, and only text, code, CSV, HTML and PDF can be read. Is it text after all?`,
+      `${name} holds NUL bytes, like a binary file. Only text, code, CSV, HTML and PDF can be read. Is it text after all?`,
     );
   // Pages often hold a stray byte, and a browser shows them all the same.
   const lenient = declared !== undefined;

@@ -54,3 +54,8 @@ test("front matter may nest 100 levels deep, and brackets in its text are no nes
   const fields = `name: a\ndescription: "${"[".repeat(200)}"\nmore: ${"[".repeat(99)}${"]".repeat(99)}`;
   expect((await parseSkill(withFields(fields))).name).toBe("a");
 });
+
+test("front matter copied from a page, with no-break spaces, is read", async () => {
+  const skill = await parseSkill("---\nname:\u00a0tides\ndescription:\u00a0High\u00a0water\n---\nSteps.");
+  expect(skill).toMatchObject({ name: "tides", description: "High water" });
+});
