@@ -43,7 +43,7 @@ export interface ModelRequest {
   /** The tools stay in the request, which keeps it cached, but may not be called. */
   forbidTools?: boolean;
   signal: AbortSignal;
-  /** Gets the whole answer so far each time it grows. A retry starts again from nothing. */
+  /** Gets the whole answer so far each time it grows. If the attempt then fails, it gets "". */
   onText?(text: string): void;
 }
 

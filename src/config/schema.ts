@@ -74,7 +74,10 @@ const model = {
   LLM_API_BASE: setting.url().optional().describe("The model server's base URL, usually ending in `/v1`."),
   LLM_API_KEY: setting.secret().optional().describe("Its key. Local servers need none."),
   LLM_MODEL: setting.text().optional().describe("The model's name."),
-  LLM_FALLBACK_MODEL: setting.text().optional().describe("A second model, which answers while the first is down."),
+  LLM_FALLBACK_MODEL: setting
+    .text()
+    .optional()
+    .describe("A second model, which answers while the first is down, or when its content filter refuses."),
   LLM_FALLBACK_API_BASE: setting
     .url()
     .optional()
@@ -87,7 +90,7 @@ const model = {
   LLM_TIMEOUT: setting
     .seconds()
     .default(120)
-    .describe("Seconds that the model may stay silent. A streamed answer may take three times as long in all."),
+    .describe("Seconds that the model may stay silent. A stream that keeps coming does not time out."),
   LLM_TEMPERATURE: setting.number({ max: 2 }).optional().describe("Sent only when set."),
   LLM_MAX_TOKENS: setting.integer({ min: 1 }).optional().describe("The longest answer, in tokens."),
   CONTEXT_MAX_TOKENS: setting.integer({ min: 100 }).default(8000).describe("How much history a request carries."),

@@ -7,9 +7,10 @@ import type { Fetch } from "../lib/net/fetch.ts";
 import { AddressRefused } from "../lib/net/guard.ts";
 import { Redactor } from "../lib/redactor.ts";
 import { storable } from "../lib/text/clip.ts";
-import { DeadlineError, SECOND, withDeadline } from "../lib/time.ts";
+import { endingOf } from "../lib/text/model-endings.ts";
+import { readModelText, readUnfinishedText } from "../lib/text/model-markup.ts";
+import { DeadlineError, HOUR, SECOND, withDeadline } from "../lib/time.ts";
 import { errorFromResponse, ModelError } from "./errors.ts";
-import { withoutThinking } from "./think-tags.ts";
 import { estimateUsage } from "./tokens.ts";
 
 export interface ModelOptions {
@@ -28,7 +29,8 @@ export interface RawAnswer {
   /** Whatever the protocol wants back with this message. */
   state?: unknown;
   usage?: Usage;
-  truncated: boolean;
+  /** Why it ended, in the server's word. */
+  finish: string;
 }
 
 export interface Exchange {
@@ -44,9 +46,12 @@ const TOTAL_PER_IDLE = 3;
 const MAX_STREAM_CHARS = 50_000_000;
 const MAX_ANSWER_CHARS = 200_000;
 
-/** The milliseconds after which a call is given up, however steadily it streams. */
+/**
+ * The milliseconds after which a call is given up, however steadily it streams. No real answer comes near it: it ends
+ * a server that sends nothing but pings, and tells when the call's spending hold may expire.
+ */
 export function longestCall(timeoutSeconds: number): number {
-  return timeoutSeconds * SECOND * TOTAL_PER_IDLE;
+  return Math.max(HOUR, timeoutSeconds * SECOND * TOTAL_PER_IDLE);
 }
 
 /** Names the model that a piece of reasoning state belongs to. */
@@ -110,24 +115,38 @@ export function asModelError(error: unknown, { apiKey = "" }: Endpoint): ModelEr
 }
 
 /** A call that the token limit cut off before its arguments must not pass for one that needs none. */
-function markingCutCall({ calls, truncated }: RawAnswer): ToolCall[] {
+function markingCutCall(calls: ToolCall[], truncated: boolean): ToolCall[] {
   const last = calls.at(-1);
   return truncated && last?.arguments === "" ? calls.with(-1, { ...last, arguments: "{" }) : calls;
 }
 
+function toolNames({ tools }: ModelRequest): string[] {
+  return tools.map(({ name }) => name);
+}
+
 function tidy(raw: RawAnswer, request: ModelRequest, origin: string): Completion {
+  const { text, leakedCall } = readModelText(raw.text, toolNames(request));
+  const ending = endingOf(raw.finish);
+  // A window that fills up during the answer cuts it as the token limit does.
+  const truncated = ending === "truncated" || (ending === "overflow" && text.trim() !== "");
   const message: AssistantMessage = {
     role: "assistant",
-    text: storable(withoutThinking(raw.text)).trim(),
-    calls: markingCutCall(raw),
+    text: storable(text).trim(),
+    calls: markingCutCall(raw.calls, truncated),
     ...(raw.state !== undefined && { state: { origin, data: raw.state } }),
   };
-  const usage = raw.usage?.input || raw.usage?.output ? raw.usage : estimateUsage(request, message);
-  if (message.text.length > MAX_ANSWER_CHARS)
-    throw Object.assign(new ModelError("refused", "the answer is too long"), { usage });
-  if (message.text || message.calls.length) return { message, usage, truncated: raw.truncated };
-  const cause = raw.truncated ? "the model used up its token limit before it answered" : "the model's answer was empty";
-  throw Object.assign(new ModelError("empty", cause), { usage });
+  const isReported = raw.usage?.input || raw.usage?.output;
+  const usage = (isReported && raw.usage) || estimateUsage(request, { ...message, text: raw.text });
+  const paid = (...cause: ConstructorParameters<typeof ModelError>): ModelError =>
+    Object.assign(new ModelError(...cause), { usage });
+  if (ending && ending !== "truncated" && !truncated) throw paid(ending, `the answer was broken off: ${raw.finish}`);
+  if (message.text.length > MAX_ANSWER_CHARS) throw paid("refused", "the answer is too long");
+  if (leakedCall && !message.calls.length) throw paid("garbled", "the model wrote a tool call as text");
+  if (message.text || message.calls.length) return { message, usage, truncated };
+  throw paid(
+    "empty",
+    truncated ? "the model used up its token limit before it answered" : "the model's answer was empty",
+  );
 }
 
 export function modelOver(protocol: Protocol, origin: string, options: ModelOptions): Model {
@@ -140,6 +159,7 @@ export function modelOver(protocol: Protocol, origin: string, options: ModelOpti
       request.signal.throwIfAborted();
       request.signal.addEventListener("abort", follow);
       let [shown, received] = ["", 0];
+      const tools = toolNames(request);
       const progress = (text: string, eventChars: number): void => {
         idle.refresh();
         received += eventChars;
@@ -147,7 +167,7 @@ export function modelOver(protocol: Protocol, origin: string, options: ModelOpti
           throw new ModelError("refused", "the answer is too long");
         if (text === shown) return;
         shown = text;
-        request.onText?.(withoutThinking(text, true));
+        request.onText?.(readUnfinishedText(text, tools));
       };
       try {
         const raw = await withDeadline(longestCall(options.timeoutSeconds), stalled.signal, (signal) =>
@@ -156,8 +176,14 @@ export function modelOver(protocol: Protocol, origin: string, options: ModelOpti
         return tidy(raw, request, origin);
       } catch (error) {
         request.signal.throwIfAborted();
-        const failure = asModelError(error, options.endpoint);
-        if (received) failure.usage ??= estimateUsage(request, { role: "assistant", text: shown, calls: [] });
+        if (shown) request.onText?.("");
+        // Another try would be as endless, and paid for.
+        const isEndless = error instanceof DeadlineError && !stalled.signal.aborted;
+        const failure = isEndless
+          ? new ModelError("refused", "the answer never ended")
+          : asModelError(error, options.endpoint);
+        if (received || failure.failure === "garbled")
+          failure.usage ??= estimateUsage(request, { role: "assistant", text: shown, calls: [] });
         throw failure;
       } finally {
         clearTimeout(idle);

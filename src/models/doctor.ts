@@ -26,6 +26,7 @@ export function askModel(model: Model, signal: AbortSignal): Promise<Completion>
 function fixFor(error: unknown, prefix: string): string {
   const failure = error instanceof ModelError ? error.failure : "timeout";
   if (failure === "key") return `Check ${prefix}_API_KEY, and that its account has credit.`;
+  if (failure === "limited") return "The key's rate limit is used up. Try again in a minute.";
   if (failure === "timeout") return "Check that the server is running, or raise LLM_TIMEOUT for a slow one.";
   if (failure === "empty") return "Raise LLM_MAX_TOKENS: a reasoning model needs room to think.";
   return `Check ${prefix}_API_BASE (it usually ends in /v1), ${prefix}_MODEL and ${prefix}_PROVIDER, and that this host can reach the server.`;

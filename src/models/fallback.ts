@@ -3,11 +3,12 @@ import type { Config } from "../config/schema.ts";
 import { SetupError } from "../lib/errors.ts";
 import type { Fetch } from "../lib/net/fetch.ts";
 import { MINUTE } from "../lib/time.ts";
-import { ModelError, type ModelFailure } from "./errors.ts";
+import { ModelError } from "./errors.ts";
 import { modelAt, operatorModel } from "./index.ts";
+import type { ModelFailure } from "./symptoms.ts";
 
 /** The other failures are the request's own, and the loop can often mend those. */
-const DOWN: ModelFailure[] = ["transient", "timeout", "key"];
+const DOWN: ModelFailure[] = ["transient", "limited", "timeout", "key", "missing"];
 const REST = MINUTE;
 
 /** Undefined if the operator has set none. The first model's key never goes to another server. */

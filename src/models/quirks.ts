@@ -2,20 +2,25 @@
 
 import type { Endpoint } from "../api/model.ts";
 import { asModelError, type RawAnswer } from "./adapter.ts";
+import type { Quirk } from "./symptoms.ts";
 
-export class Quirks<Quirk extends string> {
+/**
+ * One chat's request may cause these: its history, or a tool with an odd schema, which reads like a model without
+ * tools. Remembering them would degrade the model for every chat.
+ */
+const PASSING: Quirk[] = ["staleReasoning", "refusesTools"];
+
+export class Quirks {
   readonly #learnt = new Set<Quirk>();
 
   constructor(
     private readonly endpoint: Endpoint,
-    /** The refusal that shows each quirk. The first match counts. */
-    private readonly symptoms: Record<Quirk, RegExp>,
-    /** Those that one chat's request may cause. Remembering them would degrade the model for every chat. */
-    private readonly passing: NoInfer<Quirk>[],
+    /** Those that the protocol can work around. */
+    private readonly curable: Quirk[],
   ) {}
 
   learn(quirk: Quirk): void {
-    if (!this.passing.includes(quirk)) this.#learnt.add(quirk);
+    if (!PASSING.includes(quirk)) this.#learnt.add(quirk);
   }
 
   /** Sends the request again for each new quirk that a refusal shows. Only guesses that worked are kept. */
@@ -28,18 +33,10 @@ export class Quirks<Quirk extends string> {
         return answer;
       } catch (error) {
         const failure = asModelError(error, this.endpoint);
-        const quirk = failure.failure === "refused" && this.#shownBy(failure.message);
+        const quirk = failure.quirks.find((shown) => this.curable.includes(shown));
         if (!quirk || quirks.has(quirk)) throw failure;
         quirks.add(quirk);
       }
     }
   }
-
-  #shownBy(refusal: string): Quirk | undefined {
-    return (Object.keys(this.symptoms) as Quirk[]).find((quirk) => this.symptoms[quirk].test(refusal));
-  }
 }
-
-/** Signed reasoning stops being accepted when the key's account changes, or the messages before it do. */
-export const STALE_REASONING: RegExp =
-  /invalid\W+signature|thinking.{0,80}cannot be modified|invalid_encrypted_content|without its required|item with id.*not found/i;

@@ -32,6 +32,7 @@ const ODD_HISTORIES = {
   "two assistants in a row": [user("Hi."), assistant("Hello."), assistant("It is noon.")],
   "a round first": [assistant("", call("a")), assistant("It snows.")],
   "a round that no answer followed": [user("Oslo?"), assistant("", call("a"))],
+  "a round and an empty answer": [user("Oslo?"), assistant("", call("a")), assistant("")],
   "an empty message": [user("Hi."), assistant("")],
   "foreign and repeated ids": [
     user("Oslo?"),
@@ -169,6 +170,19 @@ export function scriptedContract(provider: string, config: object) {
     expect(server.bodies.map((body) => body.temperature)).toEqual([1, undefined, undefined]);
   });
 
+  test("an answer that a filter stopped is no answer, and still paid for", async () => {
+    const server = await open({ text: "Take 2.", calls: [PARIS_CALL], filtered: true });
+    await expect(server.ask()).rejects.toMatchObject({ failure: "filtered", usage: USAGE });
+  });
+
+  test("a call written as text is no answer, and none of it is shown", async () => {
+    const server = await open({ text: 'One moment.\n<tool_call>\n{"name":"weather","arguments":{}}\n</tool_call>' });
+    const shown = [];
+    const asked = server.ask("Paris?", { tools, onText: (text) => shown.push(text) });
+    await expect(asked).rejects.toMatchObject({ failure: "garbled", usage: USAGE });
+    expect(shown.join("")).not.toMatch(/[<{]/);
+  });
+
   test("an answer of reasoning alone is empty, and still paid for", async () => {
     const server = await open({ reasoning: "Hm.", truncated: true });
     await expect(server.ask()).rejects.toMatchObject({ failure: "empty", usage: USAGE });
@@ -176,13 +190,13 @@ export function scriptedContract(provider: string, config: object) {
 
   test.each([
     ["a wrong key", fails(401, `Incorrect API key: ${KEY}`), { failure: "key", message: /key: \[redacted]/ }],
-    ["a rate limit", fails(429, "Slow down", { "retry-after": "7" }), { failure: "transient", retryAfterMs: 7000 }],
+    ["a rate limit", fails(429, "Slow down", { "retry-after": "7" }), { failure: "limited", retryAfterMs: 7000 }],
     ["an overload", fails(529, "Overloaded", { "x-should-retry": "true" }), { failure: "transient" }],
     ["a long prompt", fails(400, "prompt is too long: 9 tokens > 8"), { failure: "overflow" }],
     ["a bare error", (response) => response.writeHead(400).end('[{"detail":"Nope"}]'), { message: /Nope/ }],
     ["an error with status 200", sends({ error: { code: 402, message: "Pay" } }), { failure: "key" }],
     ["a web page", (response) => response.end("<!doctype html>\n<p>Hi"), { failure: "refused", message: /\/v1/ }],
-    ["some other JSON", sends({ code: 404, msg: "no such route" }), { failure: "refused" }],
+    ["some other JSON", sends({ code: 400, msg: "no such route" }), { failure: "refused" }],
     ["a dropped connection", (response) => response.destroy(), { failure: "transient" }],
   ])("reports %s after one request", async (_, step, { message = /./, ...expected }) => {
     const server = await open(step);
@@ -202,7 +216,9 @@ export function connectionContract(provider: string) {
     ["turns into an error", [dialect.overloaded], /busy/],
   ])("a stream that %s gives no answer, and is paid for", async (_, ending, message) => {
     const server = await connect(provider, [(response, body) => streams([...unfinished(body), ...ending])(response)]);
-    const error = await server.ask().catch((thrown) => thrown);
+    const shown = [];
+    const error = await server.ask("Hello", { onText: (text) => shown.push(text) }).catch((thrown) => thrown);
+    expect(shown.slice(-2)).toEqual(["Half an answer", ""]);
     expect(error).toMatchObject({ failure: "transient", message: expect.stringMatching(message) });
     expect(error.usage.output).toBeGreaterThan(0);
   });

@@ -39,6 +39,12 @@ test("a second model alone is asked at the first one's server", async () => {
   expect(await mention(world)).toBe("Saved");
 });
 
+test("the second model answers for one that has been retired", async () => {
+  const { world } = await start();
+  world.model.script = () => ({ status: 400, error: { message: "Gone.", code: "model_decommissioned" } });
+  expect(await mention(world)).toBe("From the second");
+});
+
 test("a group's failing key never leads to the operator's fallback", async () => {
   const own = await ownServer();
   const { world, second } = await start({ PRIVATE_NETWORK_ALLOWLIST: own.origin });

@@ -47,6 +47,39 @@ test.each([
   expect(usage.input).toBeGreaterThan(0);
 });
 
+const ending = (...reasons) =>
+  streams([...reasons.map((finish_reason) => ({ choices: [{ delta: { content: "2" }, finish_reason }] })), "[DONE]"]);
+
+test.each([
+  ["insufficient_system_resource", "transient"],
+  ["network_error", "transient"],
+  ["abort", "transient"],
+  ["error", "transient"],
+  ["sensitive", "filtered"],
+  ["content_filter: OTHER", "filtered"],
+  ["function_call_filter: MALFORMED_FUNCTION_CALL", "garbled"],
+])("an answer that ends with %s fails as %s, even if a stop follows", async (reason, failure) => {
+  await expect((await open(ending(reason, "stop"))).ask()).rejects.toMatchObject({ failure });
+});
+
+test.each([
+  ["model_length", true],
+  ["model_context_window_exceeded", true],
+  ["eos", false],
+  ["end", false],
+])("an answer that ends with %s is cut: %s", async (reason, truncated) => {
+  expect(await (await open(ending(reason))).ask()).toMatchObject({ truncated });
+});
+
+test.each([
+  ["Groq", { x_groq: { usage: { prompt_tokens: 9, completion_tokens: 2 } } }, { input: 9, cached: 0, output: 2 }],
+  ["Mistral", { usage: { prompt_tokens: 9, num_cached_tokens: 4 } }, { input: 9, cached: 4, output: 0 }],
+  ["xAI", { usage: { prompt_tokens: 9, completion_tokens: 2, total_tokens: 30 } }, { input: 9, cached: 0, output: 21 }],
+])("reads %s's usage", async (_, chunk, usage) => {
+  const server = await open(streams([{ choices: [{ delta: { content: "ok" } }], ...chunk }, "[DONE]"]));
+  expect((await server.ask()).usage).toEqual(usage);
+});
+
 test("refuses an event without end", async () => {
   const server = await open((response) => response.write(`data: ${"x".repeat(17 * 2 ** 20)}`));
   await expect(server.ask()).rejects.toMatchObject({ failure: "refused" });

@@ -6,6 +6,8 @@ const textOf = ({ content }) =>
 
 function faultIn(messages) {
   let unanswered = [];
+  if (messages.some(({ role }, at) => role === "user" && messages[at - 1]?.role === "tool"))
+    return "Unexpected role 'user' after role 'tool'";
   for (const message of [...messages, { role: "end", content: "." }]) {
     if (!textOf(message).isWellFormed()) return "invalid surrogate in a message";
     if (message.role === "tool") {
@@ -14,6 +16,20 @@ function faultIn(messages) {
     } else if (unanswered.length) return "a tool call has no result";
     else if (!message.content && !message.tool_calls?.length) return "a message is empty";
     else unanswered = (message.tool_calls ?? []).map((call) => call.id);
+  }
+}
+
+function lacksItems(schema) {
+  if (typeof schema !== "object" || !schema) return false;
+  return (schema.type === "array" && !schema.items && !schema.prefixItems) || Object.values(schema).some(lacksItems);
+}
+
+function faultInTools(tools = []) {
+  if (tools.length > 128) return "Invalid 'tools': array too long";
+  for (const { name, parameters } of tools.map((tool) => tool.function)) {
+    if (!/^[a-z_][\w-]{0,63}$/i.test(name)) return `Invalid function name: ${name}`;
+    if (parameters.anyOf || parameters.oneOf || parameters.allOf) return `${name}: a union at the top level`;
+    if (lacksItems(parameters)) return `${name}: array schema missing items`;
   }
 }
 
@@ -29,7 +45,8 @@ export interface Step {
   pace?: number;
   finish?: string;
   status?: number;
-  error?: string;
+  /** The error's message, or the whole of it. */
+  error?: string | object;
   headers?: object;
 }
 
@@ -60,11 +77,11 @@ export class FakeModel {
     };
     response.once("close", () => Object.assign(request, { aborted: !response.writableEnded }));
     this.requests.push(request);
-    const fault = faultIn(body.messages);
+    const fault = faultIn(body.messages) ?? faultInTools(body.tools);
     if (fault) this.faults.push(fault);
     const step = fault ? { status: 400, error: fault } : await this.script(request);
-    if (step.status)
-      return sendJson(response, step.status, { error: { message: step.error ?? "failure" } }, step.headers);
+    const error = typeof step.error === "object" ? step.error : { message: step.error ?? "failure" };
+    if (step.status) return sendJson(response, step.status, { error }, step.headers);
     await this.#answer(step, body, response);
   };
 
@@ -95,6 +112,14 @@ export class FakeModel {
     response.end("data: [DONE]\n\n");
   }
 }
+
+/** A script behind DeepSeek's filter, which judges the whole prompt. */
+export const filtering =
+  (word: string, script: FakeModel["script"]): FakeModel["script"] =>
+  (request) =>
+    request.prompt.includes(word)
+      ? { status: 400, error: { message: "Content Exists Risk", type: "invalid_request_error" } }
+      : script(request);
 
 /** For a script that must not answer. */
 export const never = () => new Promise<Step>(() => {});

@@ -4,7 +4,7 @@ import { once } from "../../lib/net/fetch.ts";
 import { DAY } from "../../lib/time.ts";
 import { type ModelOptions, modelOver, originOf, type Protocol, sdkFetch } from "../adapter.ts";
 import { Quirks } from "../quirks.ts";
-import { messagesRequest, SYMPTOMS } from "./request.ts";
+import { CURABLE, messagesRequest } from "./request.ts";
 import { readMessage } from "./response.ts";
 
 /** The SDK with nothing left to its defaults: they retry, and look for credentials in the environment and on disk. */
@@ -28,7 +28,7 @@ async function anthropicClient({ endpoint: { baseUrl, apiKey }, fetch }: ModelOp
 export function anthropicModel(options: ModelOptions): Model {
   const client = once(() => anthropicClient(options));
   const origin = originOf("anthropic", options.endpoint);
-  const known = new Quirks(options.endpoint, SYMPTOMS, ["staleReasoning"]);
+  const known = new Quirks(options.endpoint, CURABLE);
 
   const protocol: Protocol = (request, exchange) =>
     known.workAround(async (quirks) => {

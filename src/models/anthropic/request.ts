@@ -9,18 +9,11 @@ import type {
 import { type ModelRequest, type Picture, parseArguments, type ToolCall } from "../../api/model.ts";
 import { type ModelOptions, ownState } from "../adapter.ts";
 import { callReplay, callsIn, legalName } from "../calls.ts";
-import { STALE_REASONING } from "../quirks.ts";
+import type { Quirk } from "../symptoms.ts";
 import { markLast, talkBlocks, textBlocks } from "./cache.ts";
 import type { AnthropicState } from "./response.ts";
 
-export type Quirk = "staleReasoning" | "wantsThinking" | "refusesCacheMarks" | "refusesTemperature";
-
-export const SYMPTOMS: Record<Quirk, RegExp> = {
-  staleReasoning: STALE_REASONING,
-  wantsThinking: /thinking.*passed back|reasoning_content is missing/i,
-  refusesCacheMarks: /cache_control/i,
-  refusesTemperature: /temperature/i,
-};
+export const CURABLE: Quirk[] = ["staleReasoning", "wantsThinking", "refusesCacheMarks", "refusesTemperature"];
 
 /** The API demands a limit, and thinking counts against it. */
 const DEFAULT_MAX_TOKENS = 8192;

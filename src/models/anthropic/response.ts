@@ -5,9 +5,9 @@ import type {
 } from "@anthropic-ai/sdk/resources/messages";
 import * as z from "zod";
 import type { ModelRequest, ToolCall, Usage } from "../../api/model.ts";
+import { endingOf } from "../../lib/text/model-endings.ts";
 import type { Exchange, RawAnswer } from "../adapter.ts";
 import { withUniqueIds } from "../calls.ts";
-import { ModelError } from "../errors.ts";
 import { checked, cutShort, DONE, eventsOf, tokenCount } from "../events.ts";
 import { textBlocks } from "./cache.ts";
 
@@ -103,17 +103,13 @@ class Accumulator {
 
   finish(request: ModelRequest): RawAnswer {
     const [blocks, usage] = [[...this.#blocks.values()], this.#usage()];
-    const windowIsFull = this.stopReason === "model_context_window_exceeded";
-    if (this.stopReason === "refusal")
-      throw Object.assign(new ModelError("refused", "the model declined to answer"), { usage });
-    if (windowIsFull && !this.text) throw Object.assign(new ModelError("overflow", this.stopReason), { usage });
-    const truncated = windowIsFull || this.stopReason === "max_tokens";
+    const isCut = endingOf(this.stopReason) !== undefined;
     const uses = blocks.filter(({ type }) => type === "tool_use");
-    const calls = uses.map((block) => callOf(block, truncated && block === blocks.at(-1)));
+    const calls = uses.map((block) => callOf(block, isCut && block === blocks.at(-1)));
     // The thinking behind a final answer is never asked for again.
     const hasState = calls.length > 0 && blocks.some(({ type }) => type.endsWith("thinking"));
     const state = hasState ? stateOf(blocks) : undefined;
-    return { text: this.text, calls: withUniqueIds(calls, request), state, usage, truncated };
+    return { text: this.text, calls: withUniqueIds(calls, request), state, usage, finish: this.stopReason };
   }
 }
 

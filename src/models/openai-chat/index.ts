@@ -2,16 +2,14 @@ import type { Model } from "../../api/model.ts";
 import { type ModelOptions, modelOver, originOf, type Protocol } from "../adapter.ts";
 import { openAiClient } from "../openai-client.ts";
 import { Quirks } from "../quirks.ts";
-import { SYMPTOMS } from "./quirks.ts";
-import { chatRequest } from "./request.ts";
+import { CURABLE, chatRequest } from "./request.ts";
 import { type ChatState, readChatResponse } from "./response.ts";
 
 /** Chat Completions, as OpenAI and the many servers that imitate it speak it. */
 export function openAiChatModel(options: ModelOptions): Model {
   const client = openAiClient(options.endpoint, options.fetch);
   const origin = originOf("openai_compatible", options.endpoint);
-  // One chat's tool with an odd schema reads like a model without tools.
-  const known = new Quirks(options.endpoint, SYMPTOMS, ["staleReasoning", "refusesTools"]);
+  const known = new Quirks(options.endpoint, CURABLE);
 
   const protocol: Protocol = (request, exchange) =>
     known.workAround(async (quirks) => {

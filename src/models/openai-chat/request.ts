@@ -8,10 +8,25 @@ import {
 } from "../../api/model.ts";
 import { type ModelOptions, ownState } from "../adapter.ts";
 import { callReplay, type Replay } from "../calls.ts";
-import type { Quirk } from "./quirks.ts";
+import type { Quirk } from "../symptoms.ts";
 import type { ChatState } from "./response.ts";
 
 type WireMessage = { role: string; content: unknown } & Record<string, unknown>;
+
+export const CURABLE: Quirk[] = [
+  "refusesReasoning",
+  "wantsReasoningField",
+  "staleReasoning",
+  "wantsSignatures",
+  "wantsCompletionTokens",
+  "refusesStreamOptions",
+  "refusesTemperature",
+  "wantsShortIds",
+  "wantsJsonResults",
+  "wantsAlternatingRoles",
+  "refusesToolChoice",
+  "refusesTools",
+];
 
 const UNSIGNED = { google: { thought_signature: "skip_thought_signature_validator" } };
 
@@ -82,9 +97,18 @@ function alternating(messages: ModelMessage[]): ModelMessage[] {
   return merged;
 }
 
+/** A turn that failed or chose silence ends in a tool's result, and Mistral lets no user speak after one. */
+function withRoundsClosed(messages: ModelMessage[]): ModelMessage[] {
+  const said = messages.filter((message) => message.role === "user" || message.text || message.calls.length);
+  return said.flatMap((message, at): ModelMessage[] => {
+    const isOpen = message.role === "assistant" && message.calls.length > 0 && said[at + 1]?.role === "user";
+    return isOpen ? [message, { role: "assistant", text: "(No answer was sent.)", calls: [] }] : [message];
+  });
+}
+
 function wireMessages({ messages }: ModelRequest, origin: string, quirks: ReadonlySet<Quirk>): WireMessage[] {
   const replay = callReplay(quirks.has("wantsShortIds") ? /^[a-z\d]{9}$/i : /^[\w.:-]{1,40}$/);
-  const usable = quirks.has("refusesTools") ? messages.flatMap(withCallsAsText) : messages;
+  const usable = quirks.has("refusesTools") ? messages.flatMap(withCallsAsText) : withRoundsClosed(messages);
   return (quirks.has("wantsAlternatingRoles") ? alternating(usable) : usable).flatMap((message) => {
     if (message.role === "user") return [userMessage(message)];
     const state = quirks.has("staleReasoning") ? undefined : ownState<ChatState>(message, origin);

@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { type ModelRequest, parseArguments, type ToolCall, type Usage } from "../../api/model.ts";
+import { endingOf } from "../../lib/text/model-endings.ts";
 import type { Exchange, RawAnswer } from "../adapter.ts";
 import { withUniqueIds } from "../calls.ts";
-import { errorFromResponse, ModelError } from "../errors.ts";
+import { errorFromResponse } from "../errors.ts";
 import { checked, tokenCount as count, cutShort, DONE, eventsOf } from "../events.ts";
 
 /** What a server wants back with an assistant message. */
@@ -25,6 +26,7 @@ const usageSchema = z.object({
   prompt_tokens_details: z.object({ cached_tokens: count }).nullish(),
   prompt_cache_hit_tokens: count,
   cached_tokens: count,
+  num_cached_tokens: count,
 });
 
 const callSchema = z.object({
@@ -49,6 +51,7 @@ const partSchema = z.object({
 /** A whole completion reads like a single chunk. */
 const chunkSchema = z.object({
   usage: usageSchema.nullish(),
+  x_groq: z.object({ usage: usageSchema.nullish() }).nullish(),
   choices: z
     .array(
       z.object({
@@ -66,8 +69,13 @@ function usageOf(usage: z.output<typeof usageSchema>): Usage {
   const input = usage.prompt_tokens ?? 0;
   return {
     input,
-    cached: usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens ?? 0,
-    // Gemini leaves its thinking out of completion_tokens, and bills it.
+    cached:
+      usage.prompt_tokens_details?.cached_tokens ??
+      usage.prompt_cache_hit_tokens ??
+      usage.cached_tokens ??
+      usage.num_cached_tokens ??
+      0,
+    // Gemini and xAI leave reasoning out of completion_tokens, and bill it.
     output: Math.max(usage.completion_tokens ?? 0, (usage.total_tokens ?? 0) - input),
   };
 }
@@ -148,15 +156,14 @@ export async function readChatResponse(
     // Gateways have error bodies of their own, such as {"code": 401, "msg": …}.
     if (choice?.error || (whole && !chunk.choices))
       throw errorFromResponse(undefined, JSON.stringify(choice?.error ?? event));
-    const reported = chunk.usage ?? choice?.usage;
+    const reported = chunk.usage ?? choice?.usage ?? chunk.x_groq?.usage;
     if (reported) usage = usageOf(reported);
     const part = (whole ? choice?.message : undefined) ?? choice?.delta ?? choice?.message;
     if (part) answer.add(part, part === choice?.message);
-    finish = choice?.finish_reason || finish;
+    // A gateway may add a "stop" of its own after the reason that the model gave.
+    if (!finish || !endingOf(finish)) finish = choice?.finish_reason || finish;
     exchange.progress(answer.text, chars);
   }
-  if (!finish || finish === "error") throw cutShort();
-  const windowIsFull = finish === "model_context_window_exceeded";
-  if (windowIsFull && !answer.text) throw new ModelError("overflow", finish);
-  return { ...answer.finish(request), usage, truncated: windowIsFull || finish === "length" };
+  if (!finish) throw cutShort();
+  return { ...answer.finish(request), usage, finish };
 }

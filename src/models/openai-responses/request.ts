@@ -2,16 +2,10 @@ import type { ResponseCreateParams, ResponseInputItem } from "openai/resources/r
 import type { AssistantMessage, ModelRequest, ToolCall, UserMessage } from "../../api/model.ts";
 import { type ModelOptions, ownState } from "../adapter.ts";
 import { callReplay, type Replay } from "../calls.ts";
-import { STALE_REASONING } from "../quirks.ts";
+import type { Quirk } from "../symptoms.ts";
 import type { ResponsesState } from "./response.ts";
 
-export type Quirk = "staleReasoning" | "refusesInclude" | "refusesTemperature";
-
-export const SYMPTOMS: Record<Quirk, RegExp> = {
-  staleReasoning: STALE_REASONING,
-  refusesInclude: /encrypted.content|['"`]include\b/i,
-  refusesTemperature: /temperature/i,
-};
+export const CURABLE: Quirk[] = ["staleReasoning", "refusesInclude", "refusesTemperature"];
 
 /** The API refuses a lower limit. */
 const LEAST_MAX_TOKENS = 16;

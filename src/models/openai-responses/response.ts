@@ -1,6 +1,7 @@
 import type { ResponseOutputMessage, ResponseReasoningItem } from "openai/resources/responses/responses";
 import * as z from "zod";
 import type { ModelRequest } from "../../api/model.ts";
+import { endingOf } from "../../lib/text/model-endings.ts";
 import type { Exchange, RawAnswer } from "../adapter.ts";
 import { withUniqueIds } from "../calls.ts";
 import { errorFromResponse } from "../errors.ts";
@@ -25,12 +26,14 @@ type Item = z.output<typeof itemSchema>;
 
 const responseSchema = z.object({
   status: text,
+  incomplete_details: z.object({ reason: text }).nullish(),
   error: z.unknown().optional(),
   output: z.array(itemSchema).nullish(),
   usage: z
     .object({
       input_tokens: tokenCount,
       output_tokens: tokenCount,
+      total_tokens: tokenCount,
       input_tokens_details: z.object({ cached_tokens: tokenCount }).nullish(),
     })
     .nullish(),
@@ -62,7 +65,12 @@ function stateOf(items: Item[]): ResponsesState | undefined {
   return state as ResponsesState;
 }
 
-function answerOf({ status, error, output, usage }: Finished, request: ModelRequest): RawAnswer {
+/** An incomplete answer is never whole, whatever reason it gives. */
+function finishOf(status: Finished["status"], reason: string | null | undefined): string {
+  return status === "incomplete" && reason && endingOf(reason) ? reason : (status ?? "completed");
+}
+
+function answerOf({ status, error, output, usage, incomplete_details }: Finished, request: ModelRequest): RawAnswer {
   if (error || status === "failed") throw errorFromResponse(undefined, JSON.stringify({ status, error }));
   const items = output ?? [];
   const calls = items
@@ -79,9 +87,10 @@ function answerOf({ status, error, output, usage }: Finished, request: ModelRequ
     usage: {
       input: usage?.input_tokens ?? 0,
       cached: usage?.input_tokens_details?.cached_tokens ?? 0,
-      output: usage?.output_tokens ?? 0,
+      // xAI counts reasoning in the total alone.
+      output: Math.max(usage?.output_tokens ?? 0, (usage?.total_tokens ?? 0) - (usage?.input_tokens ?? 0)),
     },
-    truncated: status === "incomplete",
+    finish: finishOf(status, incomplete_details?.reason),
   };
 }
 

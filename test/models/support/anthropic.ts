@@ -6,7 +6,8 @@ const inputUsage = {
   cache_creation_input_tokens: 20,
   cache_read_input_tokens: USAGE.cached,
 };
-const stopOf = ({ truncated, calls }) => (truncated ? "max_tokens" : calls ? "tool_use" : "end_turn");
+const stopOf = ({ truncated, filtered, calls }) =>
+  filtered ? "refusal" : truncated ? "max_tokens" : calls ? "tool_use" : "end_turn";
 const ofType = (blocks, type) => blocks.filter((block) => block.type === type);
 const signatureAt = (at, { model, system, tools, messages }) => sign(model, system, tools, messages.slice(0, at));
 

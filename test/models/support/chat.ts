@@ -1,4 +1,4 @@
-// Chat Completions as OpenAI checks it, with OpenRouter's signed reasoning.
+// Chat Completions as OpenAI and Mistral check it, with OpenRouter's signed reasoning.
 import { allowOnly, bearer, type Dialect, demand, LEGAL_NAME, piecesOf, sign, USAGE } from "./dialect.ts";
 
 const usage = {
@@ -6,13 +6,15 @@ const usage = {
   completion_tokens: USAGE.output,
   prompt_tokens_details: { cached_tokens: USAGE.cached },
 };
-const finishOf = ({ truncated, calls }) => (truncated ? "length" : calls ? "tool_calls" : "stop");
+const finishOf = ({ truncated, filtered, calls }) =>
+  filtered ? "content_filter" : truncated ? "length" : calls ? "tool_calls" : "stop";
 const toolCall = ([id, name, args]) => ({ id, type: "function", function: { name, arguments: args } });
 const detail = (fields) => ({ reasoning_details: [{ type: "reasoning.text", index: 0, ...fields }] });
 
 function checkOrder(messages) {
   let waiting = [];
-  for (const { role, content, tool_calls = [], tool_call_id } of messages) {
+  for (const [at, { role, content, tool_calls = [], tool_call_id }] of messages.entries()) {
+    demand(role !== "user" || messages[at - 1]?.role !== "tool", "Unexpected role 'user' after role 'tool'");
     demand(content?.length || tool_calls.length, "A message is empty.");
     if (role === "tool") demand(waiting.shift() === tool_call_id, "A tool message answers no call.");
     else demand(!waiting.length, "A call has no tool message.");

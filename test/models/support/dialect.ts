@@ -7,6 +7,8 @@ export interface Answer {
   calls?: [id: string, name: string, args: string][];
   reasoning?: string;
   truncated?: boolean;
+  /** A content filter stopped it half way. */
+  filtered?: boolean;
 }
 
 /** A request, in words that every protocol shares. */

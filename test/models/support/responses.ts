@@ -70,8 +70,12 @@ export const responses: Dialect = {
 
   whole: (answer, body) => ({
     object: "response",
-    status: answer.truncated ? "incomplete" : "completed",
-    incomplete_details: answer.truncated ? { reason: "max_output_tokens" } : null,
+    status: answer.truncated || answer.filtered ? "incomplete" : "completed",
+    incomplete_details: answer.filtered
+      ? { reason: "content_filter" }
+      : answer.truncated
+        ? { reason: "max_output_tokens" }
+        : null,
     error: null,
     output: outputOf(answer, body),
     usage: {
