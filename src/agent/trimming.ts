@@ -18,6 +18,24 @@ export function entriesToCut(tokens: number[], maxTokens: number): number {
   return cut;
 }
 
+export function withoutState(message: ModelMessage): ModelMessage {
+  return message.role === "assistant" && message.state ? { ...message, state: undefined } : message;
+}
+
+/**
+ * Hidden reasoning has an allowance of its own, so that it neither crowds out the talk nor grows without bound.
+ * The oldest entries get it: taking it from them later would change the start of the prompt.
+ */
+export function withReasoningUpTo(history: ModelMessage[][], allowance: number): ModelMessage[][] {
+  return history.map((entry) => {
+    const states = entry.flatMap((message) => (message.role === "assistant" && message.state ? [message] : []));
+    const tokens = totalTokens(states) - totalTokens(states.map(withoutState));
+    if (tokens > allowance) return entry.map(withoutState);
+    allowance -= tokens;
+    return entry;
+  });
+}
+
 export function withShortResults(round: AssistantMessage, chars: number = OLD_RESULT_CHARS): AssistantMessage {
   return { ...round, calls: round.calls.map((call) => ({ ...call, result: clipMiddle(resultOf(call), chars) })) };
 }

@@ -9,7 +9,7 @@ import type { Fetch } from "../lib/net/fetch.ts";
 import type { AddressGuard } from "../lib/net/guard.ts";
 import { leanIfPlain } from "../lib/net/lean-fetch.ts";
 import { longestCall } from "../models/adapter.ts";
-import { ModelError } from "../models/errors.ts";
+import { isFiltered, ModelError } from "../models/errors.ts";
 import { Fallback, fallbackModel } from "../models/fallback.ts";
 import { missingModelKeys, modelAt, operatorModel } from "../models/index.ts";
 import { withRetries } from "../models/retry.ts";
@@ -94,6 +94,13 @@ export class Models {
     return withRetries(fallback.join(metered(first), metered(second), onDown));
   }
 
+  /** The operator's second model, for what the first one's content filter refuses. A group on its own key has none. */
+  spare(conversation: Conversation, user: Omit<Payer, "ownKey">): Model | undefined {
+    const { config, secrets, sponsored } = conversation;
+    const second = sponsored && !secrets.has(MODEL_KEY) ? this.prepare(config).second : undefined;
+    return second && withRetries(this.#metered(second, conversation, { ...user, ownKey: false }));
+  }
+
   /** Holds the budget for every attempt, and counts those that fail or are stopped too. */
   #metered(model: Model, conversation: Conversation, payer: Payer): Model {
     return {
@@ -144,13 +151,15 @@ export class Models {
       isOwn: conversation.secrets.has(MODEL_KEY),
       complete: async ({ system, text, signal }) => {
         const messages = [{ role: "user" as const, text: conversation.redact(text) }];
+        const request = { system, messages, tools: [], signal };
         try {
-          const { message } = await this.for(conversation, { background }).complete({
-            system,
-            messages,
-            tools: [],
-            signal,
-          });
+          const { message } = await this.for(conversation, { background })
+            .complete(request)
+            .catch((error: unknown) => {
+              const spare = isFiltered(error) && this.spare(conversation, { background });
+              if (!spare) throw error;
+              return spare.complete(request);
+            });
           return conversation.redact(message.text);
         } catch (error) {
           await this.reportFailure(conversation, error);

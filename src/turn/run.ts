@@ -1,6 +1,7 @@
 import PQueue from "p-queue";
 import { runAgent } from "../agent/loop.ts";
 import { currentMessage, systemPrompt } from "../agent/prompt.ts";
+import type { Prompt } from "../agent/requests.ts";
 import { withShortResults } from "../agent/trimming.ts";
 import type { TurnResult } from "../api/contract.ts";
 import { withoutFrames } from "../api/frames.ts";
@@ -18,12 +19,13 @@ import type { Trace } from "../store/traces.ts";
 import type { DisplayNeeds, Placeholder } from "./display.ts";
 import { type Display, quietDisplay } from "./display.ts";
 import { GuestDisplay } from "./guest-display.ts";
+import { modelTexts } from "./model-texts.ts";
 import { loadPictures } from "./pictures.ts";
 import type { TurnPluginsNeeds } from "./plugins.ts";
 import { TurnPlugins } from "./plugins.ts";
 import { Preview } from "./preview.ts";
 import type { Question } from "./question.ts";
-import { loadWindow } from "./window.ts";
+import { declinedAnswer, leaveWindow, loadWindow, NO_WINDOW, type RefusedWindow } from "./window.ts";
 
 /** What a turn saves as it goes, so that it can resume after a crash. */
 export interface TurnProgress {
@@ -59,6 +61,8 @@ export class TurnRun {
   readonly #display: Display;
   /** One after another, so that an older state never lands on a newer one. */
   #saves: PQueue | undefined;
+  #isPreviewing = false;
+  #refusedWindow: RefusedWindow | undefined;
 
   constructor(
     private readonly needs: TurnNeeds,
@@ -88,7 +92,8 @@ export class TurnRun {
     }
     const { conversation } = this.job;
     const trace = this.#trace(ending);
-    const result = { outcome: ending.outcome, answer: ending.kept?.text ?? "", retryAt: ending.notice?.until };
+    const answer = ending.outcome === "failed" ? "" : (ending.kept?.text ?? "");
+    const result = { outcome: ending.outcome, answer, retryAt: ending.notice?.until };
     if (this.#isAwaited) await this.job.finish((store) => this.#record(store, ending, trace));
     else {
       await this.job.write(async (store) => {
@@ -122,27 +127,26 @@ export class TurnRun {
     const { conversation, signal } = job;
     const { config, record, locale, timezone } = conversation;
     const { store, models, gateway } = this.needs;
-    const model = models.for(
-      conversation,
+    const payer =
       question.kind === "unasked"
         ? { background: true, slot }
-        : { userId: question.sender.id, background: job.isBackground, slot },
-    );
+        : { userId: question.sender.id, background: job.isBackground, slot };
+    const model = models.for(conversation, payer);
+    const spare = models.spare(conversation, payer);
     const display = this.#display;
     display.begin();
     const toolbox = this.#plugins.toolbox();
     // The window comes first, since recall leaves out what is in it.
-    const history =
+    const window =
       question.kind === "guest"
-        ? []
+        ? NO_WINDOW
         : await loadWindow(store, conversation, question.entries ?? [], toolbox.specs.length > 0);
     const [instructions, context, { pictures, notes }] = await Promise.all([
       this.#plugins.gather("instructions"),
       this.#plugins.gather("context"),
       loadPictures(gateway.port(conversation.channel).channel, question.attachments, signal),
     ]);
-    return runAgent({
-      model: this.#counting(model),
+    const promptWith = (instructions: string[], context: string[]): Prompt => ({
       system: systemPrompt({
         bot: conversation.profile.bot,
         inGroup: conversation.kind !== "private",
@@ -151,7 +155,6 @@ export class TurnRun {
         instructions:
           question.kind === "guest" ? [`Use at most ${config.GUEST_MODE_MAX_REPLY_CHARS} characters.`] : instructions,
       }),
-      history,
       question: currentMessage({
         framed: question.framed,
         context: [...context, ...notes, ...(question.remarks ?? [])],
@@ -159,15 +162,33 @@ export class TurnRun {
         timezone,
         askedAt: this.#isAwaited ? job.sentAt : undefined,
       }),
+    });
+    return runAgent({
+      model: this.#counting(model),
+      spare: spare && this.#counting(spare),
+      ...promptWith(instructions, context),
+      plain: instructions.length || context.length ? promptWith([], []) : undefined,
+      history: window.messages,
+      onHistoryRefused: (isCertain) => {
+        this.#refusedWindow = { end: window.end, isCertain };
+        this.#plugins.notes.push(modelTexts[locale].withoutTalk);
+      },
       toolbox,
       maxRounds: config.AGENT_MAX_ROUNDS,
       roundTokens: 2 * config.CONTEXT_MAX_TOKENS,
       rounds: progress.rounds,
       signal,
-      onText: (text) => config.STREAM_ENABLED && display.text(withoutFrames(text)),
+      onText: (text) => config.STREAM_ENABLED && this.#preview(text),
       onTools: () => display.status(),
       save: () => this.#save(),
     });
+  }
+
+  /** Half an answer must not stand as if it were whole while the model is asked again. */
+  #preview(text: string): void {
+    if (text) this.#display.text(withoutFrames(text));
+    else if (this.#isPreviewing) this.#display.status();
+    this.#isPreviewing = text !== "";
   }
 
   #counting(model: Model): Model {
@@ -186,7 +207,7 @@ export class TurnRun {
     const remark = message.calls.length ? say.outOfRounds : truncated ? say.truncated : "";
     const whole = [text, remark].filter(Boolean).join("\n\n") || say.failed;
     const revised = this.question.revise?.(whole) ?? whole;
-    if (!revised) return { outcome: "answered" };
+    if (!revised.trim()) return { outcome: "answered" };
     const shown = { text: revised, markdown: true };
     return {
       outcome: "answered",
@@ -206,6 +227,10 @@ export class TurnRun {
       return { outcome: "failed", shown, notice: error.notice };
     }
     if (!(error instanceof ModelError)) throw error;
+    if (error.failure === "filtered") {
+      const shown = this.#isAwaited ? { text: modelTexts[conversation.locale].declined } : undefined;
+      return { outcome: "failed", kept: declinedAnswer(this.question.entry?.id), shown, cause: error };
+    }
     return {
       outcome: "failed",
       shown: this.#isAwaited ? { text: error.failure === "overflow" ? say.tooLong : say.failed } : undefined,
@@ -248,6 +273,7 @@ export class TurnRun {
         },
       ]);
     }
+    if (this.#refusedWindow) await leaveWindow(store, conversation, this.#refusedWindow);
     if (kind !== "guest") await store.traces.add({ id: turnId, chatId, messageId }, trace);
     // Guests share one chat here, but each is somewhere else.
     const isNews =
