@@ -1,4 +1,12 @@
-import { type Attachment, callService, imageType, type Scope, type Service } from "skald-bot/plugin";
+import {
+  type Attachment,
+  callService,
+  endingOf,
+  imageType,
+  readModelText,
+  type Scope,
+  type Service,
+} from "skald-bot/plugin";
 import * as z from "zod";
 
 const MAX_MB = 5;
@@ -7,7 +15,9 @@ const LANGUAGES = { en: "English", "zh-CN": "Simplified Chinese" };
 
 const tokens = z.int().nonnegative().catch(0);
 const answer = z.object({
-  choices: z.array(z.object({ message: z.object({ content: z.string().nullish() }) })),
+  choices: z.array(
+    z.object({ message: z.object({ content: z.string().nullish() }), finish_reason: z.string().nullish() }),
+  ),
   usage: z.object({ prompt_tokens: tokens, completion_tokens: tokens }).nullish(),
 });
 
@@ -34,6 +44,10 @@ export async function caption(service: Service, attachment: Attachment, scope: S
       callService(access, { ...request, body: { model: access.model, messages } }),
     );
     if (usage) charge({ input: usage.prompt_tokens, cached: 0, output: usage.completion_tokens });
-    return choices[0]?.message.content?.trim();
+    const [choice] = choices;
+    const { text, leakedCall } = readModelText(choice?.message.content ?? "");
+    const ending = endingOf(choice?.finish_reason ?? "");
+    if (leakedCall || !text.trim() || (ending && ending !== "truncated")) return undefined;
+    return ending ? `${text.trim()}… (cut off)` : text.trim();
   });
 }

@@ -71,6 +71,22 @@ test("a picture reaches the model as its description, or as itself if that fails
   expect(JSON.stringify((await world.turn(A, { extra: world.telegram.photo(PNG) })).body)).toContain("image_url");
 });
 
+test.each([
+  [{ text: "<think>Hm</think>A dot.<|im_end|>" }, "[photo] A dot.</msg>"],
+  [{ text: "A dot that", finish: "length" }, "[photo] A dot that… (cut off)"],
+  [{ text: "A dot that", finish: "sensitive" }, "image_url"],
+  [{ text: "<think>Hm" }, "image_url"],
+  [{ text: "<tool_call>{}</tool_call>" }, "image_url"],
+])("the caption %j reaches the model as %j", async (step, seen) => {
+  const eyes = new FakeModel();
+  eyes.script = () => step;
+  const world = await World.start({ CAPTION_API_BASE: await serve(eyes.handler), CAPTION_MODEL: "eyes" });
+  const { body } = await world
+    .send(direct(OPERATOR), OPERATOR, "", world.telegram.photo(PNG))
+    .then(() => world.model.requests[0]);
+  expect(JSON.stringify(body)).toContain(seen);
+});
+
 test("stickers, polls and locations reach the model as short text", async () => {
   const world = await World.start();
   world.telegram.say(A, MEMBER, "", { sticker: { file_id: "s", emoji: "🐱" } });
