@@ -8,7 +8,7 @@ const DEEPEST = 12;
 const MAX_BODY_CHARS = 64_000;
 const MAX_CHARS = 4000;
 
-const QUOTED = /(?<![a-z\d])(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\]|'(?=\w))*'|`[^`]*`|“[^”]*”)/gi;
+const QUOTED = /(?<![a-z\d])(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\]|'(?=\w))*'|`[^`]*`|“[^“”]*”)/gi;
 /** A gateway may print its upstream's error as its own message, where a quotation after this is the upstream's words. */
 const PROSE_FIELD = /\b(?:message|msg|detail|error)['"]: ?$/;
 const ONE_WORD = /^.[\w.:/[\]-]*.$/;

@@ -30,7 +30,7 @@ const CALL = new RegExp(
 const CALL_FENCE = /^```tool_(?:code|call)\b/m;
 /** A whole answer that is one call in JSON or Python. It counts only with the name of a tool that is on offer. */
 const BARE_CALL =
-  /^(?:```\w*\s*)?(?:\[\s*)?(?:\{[\s\S]{0,80}?"(?:name|tool)":\s*"([\w-]+)"\s*(?:,\s*"(?:arguments|parameters|args)"[\s\S]*)?\}|(?:\w+\.)?([\w-]+)\([^\n]*\))[\s\]`]*$/;
+  /^(?:```\w{0,12}\s*)?(?:\[\s*)?(?:\{[\s\S]{0,80}?"(?:name|tool)":\s*"([\w-]+)"\s*(?:,\s*"(?:arguments|parameters|args)"[\s\S]*)?\}|(?:\w{1,20}\.)?([\w-]{1,64})\([^\n]*\))[\s\]`]*$/;
 
 const TOKEN = /<[|｜][\w▁]{1,40}[|｜]>|<(?:(?:start|end)_of_turn|(?:\w+:)?eos|turn\|)>/g;
 const ENDS_TURN = /im_end|eo[stm]|<\|(?:end|return|user|observation)\|>|end[_▁]?of[_▁]?(?:text|turn|sentence)|turn\|/i;
