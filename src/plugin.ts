@@ -48,6 +48,8 @@ export { imageType } from "./lib/image-type.ts";
 export { clip, clipMiddle, oneLine, sliceWhole, storable } from "./lib/text/clip.ts";
 export { decodeUtf8 } from "./lib/text/decode.ts";
 export * from "./lib/text/documents.ts";
+export { endingOf } from "./lib/text/model-endings.ts";
+export { readModelText } from "./lib/text/model-markup.ts";
 export { pageOf } from "./lib/text/pages.ts";
 
 // Outside services, paid or not.

@@ -23,6 +23,7 @@ type SandboxHost = Host<typeof keys>;
 type Absence = Omit<Finding, "name">;
 
 const SPARE_SECONDS = 180;
+const E2B_API = "https://api.e2b.app";
 
 function local({ config, dataDir, privatePaths }: SandboxHost): Provider {
   const root = resolve(config.LOCAL_SANDBOX_WORKDIR ?? join(dataDir, "local_sandbox"));
@@ -52,7 +53,9 @@ function missing(key: string): Absence {
 function e2b(host: SandboxHost): Provider | Absence {
   const { E2B_API_KEY: apiKey, E2B_API_URL: apiUrl, E2B_SANDBOX_URL: sandboxUrl, E2B_TIMEOUT: seconds } = host.config;
   if (!apiKey) return missing("E2B_API_KEY");
-  const { installationId, proxyUrl: proxy } = host;
+  const { installationId } = host;
+  // The SDK takes one proxy for the API and the sandboxes alike.
+  const proxy = host.proxyFor(apiUrl ?? E2B_API);
   // `base` cannot draw a chart, but it is the only one that a self-hosted E2B is sure to have.
   const template = host.config.E2B_TEMPLATE ?? (apiUrl ? "base" : "code-interpreter-v1");
   const backend = e2bBackend({

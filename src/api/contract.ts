@@ -204,6 +204,8 @@ export interface Host<Shape extends ConfigShape = ConfigShape> {
   readonly fetch: Fetch;
   /** The proxy for https, for an SDK that takes no `fetch`. */
   readonly proxyUrl: string | undefined;
+  /** The same for one URL, and undefined if that is to be reached directly. */
+  proxyFor(url: string): string | undefined;
   /** For addresses that anyone else chose. */
   readonly guard: AddressGuard;
   /** For the tables of the plugin's `migrations`. Inside a transaction, await nothing but that transaction. */

@@ -10,7 +10,7 @@ import { loadOutsidePlugins } from "../host/outside.ts";
 import type { InstalledPlugin } from "../host/plugins.ts";
 import type { LogOutput } from "../lib/log.ts";
 import { createLogger } from "../lib/log.ts";
-import { operatorFetch, proxySettings } from "../lib/net/fetch.ts";
+import { operatorFetch, proxyFor, proxySettings } from "../lib/net/fetch.ts";
 import { addressGuard } from "../lib/net/guard.ts";
 import { Redactor } from "../lib/redactor.ts";
 import { installPlugins } from "./plugins.ts";
@@ -63,6 +63,7 @@ export async function loadSetup(readSources: () => ConfigSources, options: Setup
     fetch: operatorFetch(proxy),
     guard: addressGuard({ allowlist: () => config.current.PRIVATE_NETWORK_ALLOWLIST, proxy }),
     proxyUrl: proxy?.httpsProxy ?? proxy?.httpProxy,
+    proxyFor: (url) => proxy && proxyFor(proxy, new URL(url)),
     privatePaths: [resolve(DATA_DIR), ...files],
   };
 }

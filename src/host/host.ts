@@ -20,6 +20,7 @@ export interface Surroundings {
   fetch: Fetch;
   guard: AddressGuard;
   proxyUrl: string | undefined;
+  proxyFor(url: string): string | undefined;
   privatePaths: string[];
 }
 
@@ -58,6 +59,7 @@ export function hostFor(needs: HostNeeds, plugin: Plugin, config: Config): Host 
   return {
     ...channelContextFor(needs, plugin, config),
     privatePaths: needs.privatePaths,
+    proxyFor: needs.proxyFor,
     installationId: needs.installationId,
     database: <Tables>() => store.db as Kysely<unknown> as Kysely<Tables>,
     chat: async (id, threadId) => handles.chat(await conversations.at(id, threadId), name, { background: true }),

@@ -229,7 +229,7 @@ export class TurnRun {
     if (!(error instanceof ModelError)) throw error;
     if (error.failure === "filtered") {
       const shown = this.#isAwaited ? { text: modelTexts[conversation.locale].declined } : undefined;
-      return { outcome: "failed", kept: declinedAnswer(this.question.entry?.id), shown, cause: error };
+      return { outcome: "failed", kept: declinedAnswer(this.question.entries ?? []), shown, cause: error };
     }
     return {
       outcome: "failed",

@@ -22,12 +22,15 @@ export interface Window {
 export const NO_WINDOW: Window = { messages: [], end: 0 };
 
 /** What the history keeps of a turn that a content filter refused. It takes its question out of later windows. */
-export function declinedAnswer(questionId: number | undefined): Pick<AssistantMessage, "text" | "state"> {
-  return { text: "(The provider declined to answer.)", state: { origin: DECLINED, data: questionId } };
+export function declinedAnswer(question: HistoryEntry[]): Pick<AssistantMessage, "text" | "state"> {
+  return {
+    text: "(The provider declined to answer.)",
+    state: { origin: DECLINED, data: question.map(({ id }) => id) },
+  };
 }
 
 function withoutDeclined(entries: HistoryEntry[]): HistoryEntry[] {
-  const ids = new Set(entries.flatMap(({ id, state }) => (state?.origin === DECLINED ? [id, state.data] : [])));
+  const ids = new Set(entries.flatMap(({ id, state }) => (state?.origin === DECLINED ? [id, state.data].flat() : [])));
   return entries.filter(({ id }) => !ids.has(id));
 }
 

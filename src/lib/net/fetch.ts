@@ -27,6 +27,11 @@ export function proxySettings(env: Environment): ProxySettings | undefined {
   return httpProxy || httpsProxy ? { httpProxy, httpsProxy, noProxy: read("no_proxy") ?? "" } : undefined;
 }
 
+export function proxyFor({ httpProxy, httpsProxy, noProxy }: ProxySettings, url: URL): string | undefined {
+  if (directHosts(noProxy)(url)) return undefined;
+  return url.protocol === "https:" ? (httpsProxy ?? httpProxy) : httpProxy;
+}
+
 /** Makes something at its first use, and only once. */
 export function once<Value>(make: () => Value): () => Value {
   let made: Value | undefined;

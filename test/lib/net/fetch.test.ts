@@ -31,6 +31,8 @@ test.each([
   ["a.example", "127.0.0.1", false],
   ["a.example, 10.0.0.0/8", "10.1.2.3", true],
   ["a.example,*", "b.example", true],
+  ["*.a.example", "b.a.example", true],
+  ["a.example:443", "a.example", false],
   ["::1", "[::1]:8156", true],
   ["10.0.0.0/99", "10.0.0.0", false],
 ])("with NO_PROXY=%j, %s is reached directly: %s", (list, host, isDirect) => {

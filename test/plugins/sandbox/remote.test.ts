@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { until } from "../../support/helpers.ts";
+import { serve, until } from "../../support/helpers.ts";
 import { direct, OPERATOR } from "../../support/telegram.ts";
 import { B, World } from "../../support/world.ts";
 import { remoteRig, shell } from "./contract.ts";
@@ -116,4 +116,12 @@ test("what is left out of a result or of out/ is named, with the way to get it",
     /Not sent: out\/a\/b\/c\/d: .*too deep/,
   );
   expect(await shell(world, "touch out/{1..300}")).toContain("at least 190 more");
+});
+
+test("an E2B on loopback skips the proxy, unless a NO_PROXY leaves it out", async () => {
+  const HTTP_PROXY = await serve((_, response) => response.writeHead(502).end());
+  const world = await World.create({ ...(await FakeE2b.start()).config, HTTP_PROXY, HTTPS_PROXY: HTTP_PROXY });
+  expect(await examine(world)).toMatchObject({ status: "ok" });
+  const NO_PROXY = [world.telegramUrl, world.modelUrl].map((url) => new URL(url).host);
+  expect(await examine(world, { NO_PROXY })).toMatchObject({ status: "fail" });
 });
