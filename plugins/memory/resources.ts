@@ -62,7 +62,7 @@ function bundled(memory: Memory, chat: Chat, title: string, bundle: Bundle): Con
   return { title, text: "", bundle };
 }
 
-async function fromUrl(memory: Memory, { chat, signal }: Scope, url: string): Promise<Content> {
+async function fromUrl(memory: Memory, { chat, signal }: Scope, url: string, encoding?: string): Promise<Content> {
   if (GIT_URL.test(url) || (REPOSITORY_PAGE.test(url) && memory.backend(chat))) {
     const content = bundled(memory, chat, url, { git: url });
     await memory.host.guard.check(url).catch(Refusal.from);
@@ -70,8 +70,8 @@ async function fromUrl(memory: Memory, { chat, signal }: Scope, url: string): Pr
   }
   const web = memory.host.plugin<WebApi>("web");
   if (!web) throw new Refusal((words) => words.needsWeb);
-  return web.read(url, signal).catch((error: unknown) => {
-    if (error instanceof EncodingError) throw new Refusal((words) => words.pageNotText);
+  return web.read(url, signal, encoding).catch((error: unknown) => {
+    if (error instanceof EncodingError) throw new Refusal((words) => words.notText(encoding ?? "UTF-8"));
     return Refusal.from(error);
   });
 }
@@ -87,7 +87,7 @@ async function fromFile(
   const bytes = await chat.download(file, signal).catch(Refusal.from);
   if (zipped) return zipped;
   return parseDocument(bytes, { ...file, encoding }, signal).catch((error: unknown) => {
-    if (error instanceof EncodingError) throw new Refusal((words) => words.fileNotText(encoding ?? "UTF-8"));
+    if (error instanceof EncodingError) throw new Refusal((words) => words.notText(encoding ?? "UTF-8"));
     return Refusal.from(error);
   });
 }
@@ -105,7 +105,7 @@ export async function addResource(
   const older = existing.find((resource) => resource.source === source);
   if (!older && existing.length >= MAX_RESOURCES) throw new Refusal((words) => words.tooManyResources(MAX_RESOURCES));
   const { title, text, bundle, loss } = await (typeof given === "string"
-    ? fromUrl(memory, scope, source)
+    ? fromUrl(memory, scope, source, encoding)
     : fromFile(memory, scope, given, encoding));
   if (!bundle && !text.trim()) throw new Refusal((words) => words.noText);
 

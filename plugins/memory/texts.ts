@@ -39,10 +39,8 @@ export const texts = defineTexts({
     notAdded: (cause: string) => `Not added. ${cause}`,
     noResources: "There are no resources. Add one with /add_resource.",
     noText: "It has no text.",
-    fileNotText: (tried: string) =>
+    notText: (tried: string) =>
       `It cannot be read as ${tried} text. If it is text, name its encoding: /add_resource encoding=gb18030, or big5, shift_jis, windows-1252 or utf-16le.`,
-    pageNotText:
-      "It is not UTF-8 text, and names no encoding that I know. If it is text, send it as a file with /add_resource encoding=gb18030, or big5 or windows-1252.",
     needsWeb: "Reading a URL needs the web plugin, which is switched off.",
     needsViking: "A zipped folder or a Git repository needs OpenViking. Add the files one by one.",
     tooManyResources: (most: number) => `This chat has ${most} resources, which is the limit. Delete one in /gadmin.`,
@@ -101,10 +99,8 @@ export const texts = defineTexts({
     notAdded: (cause) => `未添加。${cause}`,
     noResources: "还没有资料。可以用 /add_resource 添加。",
     noText: "其中没有文字。",
-    fileNotText: (tried) =>
+    notText: (tried) =>
       `无法按 ${tried} 文本读取。如果它是文本，请指明编码：/add_resource encoding=gb18030，或 big5、shift_jis、windows-1252、utf-16le。`,
-    pageNotText:
-      "它不是 UTF-8 文本，也没有声明我认识的编码。如果它是文本，请以文件发送，并附上 /add_resource encoding=gb18030，或 big5、windows-1252。",
     needsWeb: "读取网址需要 web 插件，但它已关闭。",
     needsViking: "压缩文件夹或 Git 仓库需要 OpenViking。请逐个添加文件。",
     tooManyResources: (most) => `本群已有 ${most} 份资料，达到上限。请先在 /gadmin 中删除一份。`,

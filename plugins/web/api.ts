@@ -7,5 +7,5 @@ export interface ReadDocument {
 /** What other plugins get from `host.plugin("web")`. */
 export interface WebApi {
   /** A page or PDF as text, through the address guard. Throws with a cause that can be shown. */
-  read(url: string, signal: AbortSignal): Promise<ReadDocument>;
+  read(url: string, signal: AbortSignal, encoding?: string): Promise<ReadDocument>;
 }

@@ -39,7 +39,7 @@ function setup(host: Host<typeof config>): PluginParts<typeof config> {
     operator: operatorKey ? { apiKey: operatorKey } : undefined,
     ownKey: { asks: "key", check: ({ apiKey }, signal) => check(apiKey, signal) },
   };
-  const api: WebApi = { read: (url, signal) => readUrl(host.guard, url, signal) };
+  const api: WebApi = { read: (url, signal, encoding) => readUrl(host.guard, url, signal, encoding) };
 
   const searchWeb = defineTool({
     name: "search_web",
@@ -58,11 +58,11 @@ function setup(host: Host<typeof config>): PluginParts<typeof config> {
   const fetchUrl = defineTool({
     name: "fetch_url",
     description: "Read a web page or PDF.",
-    parameters: z.object({ url: z.string() }),
+    parameters: z.object({ url: z.string(), encoding: z.string().optional() }),
     stateless: true,
     harmless: true,
-    async run({ url }, turn) {
-      return shownOf(await api.read(url.replace(PART, ""), turn.signal), url, turn);
+    async run({ url, encoding }, turn) {
+      return shownOf(await api.read(url.replace(PART, ""), turn.signal, encoding), url, turn);
     },
   });
 

@@ -22,7 +22,12 @@ async function download(guard: AddressGuard, url: string, signal: AbortSignal): 
   throw new Error(response.ok ? `it is ${mimeType}, not text or PDF` : `the server answered ${response.status}`);
 }
 
-export async function readUrl(guard: AddressGuard, given: string, signal: AbortSignal): Promise<ReadDocument> {
+export async function readUrl(
+  guard: AddressGuard,
+  given: string,
+  signal: AbortSignal,
+  encoding?: string,
+): Promise<ReadDocument> {
   const url = /^[a-z][a-z\d+-]*:(?!\d)/i.test(given.trim()) ? given.trim() : `https://${given.trim()}`;
   const name = clip(url, 200);
   const { bytes, mimeType } = await withDeadline(DOWNLOAD_DEADLINE, signal, (bounded) =>
@@ -31,7 +36,7 @@ export async function readUrl(guard: AddressGuard, given: string, signal: AbortS
     signal.throwIfAborted();
     throw new Error(`${name} could not be fetched`, { cause });
   });
-  const document = await parseDocument(bytes, { name, mimeType }, signal);
+  const document = await parseDocument(bytes, { name, mimeType, encoding }, signal);
   if (!document.text.trim()) throw new Error(`${name} has no text. It may need JavaScript.`);
   return document;
 }

@@ -62,6 +62,6 @@ export class Toolbox {
     });
     const whole = clipMiddle(asData(storable(this.options.redact(text))), MAX_OUTPUT_CHARS);
     const id = whole.length > tool.maxResultChars ? await this.options.keep(call.name, whole) : undefined;
-    return clipMiddle(whole, tool.maxResultChars, id ? `; read_tool_result id=${id}` : "");
+    return clipMiddle(whole, tool.maxResultChars, id ? `; read_tool_result id=${id}` : "; ask for a narrower part");
   }
 }

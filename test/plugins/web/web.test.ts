@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { PNG, sendJson, serve } from "../../support/helpers.ts";
-import { direct, OPERATOR } from "../../support/telegram.ts";
+import { ADMIN, direct, OPERATOR } from "../../support/telegram.ts";
 import { A, B, World } from "../../support/world.ts";
 import { GBK_HELLO, pdfSaying } from "../file/pdf.ts";
 import { findings } from "./doctor.ts";
@@ -89,6 +89,14 @@ test.each([
   const url = await serve((_request, response) => response.writeHead(200, { "content-type": type }).end(body));
   const world = await World.start({ PRIVATE_NETWORK_ALLOWLIST: url });
   expect(await world.call(A, "fetch_url", { url })).toMatch(expected);
+});
+
+test("a page that declares no encoding is read in the one that is given", async () => {
+  const url = await serve((_, response) => response.writeHead(200, { "content-type": "text/plain" }).end(GBK_HELLO));
+  const world = await World.start({ PRIVATE_NETWORK_ALLOWLIST: url });
+  expect(await world.call(A, "fetch_url", { url, encoding: "gb18030" })).toMatch(/\n你好$/);
+  expect((await world.send(A, ADMIN, `/add_resource ${url}`)).text).toContain("encoding=gb18030");
+  expect((await world.send(A, ADMIN, `/add_resource ${url} encoding=gb18030`)).text).toContain("Added");
 });
 
 test("fetch_url names a bad status, and keeps off private addresses", async () => {
