@@ -18,10 +18,11 @@ export function fileName(sent: string, taken: readonly string[]): string {
 }
 
 /** Returns what the model should know. A file that cannot be copied does not hold up the others. */
-export async function copyAttachments(sandbox: Sandbox, { chat, attachments, signal }: Turn): Promise<string[]> {
+export async function copyAttachments(sandbox: Sandbox, turn: Turn): Promise<string[]> {
+  const { chat, attachments, recentAttachments, signal } = turn;
   const names: string[] = [];
   const notes: string[] = [];
-  for (const attachment of attachments) {
+  for (const attachment of [...attachments, ...recentAttachments]) {
     const name = fileName(attachment.name, names);
     names.push(name);
     try {

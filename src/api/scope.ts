@@ -128,8 +128,10 @@ export interface Turn extends Scope {
   /** The channel's id for that message, and its id in `chat.history`. */
   readonly messageId: number | undefined;
   readonly entryId: number | undefined;
-  /** Those of the question and of what it replies to. If there are none, recent ones of the conversation. */
+  /** Those of the question and of what it replies to. */
   readonly attachments: Attachment[];
+  /** If there are none, the conversation's recent ones, which the question may be about. */
+  readonly recentAttachments: Attachment[];
   /** `TOOL_RESULT_MAX_CHARS`, for a tool that hands out pages. */
   readonly maxResultChars: number;
   /** Whether the model is offered a tool in this turn. */

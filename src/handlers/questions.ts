@@ -128,7 +128,8 @@ export class Questions {
         .filter(Boolean)
         .join("\n"),
       framed: frames.join("\n"),
-      attachments: [...partsOf(act).flatMap(attachmentsOf), ...earlier],
+      attachments: partsOf(act).flatMap(attachmentsOf),
+      recentAttachments: earlier,
       remarks: [
         ...(sender.username ? [`Asker: @${sender.username}`] : []),
         ...(earlier.some((file) => isPicture(file) && !file.words)

@@ -41,7 +41,7 @@ export class TurnPlugins {
   /** A plugin gets the same `chat` throughout a turn, and may know the turn by it. */
   readonly #view: TurnView = (owner, signal) => {
     const { conversation } = this.job;
-    const { kind, sender, text, attachments, messageId, entries } = this.question;
+    const { kind, sender, text, attachments, recentAttachments = [], messageId, entries } = this.question;
     const scope = this.needs.handles.scope(conversation, owner, sender, signal, this.#options);
     const chat = this.#chats.get(owner) ?? scope.chat;
     this.#chats.set(owner, chat);
@@ -51,6 +51,7 @@ export class TurnPlugins {
       kind,
       text,
       attachments,
+      recentAttachments,
       messageId,
       entryId: entries?.[0]?.id,
       maxResultChars: conversation.config.TOOL_RESULT_MAX_CHARS,

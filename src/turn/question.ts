@@ -9,6 +9,7 @@ export interface Question extends Omit<TurnRequest, "kind"> {
   /** The question as the model sees it. */
   framed: string;
   attachments: Attachment[];
+  recentAttachments?: Attachment[];
   /** What the model should know besides. */
   remarks?: string[];
   /** What a guest's question is answered by. */

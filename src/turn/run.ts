@@ -141,10 +141,11 @@ export class TurnRun {
       question.kind === "guest"
         ? NO_WINDOW
         : await loadWindow(store, conversation, question.entries ?? [], toolbox.specs.length > 0);
+    const attachments = [...question.attachments, ...(question.recentAttachments ?? [])];
     const [instructions, context, { pictures, notes }] = await Promise.all([
       this.#plugins.gather("instructions"),
       this.#plugins.gather("context"),
-      loadPictures(gateway.port(conversation.channel).channel, question.attachments, signal),
+      loadPictures(gateway.port(conversation.channel).channel, attachments, signal),
     ]);
     const promptWith = (instructions: string[], context: string[]): Prompt => ({
       system: systemPrompt({

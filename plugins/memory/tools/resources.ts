@@ -60,7 +60,7 @@ export function resourceTools(memory: Memory): Tool[] {
     parameters: z.object({ source: z.string(), encoding: z.string().optional() }),
     adminsOnly: true,
     async run({ source, encoding }, turn) {
-      const file = turn.attachments.find(({ name }) => name === source.trim());
+      const file = [...turn.attachments, ...turn.recentAttachments].find(({ name }) => name === source.trim());
       const resource = await addResource(memory, turn, file ?? source, encoding);
       const added = `${resource.bundle ? "Queued for import" : "Added"}: ${headingOf(resource)}`;
       return withLoss(added, resource, "en");
