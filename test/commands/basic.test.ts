@@ -62,7 +62,7 @@ test("admin rights fall back on the list of admins, and are denied when Telegram
   };
   expect((await world.send(A, ADMIN, "/reset")).text).toMatch(/afresh/);
   refused.push("getChatAdministrators");
-  expect((await world.send(A, ADMIN, "/reset")).text).toMatch(/admins/);
+  expect((await world.send(A, ADMIN, "/reset")).text).toMatch(/could not check your rights/);
 });
 
 test("a forwarded command is not run", async () => {

@@ -24,7 +24,7 @@ test("an alias and a reply call the bot, and the model sees the part that was qu
   const answer = await world.send(A, MEMBER, "小诗你好");
   const reply_to_message = world.telegram.asUpdate({ ...answer, text: "tea or coffee" });
   await world.send(A, MEMBER, "this one", { reply_to_message, quote: { text: "coffee" } });
-  expect(world.model.requests[1].question).toMatch(/>coffee<\/quote>this one/);
+  expect(world.model.requests[1].question).toContain("[selected] coffee\n[from] tea or coffee</quote>this one");
 });
 
 test("a forward names its author, and a hidden link shows its address", async () => {

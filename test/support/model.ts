@@ -1,5 +1,6 @@
 // A scripted Chat Completions server. It refuses the histories that strict providers refuse.
 import { type Handler, sendJson, sleep } from "./helpers.ts";
+import { faultInTools } from "./tool-faults.ts";
 
 const textOf = ({ content }) =>
   Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : (content ?? "");
@@ -16,20 +17,6 @@ function faultIn(messages) {
     } else if (unanswered.length) return "a tool call has no result";
     else if (!message.content && !message.tool_calls?.length) return "a message is empty";
     else unanswered = (message.tool_calls ?? []).map((call) => call.id);
-  }
-}
-
-function lacksItems(schema) {
-  if (typeof schema !== "object" || !schema) return false;
-  return (schema.type === "array" && !schema.items && !schema.prefixItems) || Object.values(schema).some(lacksItems);
-}
-
-function faultInTools(tools = []) {
-  if (tools.length > 128) return "Invalid 'tools': array too long";
-  for (const { name, parameters } of tools.map((tool) => tool.function)) {
-    if (!/^[a-z_][\w-]{0,63}$/i.test(name)) return `Invalid function name: ${name}`;
-    if (parameters.anyOf || parameters.oneOf || parameters.allOf) return `${name}: a union at the top level`;
-    if (lacksItems(parameters)) return `${name}: array schema missing items`;
   }
 }
 
@@ -77,7 +64,7 @@ export class FakeModel {
     };
     response.once("close", () => Object.assign(request, { aborted: !response.writableEnded }));
     this.requests.push(request);
-    const fault = faultIn(body.messages) ?? faultInTools(body.tools);
+    const fault = faultIn(body.messages) ?? faultInTools((body.tools ?? []).map((tool) => tool.function));
     if (fault) this.faults.push(fault);
     const step = fault ? { status: 400, error: fault } : await this.script(request);
     const error = typeof step.error === "object" ? step.error : { message: step.error ?? "failure" };

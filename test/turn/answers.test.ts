@@ -36,6 +36,7 @@ test("a photo, or a reply to one, reaches the model as data and without the bot'
     expect(body).toContain(`data:image/png;base64,${PNG.toString("base64")}`);
     expect(body).not.toContain(TOKEN);
   }
+  for (let line = 0; line < 12; line++) world.telegram.say(A, MEMBER, "other talk");
   expect(hasPicture(await world.turn(A))).toBe(false);
 });
 

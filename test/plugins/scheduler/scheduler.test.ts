@@ -69,8 +69,10 @@ test("a repeating reminder fires again without the model, and is listed as repea
 test("a message's new words replace its reminder, or withdraw it", async () => {
   const world = await World.start();
   await world.send(A, MEMBER, "/remind 3h other");
+  let kind = "message";
   const again = async (text, reply) => {
-    world.telegram.say(A, MEMBER, text, { message_id: 7000 });
+    world.telegram.push({ [kind]: world.telegram.write(A, MEMBER, text, { message_id: 7000 }) });
+    kind = "edited_message";
     await world.sees(A, reply);
     return (await world.call(A, "list_tasks", {})).split("\n");
   };
@@ -104,6 +106,18 @@ test.each(["NO_REPLY", "**NO\\_REPLY**", "The river is low.\n\nNO_REPLY."])(
     ]);
   },
 );
+
+test("a slow task that ends in silence shows nothing on the way", async () => {
+  setClock(Date.parse("2027-01-04T14:50:00+08:00"));
+  const world = await World.start();
+  await world.call(A, "create_task", { prompt: "tell us only of a flood", cron: "0 * * * *" });
+  const before = world.telegram.sent.length;
+  world.model.script = () => ({ text: `${"The river is low. ".repeat(8)}NO_REPLY`, pace: 500 });
+  await downFor(world, HOUR);
+  await until("the task's turn", () => world.model.requests.some(isTask));
+  await world.send(A, MEMBER, "/reset");
+  expect(world.telegram.sent).toHaveLength(before + 1);
+});
 
 test("what was missed during downtime runs once, marked late", async () => {
   setClock(Date.parse("2027-01-04T14:50:00+08:00"));
