@@ -59,7 +59,7 @@ export type { Finding } from "./api/finding.ts";
 export type { Usage } from "./api/model.ts";
 export { type Credentials, type Service, type ServiceAccess, ServiceRefusal } from "./api/service.ts";
 export { callService, checkService } from "./api/service-call.ts";
-export { Unavailable } from "./api/unavailable.ts";
+export { Declined, Unavailable } from "./api/unavailable.ts";
 export { readBody, readStart } from "./lib/net/body.ts";
 export type { Fetch } from "./lib/net/fetch.ts";
 export type { AddressGuard } from "./lib/net/guard.ts";

@@ -1,5 +1,5 @@
 // The running summary of what has left a topic's window.
-import { asData, type Chat, type Command, clip, MINUTE, type Scope, Unavailable } from "skald-bot/plugin";
+import { asData, type Chat, type Command, clip, Declined, MINUTE, type Scope, Unavailable } from "skald-bot/plugin";
 import {
   type Digest,
   type Digested,
@@ -23,7 +23,7 @@ const RETRY_KEY = "summarise after";
 
 export async function summaryLines(chat: Chat): Promise<string | undefined> {
   const summary = await summaryOf(chat);
-  return summary && `<context>Summary of the earlier talk:\n${asData(summary.text)}</context>`;
+  return summary?.text ? `<context>Summary of the earlier talk:\n${asData(summary.text)}</context>` : undefined;
 }
 
 export class Archivist {
@@ -43,6 +43,7 @@ export class Archivist {
       await this.#inTurn(scope, windowAfter);
       if (retryAt) await chat.storage.delete(RETRY_KEY);
     } catch (error) {
+      if (error instanceof Declined) return this.#passOver(scope, windowAfter);
       await chat.storage.set(RETRY_KEY, Date.now() + (retryAt ? REST_AFTER_FAILURES : 0));
       if (!(error instanceof Unavailable)) throw error;
     }
@@ -55,6 +56,15 @@ export class Archivist {
     if (!last || !(await this.#inTurn(scope, last.id))) return false;
     await history.moveWindow(last.id);
     return true;
+  }
+
+  /** Talk that a filter refuses would hold up the summary of all that follows it. */
+  #passOver({ chat, signal }: Scope, upTo: number): Promise<void> {
+    return this.memory.exclusively(chat, signal, async () => {
+      const [{ resetAfter }, previous] = await Promise.all([chat.history.bounds(), summaryOf(chat)]);
+      if (upTo <= (previous?.upTo ?? resetAfter)) return;
+      await saveSummary(chat, { ...(previous ?? { text: "", since: Date.now(), members: [] }), upTo, resetAfter });
+    });
   }
 
   #name({ id, threadId }: Chat): string {

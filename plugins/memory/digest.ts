@@ -63,7 +63,7 @@ export function digestRequest(
     `${idOf("message", entry.id)} ${clippedLine(entry)}`,
   ]);
   const sections = [
-    previous && `Summary so far:\n${previous.text}`,
+    previous?.text && `Summary so far:\n${previous.text}`,
     known?.length && `Already known:\n${known.map(({ content }) => `- ${clip(content, 120)}`).join("\n")}`,
     `New messages:\n${lines.join("\n")}`,
   ];

@@ -21,7 +21,7 @@ export type Reply = string | { text: string; markdown?: boolean; buttons?: Butto
 export interface ChatModel {
   /** The group brought its own endpoint, so whoever runs that decides which tools are called. */
   readonly isOwn: boolean;
-  /** One call without tools. Throws `Unavailable` if there is no model or the budget is spent. */
+  /** One call without tools. Throws `Unavailable` if there is no model or budget, and `Declined` for a content filter. */
   complete(request: { system: string; text: string; signal: AbortSignal }): Promise<string>;
   /** Whether the operator's token budget has room, for a service that calls a model on the operator's key itself. */
   hasBudget(): Promise<boolean>;

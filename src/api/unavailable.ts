@@ -8,3 +8,6 @@ export class Unavailable extends Error {
     super(message);
   }
 }
+
+/** The provider's content filter refuses this text, and would refuse it again. */
+export class Declined extends Error {}

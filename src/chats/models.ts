@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Model, Usage } from "../api/model.ts";
 import { NO_USAGE } from "../api/model.ts";
 import type { ChatModel } from "../api/scope.ts";
-import { Unavailable } from "../api/unavailable.ts";
+import { Declined, Unavailable } from "../api/unavailable.ts";
 import type { Config } from "../config/schema.ts";
 import type { Logger } from "../lib/log.ts";
 import type { Fetch } from "../lib/net/fetch.ts";
@@ -163,7 +163,7 @@ export class Models {
           return conversation.redact(message.text);
         } catch (error) {
           await this.reportFailure(conversation, error);
-          throw error;
+          throw isFiltered(error) ? new Declined("the provider declined", { cause: error }) : error;
         }
       },
       hasBudget: async () => conversation.sponsored && budgets.hasRoom(conversation, operator, tokensIn(conversation)),

@@ -18,7 +18,7 @@ const diff = z.object({ operations: z.object({ adds: changes, updates: changes, 
 
 function messagesOf({ previous, entries }: Digest): object[] {
   return [
-    ...(previous ? [{ role: "assistant", content: `Summary of the earlier talk:\n${previous.text}` }] : []),
+    ...(previous?.text ? [{ role: "assistant", content: `Summary of the earlier talk:\n${previous.text}` }] : []),
     ...entries.map((entry) => ({
       role: entry.role,
       content: clippedLine(entry),

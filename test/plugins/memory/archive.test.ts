@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { until } from "../../support/helpers.ts";
+import { filtering } from "../../support/model.ts";
 import { ADMIN, BOT, inTopic, MEMBER } from "../../support/telegram.ts";
 import { A, World } from "../../support/world.ts";
 import { bury, idIn, OTHER, SMALL_WINDOW, summaryRequests } from "./support.ts";
@@ -25,6 +26,24 @@ test("what leaves the window is summarised once, after an answer, from a bounded
 
   await world.send(A, ADMIN, "/reset");
   expect((await world.ask(A, "hello")).system).not.toContain("A background answer.");
+});
+
+test("talk that a content filter refuses holds up no later summary", async () => {
+  const world = await World.start(SMALL_WINDOW);
+  world.model.script = filtering("forbidden", ({ system }) => ({
+    text: system.includes("running summary") ? "Buses were late." : "ok",
+  }));
+  const ask = () => world.send(A, MEMBER, `@${BOT.username} hello`);
+  world.telegram.say(A, MEMBER, "a forbidden word");
+  await bury(world, A);
+  await ask();
+  await until("the refused summary", () => summaryRequests(world).length);
+  await bury(world, A);
+  await until("a summary in the prompt", async () => {
+    await ask();
+    return world.model.requests.some(({ system }) => system.includes("Buses were late."));
+  });
+  expect(summaryRequests(world).filter(({ prompt }) => prompt.includes("forbidden"))).toHaveLength(1);
 });
 
 test("/compact captures what members stated, and no echo of it", async () => {
