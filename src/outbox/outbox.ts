@@ -5,7 +5,7 @@ import type { LanesFactory } from "../lib/lanes.ts";
 import { LaneGroups } from "../lib/lanes.ts";
 import type { MasterKey } from "../lib/master-key.ts";
 import { plainText } from "../lib/text/rich-text.ts";
-import { backoff, pause, SECOND } from "../lib/time.ts";
+import { backoff, pause, SECOND, within } from "../lib/time.ts";
 import { untilStored } from "../store/faults.ts";
 import type { Store } from "../store/index.ts";
 import type { Delivery, Origin, OutboxRow } from "../store/outbox.ts";
@@ -19,6 +19,7 @@ type Recipient = ChatAddress & ConversationKey;
 
 /** How long whoever sends a file waits to hear that it is refused. */
 const REFUSAL_PATIENCE = 5 * SECOND;
+const MENU_PATIENCE = 2 * SECOND;
 
 export interface OutboxNeeds extends RecoveryNeeds {
   masterKey: MasterKey;
@@ -32,6 +33,8 @@ function isDue(row: OutboxRow | undefined): boolean {
 export class Outbox {
   readonly #lanes = new LaneGroups();
   readonly #gates = new Map<string, SendGate>();
+  /** By address, the send of a numbered menu that is under way or not yet recorded. */
+  readonly #menus = new Map<number, Promise<void>>();
   readonly #pacing: Pacing;
   readonly #closed = new AbortController();
 
@@ -61,6 +64,12 @@ export class Outbox {
 
   async resume(channel: string): Promise<void> {
     for (const chatId of await this.needs.store.outbox.busyChats(channel)) this.#lanes.wake(channel, String(chatId));
+  }
+
+  /** A number that arrives before its menu is recorded would pick from the menu before. */
+  async menusRecorded(addresses: number[]): Promise<void> {
+    const sends = addresses.flatMap((address) => this.#menus.get(address) ?? []);
+    if (sends.length) await within(MENU_PATIENCE, Promise.all(sends)).catch(() => {});
   }
 
   leave(channel: string): Promise<void> {
@@ -142,7 +151,14 @@ export class Outbox {
     return undefined;
   }
 
-  async #send(row: OutboxRow): Promise<void> {
+  #send(row: OutboxRow): Promise<void> {
+    const sending = this.#deliver(row);
+    if (row.delivery.type !== "text" || !row.delivery.screen) return sending;
+    this.#menus.set(row.address, sending);
+    return sending.finally(() => this.#menus.delete(row.address));
+  }
+
+  async #deliver(row: OutboxRow): Promise<void> {
     const { store, gateway } = this.needs;
     let messageId: number | undefined;
     try {

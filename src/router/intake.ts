@@ -8,6 +8,7 @@ import type { Hooks } from "../host/hooks.ts";
 import type { Registry } from "../host/registry.ts";
 import type { Inbox } from "../inbox/inbox.ts";
 import type { Payloads } from "../inbox/payload.ts";
+import type { Outbox } from "../outbox/outbox.ts";
 import type { ChatRecord } from "../store/chats.ts";
 import type { Interruption, NewInboxRow } from "../store/inbox.ts";
 import { laneNumber } from "../store/inbox.ts";
@@ -31,6 +32,7 @@ export interface IntakeNeeds {
   replies: Replies;
   payloads: Payloads;
   inbox: Inbox;
+  outbox: Outbox;
   registry: Registry;
   hooks: Hooks;
 }
@@ -41,8 +43,9 @@ export class Intake {
 
   /** Commits a batch of events, then wakes the lanes that have new work. */
   async accept(batch: Inbound[]): Promise<void> {
-    const { store, inbox, hooks } = this.needs;
+    const { store, inbox, outbox, hooks } = this.needs;
     if (!batch.length) return;
+    await outbox.menusRecorded(batch.map(({ chat }) => chat.address));
     for (const { conversation, triage } of await store.durably((inside) => this.#store(inside, batch))) {
       const { channel, chatId, threadId } = conversation;
       if (triage.to === "history") hooks.onMessage(conversation, triage.message, false);

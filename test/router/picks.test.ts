@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ownServer } from "../support/admin.ts";
-import { until } from "../support/helpers.ts";
+import { sleep, until } from "../support/helpers.ts";
 import { BOSS, inMemory, MEI, MemoryChannel, numberOf } from "../support/memory-channel.ts";
 
 const pick = (channel, chat, menu, label, from = BOSS) => channel.ask(chat, from, `/pick ${numberOf(menu, label)}`);
@@ -27,6 +27,18 @@ test("a number that a screen asks for is its answer, and menus outlast a restart
   expect((await channel.ask("club", BOSS, "2", { replyTo: asking })).text).toBe("Saved.");
   await until("the first page", () => channel.in("club").at(-1).text.includes("Settings of this chat"));
   expect((await pick(channel, "club", home, "Retention")).text).toContain("Retention (days): 2");
+});
+
+test("a pick that overtakes the platform's receipt for its menu is of that menu", async () => {
+  const { channel } = await inMemory();
+  const send = channel.send.bind(channel);
+  channel.send = async (...args) => {
+    const id = await send(...args);
+    await sleep(300);
+    return id;
+  };
+  const home = await channel.ask("club", BOSS, "/gadmin");
+  expect((await pick(channel, "club", home, "Usage")).text).toContain("Today");
 });
 
 test("with edits but no buttons, the menu changes in place", async () => {
