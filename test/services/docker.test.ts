@@ -65,6 +65,8 @@ test("the bot and OpenViking get the proxy, skip it for each other and the host,
   }
 });
 
+const ENTRY_POINTS = { "@exodus/bytes": "@exodus/bytes/encoding.js" };
+
 /** Follows the Dockerfile in folders, leaving out the steps that change the system. Returns the last stage. */
 async function replay(env) {
   const context = scratchDir();
@@ -92,7 +94,8 @@ async function replay(env) {
 test("the Dockerfile's steps, on Node 24, give a bot that answers and is healthy with production packages alone", async () => {
   const node = await installed("nodejs=24");
   const PATH = `${join(node, "bin")}:${process.env.PATH}`;
-  const image = await replay({ ...process.env, PATH, npm_config_nodedir: node });
+  // Optimising SQLite would take most of the test's time.
+  const image = await replay({ ...process.env, PATH, npm_config_nodedir: node, CFLAGS: "-O0" });
   expect(image.USER).toBe("node");
   expect(existsSync(join(image.dir, "node_modules/vitest"))).toBe(false);
 
@@ -108,7 +111,8 @@ test("the Dockerfile's steps, on Node 24, give a bot that answers and is healthy
   expect(await world.call(A, "read_file", {}, { extra: { document } })).toContain("Read by a child process");
   await run(checker, check, options);
   // Packages that load at first use would otherwise fail only then.
-  const names = Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies);
+  const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+  const names = Object.keys(dependencies).map((name) => ENTRY_POINTS[name] ?? name);
   await run(
     "node",
     ["--input-type=module", "-e", `for (const name of ${JSON.stringify(names)}) await import(name)`],
