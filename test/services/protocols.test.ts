@@ -9,7 +9,14 @@ import { startLlama } from "./support/llama.ts";
  * Over Messages the server moves a tool result behind the question that follows it, and drops `tool_choice: none`.
  * The small model then gives these histories no text.
  */
-const LEFT_OUT = { anthropic: ["a round that no answer followed", "foreign and repeated ids", "half an emoji"] };
+const LEFT_OUT = {
+  anthropic: [
+    "a round that no answer followed",
+    "a round and an empty answer",
+    "foreign and repeated ids",
+    "half an emoji",
+  ],
+};
 
 let llama: Awaited<ReturnType<typeof startLlama>>;
 beforeAll(async () => {
