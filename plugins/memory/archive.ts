@@ -10,6 +10,7 @@ import {
   readDigest,
 } from "./digest.ts";
 import { captureFact, dropExtracted } from "./facts.ts";
+import { indented } from "./lines.ts";
 import { isOn, type Memory } from "./memory.ts";
 import { Queues } from "./queues.ts";
 import type { Fact } from "./store/facts.ts";
@@ -23,7 +24,9 @@ const RETRY_KEY = "summarise after";
 
 export async function summaryLines(chat: Chat): Promise<string | undefined> {
   const summary = await summaryOf(chat);
-  return summary?.text ? `<context>Summary of the earlier talk:\n${asData(summary.text)}</context>` : undefined;
+  return summary?.text
+    ? `<context>${asData(indented(`Summary of the earlier talk:\n${summary.text}`))}</context>`
+    : undefined;
 }
 
 export class Archivist {

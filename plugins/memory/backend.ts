@@ -2,14 +2,7 @@ import type { Chat, HistoryEntry, Scope } from "skald-bot/plugin";
 import type { Digest, Digested } from "./digest.ts";
 import type { Scored } from "./search/matches.ts";
 import type { Fact } from "./store/facts.ts";
-import type { Resource } from "./store/resources.ts";
-
-export interface Excerpt {
-  resource: Resource;
-  /** Where it is: a passage of a document, or a file of a bundle. */
-  at: { position: number } | { path: string };
-  text: string;
-}
+import type { Excerpt, Resource } from "./store/resources.ts";
 
 export interface ByMeaning {
   facts: Scored<Fact>[];

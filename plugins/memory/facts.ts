@@ -1,9 +1,9 @@
 // The rules for memories, the same for tools and buttons.
-import { type Chat, type Scope, storable } from "skald-bot/plugin";
+import { type Chat, type Scope, storable, type Turn } from "skald-bot/plugin";
 import type { Memory } from "./memory.ts";
 import { searchIn } from "./search/collection.ts";
 import { topicOf } from "./search/query.ts";
-import { topicalTermsOf } from "./search/terms.ts";
+import { termsOf, topicalTermsOf } from "./search/terms.ts";
 import type { Fact, Member, NewFact } from "./store/facts.ts";
 import { Refusal } from "./texts.ts";
 
@@ -26,6 +26,18 @@ async function memberWith({ chat, speaker }: Scope, id: number): Promise<Member>
   return entry.sender;
 }
 
+/**
+ * Whether an admin stands behind the words. In a turn the model wrote them, perhaps at the bidding of a member's text,
+ * so the admin's message must hold them.
+ */
+async function isAdminsWord(scope: Scope | Turn, content: string): Promise<boolean> {
+  if ("kind" in scope) {
+    const said = new Set(scope.kind === "asked" ? termsOf(scope.text) : []);
+    if (!topicalTermsOf(content).every((term) => said.has(term))) return false;
+  }
+  return scope.speaker.isAdmin();
+}
+
 export async function addFact(
   memory: Memory,
   scope: Scope,
@@ -34,10 +46,12 @@ export async function addFact(
   const facts = memory.facts(scope.chat);
   const content = checked(told.content);
   const about = told.aboutId ? await memberWith(scope, told.aboutId) : undefined;
-  const wanted = { content, about, author: scope.speaker, captured: false, sourceId: told.sourceId, date: Date.now() };
+  const byAdmin = await isAdminsWord(scope, content);
+  const wanted = { content, about, author: scope.speaker, byAdmin, ...TOLD, sourceId: told.sourceId, date: Date.now() };
   const twin = await facts.twinOf(wanted);
 
-  if (twin?.captured) await facts.update({ ...twin, ...TOLD, author: twin.author ?? scope.speaker });
+  if (twin && byAdmin) await facts.update({ ...wanted, id: twin.id });
+  else if (twin?.captured) await facts.update({ ...twin, ...TOLD, author: twin.author ?? scope.speaker });
   if (twin) return { fact: twin, isNew: false };
   if ((await facts.size()).count >= MAX_FACTS) throw new Refusal((words) => words.tooManyMemories(MAX_FACTS));
   const fact = await facts.add(wanted);
@@ -77,9 +91,9 @@ export async function correctFact(memory: Memory, scope: Scope, id: number, writ
   const facts = memory.facts(scope.chat);
   const fact = await changeableFact(memory, scope, id);
   const content = checked(written);
-  // New words must not pass for those of the member whom a fact was picked up from.
-  const author = fact.captured ? scope.speaker : fact.author;
-  const corrected = { ...fact, content, author, ...TOLD, date: Date.now() };
+  // New words must not pass for those of whoever wrote the old ones.
+  const signed = { author: scope.speaker, byAdmin: await isAdminsWord(scope, content) };
+  const corrected = { ...fact, content, ...signed, ...TOLD, date: Date.now() };
   // The two become one, which must be the speaker's to do.
   const twin = await facts.twinOf(corrected);
   if (twin) await changeableFact(memory, scope, twin.id);

@@ -2,16 +2,31 @@
 import { clip, type HistoryEntry, localTime, oneLine } from "skald-bot/plugin";
 import { idOf } from "./ids.ts";
 import type { Fact, Member } from "./store/facts.ts";
+import { type Excerpt, PASSAGES_PER_PAGE, type Resource } from "./store/resources.ts";
 
 const NAME_CHARS = 32;
 
-/** A name can be copied, so the id goes with it. */
-export function who({ id, name }: Member): string {
-  return `${clip(oneLine(name.normalize("NFKC").replace(/[#:()[\]=]/g, " ")), NAME_CHARS)}#${id}`;
+/** Without the marks that the lines themselves are made of. */
+export function nameOf({ name }: Member): string {
+  const plain = clip(oneLine(name.normalize("NFKC").replace(/[#:,()[\]=\p{Cf}]/gu, " ")), NAME_CHARS);
+  // That is what the bot is called.
+  return /^you$/i.test(plain) ? `"${plain}"` : plain;
 }
 
-export function factLine({ id, about, author, date, content }: Fact, timezone: string): string {
+/** A name can be copied, so the id goes with it. */
+export function who(member: Member): string {
+  return `${nameOf(member)}#${member.id}`;
+}
+
+/** Later lines are indented, so that none looks like the start of another item. */
+export function indented(text: string): string {
+  return text.replace(/\r\n|[\n\r\v\f\u0085\u2028\u2029]/g, "$&  ");
+}
+
+/** An admin's mark stands before anything that a member can choose, such as a name. */
+export function factLine({ id, about, author, byAdmin, date, content }: Fact, timezone: string): string {
   const notes = [
+    byAdmin && "from an admin",
     `about ${about ? who(about) : "the group"}`,
     author && `from ${who(author)}`,
     localTime(date, timezone).date,
@@ -19,17 +34,26 @@ export function factLine({ id, about, author, date, content }: Fact, timezone: s
   return `id=${idOf("memory", id)} (${notes.filter(Boolean).join(", ")}): ${oneLine(content)}`;
 }
 
-export function talkLine({ role, sender, text, forwardedFrom }: HistoryEntry): string {
-  return `${role === "user" ? who(sender) : "You"}${forwardedFrom ? " (forwarded)" : ""}: ${oneLine(text)}`;
+export function resourceHeading({ id, byAdmin, title }: Resource): string {
+  return `id=${idOf("resource", id)} (${byAdmin ? "an admin's" : "unconfirmed"}) ${title}`;
 }
 
-/** With the exact words. Their later lines are indented, so that none looks like the start of another message. */
+export function excerptText({ resource, at, text }: Excerpt): string {
+  const place = "path" in at ? `path ${oneLine(at.path)}` : `page ${Math.floor(at.position / PASSAGES_PER_PAGE) + 1}`;
+  return indented(`${resourceHeading(resource)}, ${place}:\n${text.trim().replace(/\n\s*\n/g, "\n")}`);
+}
+
+export function talkLine({ role, sender, text, forwardedFrom }: HistoryEntry, withUserId = true): string {
+  const member = withUserId ? who(sender) : nameOf(sender);
+  return `${role === "user" ? member : "You"}${forwardedFrom ? " (forwarded)" : ""}: ${oneLine(text)}`;
+}
+
+/** With the exact words. */
 export function entryLine(entry: HistoryEntry, timezone: string): string {
   const { date, time } = localTime(entry.date, timezone);
   const files = entry.attachments?.map(({ kind, name }) => ` [${kind} ${JSON.stringify(name)}]`) ?? [];
   const speaker = entry.role === "user" ? who(entry.sender) : "You";
-  const words = entry.text.replace(/\r\n|[\n\r\u0085\u2028\u2029]/g, "$&  ");
-  return `id=${idOf("message", entry.id)} ${date} ${time} ${speaker}${files.join("")}: ${words}`;
+  return `id=${idOf("message", entry.id)} ${date} ${time} ${speaker}${files.join("")}: ${indented(entry.text)}`;
 }
 
 /** The first of the lines that fit, and always one. */

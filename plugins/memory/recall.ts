@@ -1,68 +1,28 @@
 // What a turn is reminded of without asking.
-import { type Chat, clip, type HistoryEntry, localTime, MINUTE, oneLine, type Turn } from "skald-bot/plugin";
+import { type Chat, clip, type HistoryEntry, MINUTE, oneLine, type Turn } from "skald-bot/plugin";
+import { excerptsIn } from "./documents.ts";
 import { idOf } from "./ids.ts";
-import { factLine, talkLine } from "./lines.ts";
 import type { Memory } from "./memory.ts";
+import { Page, type Recalled } from "./page.ts";
 import { searchIn } from "./search/collection.ts";
 import { dateIn } from "./search/dates.ts";
 import { merged, type Scored } from "./search/matches.ts";
 import { type MessageSearch, rankMessages } from "./search/messages.ts";
 import { topicOf } from "./search/query.ts";
-import type { Fact } from "./store/facts.ts";
 import { texts } from "./texts.ts";
 
-const [FACTS_HEADING, TALK_HEADING] = ["Memories:", "Earlier messages:"];
 const MAX_FACTS = 8;
 /** Where there are messages too, memories take no more of the room than this. */
 const FACTS_SHARE = 0.5;
+/** A passage is long and so holds many words by chance. It must match more than a memory must. */
+const PASSAGES = { most: 2, leastScore: 1.75, shareOfBest: 0.7, shareOfRoom: 0.6 };
 /** A hit far below the best is noise. */
 const SHARE_OF_BEST = 0.2;
 const TRACED_HITS = 8;
 /** What an unasked turn recalls by. */
 const LATEST_TALK = { entries: 3, within: 10 * MINUTE, chars: 300 };
 
-type Hits = Scored<Fact | HistoryEntry>[];
-
-/** Whole lines, within a number of characters. */
-class Page {
-  readonly taken = new Set<Fact | HistoryEntry>();
-  readonly #facts: string[] = [];
-  readonly #days = new Map<string, HistoryEntry[]>();
-  readonly #said = new Set<string>();
-  #used = 0;
-
-  constructor(private readonly timezone: string) {}
-
-  #takes(item: Fact | HistoryEntry, lines: (string | false)[], limit: number): boolean {
-    const cost = lines.reduce((sum, line) => sum + (line ? line.length + 1 : 0), 0);
-    if (this.#used + cost > limit) return false;
-    this.#used += cost;
-    this.taken.add(item);
-    return true;
-  }
-
-  addFact(fact: Fact, limit: number): void {
-    const line = factLine(fact, this.timezone);
-    if (this.#takes(fact, [!this.#facts.length && FACTS_HEADING, line], limit)) this.#facts.push(line);
-  }
-
-  addMessage(entry: HistoryEntry, limit: number): void {
-    if (this.#used + entry.text.length > limit) return;
-    const [line, day] = [talkLine(entry), `[${localTime(entry.date, this.timezone).date}]`];
-    const headings = [!this.#days.size && TALK_HEADING, !this.#days.has(day) && day];
-    if (this.#said.has(line) || !this.#takes(entry, [...headings, line], limit)) return;
-    this.#said.add(line);
-    this.#days.set(day, [...(this.#days.get(day) ?? []), entry]);
-  }
-
-  toString(): string {
-    const talk = [...this.#days]
-      .sort(([a], [b]) => (a < b ? -1 : 1))
-      .flatMap(([day, entries]) => [day, ...entries.sort((a, b) => a.date - b.date || a.id - b.id).map(talkLine)]);
-    const section = (heading: string, lines: string[]): string[] => (lines.length ? [heading, ...lines] : []);
-    return [...section(FACTS_HEADING, this.#facts), ...section(TALK_HEADING, talk)].join("\n");
-  }
-}
+type Hits = Scored<Recalled>[];
 
 function strongest<Item>(hits: Scored<Item>[]): Scored<Item>[] {
   return hits.filter(({ score }) => score >= SHARE_OF_BEST * (hits[0]?.score ?? 0));
@@ -70,8 +30,9 @@ function strongest<Item>(hits: Scored<Item>[]): Scored<Item>[] {
 
 function traced(hits: Hits): string {
   const shown = hits.slice(0, TRACED_HITS).map(({ item, score }) => {
-    const [id, text] =
-      "content" in item ? [idOf("memory", item.id), item.content] : [idOf("message", item.id), item.text];
+    const id =
+      "resource" in item ? idOf("resource", item.resource.id) : idOf("content" in item ? "memory" : "message", item.id);
+    const text = "content" in item ? item.content : item.text;
     return `\n  ${id} ${score.toFixed(2)} ${clip(oneLine(text), 30)}`;
   });
   return `${hits.length}${shown.join("")}`;
@@ -121,8 +82,9 @@ export async function recall(memory: Memory, turn: Turn): Promise<string | undef
   const [imported] = await chat.history.list({ threadId: chat.threadId, imported: true, newest: true, limit: 1 });
   const lastOlder = Math.max(windowAfter, imported?.id ?? 0);
   const hasOlder = lastOlder > resetAfter;
-  const [byMeaning, factsByWords, messagesByWords] = await Promise.all([
+  const [byMeaning, excerpts, factsByWords, messagesByWords] = await Promise.all([
     memory.backend(chat)?.recall(turn, text, { facts: true, talk: hasOlder ? "topic" : undefined }),
+    excerptsIn(memory, chat, query, PASSAGES.most),
     searchIn(memory.facts(chat), query, MAX_FACTS),
     hasOlder ? olderMessages(memory, chat, lastOlder, { query, periods, accepts }) : [],
   ]);
@@ -134,10 +96,13 @@ export async function recall(memory: Memory, turn: Turn): Promise<string | undef
 
   const room = memory.host.config.MEMORY_RECALL_MAX_CHARS;
   const page = new Page(chat.timezone);
-  for (const { item } of strongest(facts)) page.addFact(item, messages.length ? room * FACTS_SHARE : room);
+  const least = Math.max(PASSAGES.leastScore, PASSAGES.shareOfBest * (excerpts[0]?.score ?? 0));
+  for (const { item, score } of excerpts) if (score >= least) page.addExcerpt(item, room * PASSAGES.shareOfRoom);
+  const roomForFacts = messages.length ? page.used + (room - page.used) * FACTS_SHARE : room;
+  for (const { item } of strongest(facts)) page.addFact(item, roomForFacts);
   for (const { item } of strongest(messages)) page.addMessage(item, room);
 
-  const hits: Hits = [...facts, ...messages];
+  const hits: Hits = [...excerpts, ...facts, ...messages];
   turn.note(words.recallQuery([...query.keys(), ...(periods[0]?.slice(0, 1) ?? [])].join(" ")));
   turn.note(words.recalled(traced(hits.filter(({ item }) => page.taken.has(item)))));
   if (hits.length > page.taken.size) turn.note(words.leftOut(traced(hits.filter(({ item }) => !page.taken.has(item)))));

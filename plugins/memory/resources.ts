@@ -96,13 +96,14 @@ export async function addResource(
   memory: Memory,
   scope: Scope,
   given: string | Attachment,
-  encoding?: string,
+  { encoding, byAdmin }: { encoding?: string; byAdmin: boolean },
 ): Promise<Added> {
   const { chat, signal, speaker } = scope;
   const store = memory.resources(chat);
   const source = typeof given === "string" ? given.trim() : given.name;
   const existing = await store.list();
   const older = existing.find((resource) => resource.source === source);
+  if (older?.byAdmin && !byAdmin) throw new Refusal((words) => words.replaceByCommand);
   if (!older && existing.length >= MAX_RESOURCES) throw new Refusal((words) => words.tooManyResources(MAX_RESOURCES));
   const { title, text, bundle, loss } = await (typeof given === "string"
     ? fromUrl(memory, scope, source, encoding)
@@ -114,6 +115,7 @@ export async function addResource(
     source,
     bundle,
     addedBy: speaker.id,
+    byAdmin,
     date: Date.now(),
   };
   const id = await store.add(resource, passagesIn(chat.redact(storable(text))));
@@ -154,7 +156,7 @@ export function addResourceCommand(memory: Memory): Command {
       if (!isOn(chat)) return words.off;
       const given = sourceIn(message) ?? sourceIn(message.replyTo) ?? args;
       if (!given) return words.resourceUsage;
-      return addResource(memory, scope, given, await encodingIn(args)).then(
+      return addResource(memory, scope, given, { encoding: await encodingIn(args), byAdmin: true }).then(
         (added) => withLoss(words[added.bundle ? "resourceQueued" : "resourceAdded"](added.title), added, chat.locale),
         (error: unknown) => {
           scope.signal.throwIfAborted();

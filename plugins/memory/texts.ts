@@ -37,6 +37,7 @@ export const texts = defineTexts({
     resourceAdded: (title: string) => `Added: ${title}`,
     resourceQueued: (title: string) => `OpenViking will import ${title}. It can be searched once that is done.`,
     notAdded: (cause: string) => `Not added. ${cause}`,
+    replaceByCommand: "That would replace an admin's document. An admin can do so with /add_resource.",
     noResources: "There are no resources. Add one with /add_resource.",
     noText: "It has no text.",
     notText: (tried: string) =>
@@ -97,6 +98,7 @@ export const texts = defineTexts({
     resourceAdded: (title) => `已添加：${title}`,
     resourceQueued: (title) => `OpenViking 将导入 ${title}，完成后即可搜索。`,
     notAdded: (cause) => `未添加。${cause}`,
+    replaceByCommand: "这会替换管理员添加的资料。管理员可以用 /add_resource 替换。",
     noResources: "还没有资料。可以用 /add_resource 添加。",
     noText: "其中没有文字。",
     notText: (tried) =>

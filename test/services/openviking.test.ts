@@ -166,7 +166,7 @@ describe("in trusted mode", () => {
     await synced(world);
     expect(holds("Say ahoy")).toBe(true);
     expect(await world.call(A, "search_resources", { query: "automobile" })).toContain("needs oil");
-    const [, id, path] = /id=(\w+) house.zip, path (.+):/.exec(
+    const [, id, path] = /id=(\w+) \(an admin's\) house.zip, path (.+):/.exec(
       await world.call(A, "search_resources", { query: "kettle" }),
     );
     expect(await world.call(A, "read_resource", { id, path })).toContain("Descale");

@@ -17,6 +17,8 @@ export interface Fact {
   /** Missing where it is about the group. */
   about?: Member;
   author?: Member;
+  /** Its author was an admin, and these are their own words. */
+  byAdmin?: boolean;
   /** It was picked up from the talk, where others were asked for. */
   captured: boolean;
   /** The history entry that it came from. */
@@ -44,6 +46,7 @@ function toFact(row: Selectable<Tables["memory_facts"]>): Fact {
     content: row.content,
     about: row.about_id ? { id: row.about_id, name: row.about_name } : undefined,
     author: row.author_id ? { id: row.author_id, name: row.author_name } : undefined,
+    byAdmin: row.by_admin === 1,
     captured: row.captured === 1,
     sourceId: row.source_id ?? undefined,
     uri: row.uri ?? undefined,
@@ -51,7 +54,7 @@ function toFact(row: Selectable<Tables["memory_facts"]>): Fact {
   };
 }
 
-function toColumns({ content, about, author, captured, sourceId, uri, date }: NewFact) {
+function toColumns({ content, about, author, byAdmin, captured, sourceId, uri, date }: NewFact) {
   return {
     content,
     fingerprint: fingerprintOf(content),
@@ -59,6 +62,7 @@ function toColumns({ content, about, author, captured, sourceId, uri, date }: Ne
     about_name: about?.name ?? "",
     author_id: author?.id ?? 0,
     author_name: author?.name ?? "",
+    by_admin: byAdmin ? 1 : 0,
     captured: Number(captured),
     source_id: sourceId ?? null,
     uri: uri ?? null,

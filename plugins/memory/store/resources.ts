@@ -15,6 +15,8 @@ export interface Resource {
   bundle?: Bundle;
   /** 0 once that member has been erased. */
   addedBy: number;
+  /** An admin chose it. Else the model did, in an admin's turn, and perhaps because a member's text told it to. */
+  byAdmin: boolean;
   date: number;
 }
 
@@ -26,6 +28,14 @@ export interface Passage {
   text: string;
 }
 
+export interface Excerpt {
+  resource: Resource;
+  /** Where it is: a passage of a document, or a file of a bundle. */
+  at: { position: number } | { path: string };
+  text: string;
+}
+
+export const PASSAGES_PER_PAGE = 5;
 const ROWS_PER_STATEMENT = 200;
 
 export class ResourceStore implements Collection<Passage> {
@@ -73,19 +83,29 @@ export class ResourceStore implements Collection<Passage> {
   async list(): Promise<Resource[]> {
     const rows = await this.db
       .selectFrom("memory_resources")
-      .select(["id", "title", "source", "bundle", "added_by as addedBy", "date"])
+      .select(["id", "title", "source", "bundle", "added_by as addedBy", "by_admin", "date"])
       .where("chat_id", "=", this.chat.id)
       .orderBy("id")
       .execute();
-    return rows.map(({ bundle, ...row }) => ({ ...row, bundle: bundle ? JSON.parse(bundle) : undefined }));
+    return rows.map(({ bundle, by_admin, ...row }) => ({
+      ...row,
+      byAdmin: by_admin === 1,
+      bundle: bundle ? JSON.parse(bundle) : undefined,
+    }));
   }
 
-  add({ addedBy, bundle, ...resource }: Omit<Resource, "id">, passages: string[]): Promise<number> {
+  add({ addedBy, byAdmin, bundle, ...resource }: Omit<Resource, "id">, passages: string[]): Promise<number> {
     const chat_id = this.chat.id;
     return this.db.transaction().execute(async (db) => {
       const { id } = await db
         .insertInto("memory_resources")
-        .values({ ...resource, chat_id, added_by: addedBy, bundle: bundle ? JSON.stringify(bundle) : null })
+        .values({
+          ...resource,
+          chat_id,
+          added_by: addedBy,
+          by_admin: Number(byAdmin),
+          bundle: bundle ? JSON.stringify(bundle) : null,
+        })
         .returning("id")
         .executeTakeFirstOrThrow();
       const rows = passages.map((text, position) => ({ chat_id, resource_id: id, position, text }));

@@ -20,10 +20,18 @@ export interface Tables {
     captured: number;
     source_id: number | null;
     uri: string | null;
+    by_admin: number;
     date: number;
   };
   memory_results: OfChat & { tool: string; text: string; chars: number; date: number };
-  memory_resources: OfChat & { title: string; source: string; bundle: string | null; added_by: number; date: number };
+  memory_resources: OfChat & {
+    title: string;
+    source: string;
+    bundle: string | null;
+    added_by: number;
+    by_admin: number;
+    date: number;
+  };
   memory_passages: OfChat & { resource_id: number; position: number; text: string };
   memory_copies: { chat_id: number; uri: string; version: string };
   memory_chunks: OfChat & { thread_id: number; entry_ids: string; first_id: number; last_id: number; version: string };
@@ -97,4 +105,14 @@ const first: Migration = async ({ db: { schema }, numberedTable, textIndex }) =>
   for (const name of Object.values(INDEXES)) await textIndex(name);
 };
 
-export const migrations: readonly Migration[] = [first];
+/** Until then only admins could add a resource, and nothing tells whose words a memory has. */
+const adminsWord: Migration = async ({ db: { schema } }) => {
+  for (const [table, byAdmin] of Object.entries({ memory_resources: 1, memory_facts: 0 })) {
+    await schema
+      .alterTable(table)
+      .addColumn("by_admin", "integer", (column) => column.notNull().defaultTo(byAdmin))
+      .execute();
+  }
+};
+
+export const migrations: readonly Migration[] = [first, adminsWord];

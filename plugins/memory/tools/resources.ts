@@ -1,41 +1,29 @@
 import { defineTool, pageOf, type Tool, type Turn, z } from "skald-bot/plugin";
-import type { Excerpt } from "../backend.ts";
-import { idOf, numberIn } from "../ids.ts";
+import { excerptsIn } from "../documents.ts";
+import { numberIn } from "../ids.ts";
+import { excerptText, resourceHeading } from "../lines.ts";
 import type { Memory } from "../memory.ts";
 import { addResource, withLoss } from "../resources.ts";
-import { searchIn } from "../search/collection.ts";
 import { queryOf } from "../search/query.ts";
-import type { Resource } from "../store/resources.ts";
+import { PASSAGES_PER_PAGE, type Resource } from "../store/resources.ts";
 import { count, firstOf, id } from "./shared.ts";
 
 const MAX_FOUND = 4;
-const PASSAGES_PER_PAGE = 5;
-
-const headingOf = (resource: Resource): string => `id=${idOf("resource", resource.id)} ${resource.title}`;
-
-function excerptText({ resource, at, text }: Excerpt): string {
-  const place = "path" in at ? `path ${at.path}` : `page ${Math.floor(at.position / PASSAGES_PER_PAGE) + 1}`;
-  return `${headingOf(resource)}, ${place}:\n${text.trim()}\n`;
-}
 
 async function search(memory: Memory, turn: Turn, query: string): Promise<string> {
-  const store = memory.resources(turn.chat);
-  const resources = await store.list();
+  const resources = await memory.resources(turn.chat).list();
   if (!resources.length) return "This chat has no resources.";
-  const [passages, byMeaning = []] = await Promise.all([
-    searchIn(store, queryOf(query), MAX_FOUND + 1),
+  const [byWords, byMeaning = []] = await Promise.all([
+    excerptsIn(memory, turn.chat, queryOf(query), MAX_FOUND + 1),
     memory.backend(turn.chat)?.excerpts(turn, query),
   ]);
-  const byWords = passages.flatMap(({ item: { resourceId, position, text } }) =>
-    resources.filter((one) => one.id === resourceId).map((resource) => ({ resource, at: { position }, text })),
-  );
   const ranked = (depth: number): Set<string> => {
-    const inTurn = Array.from({ length: depth }, (_, rank) => [byWords[rank] ?? [], byMeaning[rank] ?? []]);
+    const inTurn = Array.from({ length: depth }, (_, rank) => [byWords[rank]?.item ?? [], byMeaning[rank] ?? []]);
     return new Set(inTurn.flat(2).map(excerptText));
   };
   const notice = "More passages match. Use other words, or read_resource for the whole.";
   const found = firstOf([...ranked(MAX_FOUND + 1)], ranked(MAX_FOUND).size, turn, notice);
-  return found || ["No passage matches. The resources:", ...resources.map(headingOf)].join("\n");
+  return found || ["No passage matches. The resources:", ...resources.map(resourceHeading)].join("\n");
 }
 
 async function read(memory: Memory, turn: Turn, resource: Resource, page: number, path?: string): Promise<string> {
@@ -61,8 +49,10 @@ export function resourceTools(memory: Memory): Tool[] {
     adminsOnly: true,
     async run({ source, encoding }, turn) {
       const file = [...turn.attachments, ...turn.recentAttachments].find(({ name }) => name === source.trim());
-      const resource = await addResource(memory, turn, file ?? source, encoding);
-      const added = `${resource.bundle ? "Queued for import" : "Added"}: ${headingOf(resource)}`;
+      const byAdmin =
+        turn.kind === "asked" && (file ? turn.attachments.includes(file) : turn.text.includes(source.trim()));
+      const resource = await addResource(memory, turn, file ?? source, { encoding, byAdmin });
+      const added = `${resource.bundle ? "Queued for import" : "Added"}: ${resourceHeading(resource)}`;
       return withLoss(added, resource, "en");
     },
   });

@@ -1,10 +1,10 @@
 // What OpenViking found, as our record has it. A hit on something deleted or changed since is dropped.
 import { type Chat, clip, type HistoryEntry } from "skald-bot/plugin";
-import type { Excerpt } from "../backend.ts";
 import type { Memory } from "../memory.ts";
 import type { Scored } from "../search/matches.ts";
 import type { Fact } from "../store/facts.ts";
 import type { Ledger } from "../store/ledger.ts";
+import type { Excerpt } from "../store/resources.ts";
 import { filled } from "./chunks.ts";
 import type { Client } from "./client.ts";
 import { factCopy } from "./copies.ts";

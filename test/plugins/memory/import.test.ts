@@ -35,7 +35,7 @@ test("an export is loaded once into its own chat and topics, and is recalled", a
   expect((await load(world, exported)).output).toMatch(/Imported 0 .*2 were already there/);
   await world.start();
   expect(recalledIn(await world.ask(A, "sauna?"))).toMatch(
-    /2020-09-13]\nMei#77: the sauna \(https:\S+\) opens at six</,
+    /2020-09-13]\nid=h\d+ Mei#77: the sauna \(https:\S+\) opens at six</,
   );
   expect(recalledIn(await world.ask(A, "sauna?", { extra: inTopic(2) }))).toContain("under the mat");
 });

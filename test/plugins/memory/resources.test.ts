@@ -13,7 +13,7 @@ test("a file is searched and read by its chat alone, and replaced by one of its 
   await add("Descale the kettle yearly.");
   await add(`${"Nothing of note here. ".repeat(300)}Descale the kettle monthly.`);
   const found = await world.call(A, "search_resources", { query: "kettle" });
-  expect(found).toMatch(/^id=r\d+ house.md, page 2:\n.*monthly\.\n$/);
+  expect(found).toMatch(/^id=r\d+ \(an admin's\) house.md, page 2:\n.*monthly\.$/);
   expect(await world.call(A, "read_resource", { id: idIn(found), page: 2 })).toContain("kettle monthly");
   expect(await world.call(B, "read_resource", { id: idIn(found) })).toContain("no such resource");
   expect((await world.send(A, ADMIN, "/add_resource", attached(world, "all.zip", "PK"))).text).toContain(
@@ -70,7 +70,7 @@ test("/add_resource takes an encoding, and says what it could not read", async (
   for (const args of ["encoding=gb18030", "GBK", "--encoding gbk", "价目 编码：gbk"]) {
     expect(await add(args, GBK_HELLO)).toBe("已添加：old.csv");
   }
-  expect(await world.call(A, "search_resources", { query: "你好" })).toContain("\n你好");
+  expect(await world.call(A, "search_resources", { query: "你好" })).toContain("\n  你好");
   expect(await add("", pdfOf([{ content: line("(Rules)") }, { content: "" }]), "a.pdf")).toMatch(
     /^已添加.*\n.*第 2 页/,
   );
