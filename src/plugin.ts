@@ -25,6 +25,7 @@ export function defineTool<Parameters extends z.ZodType>(tool: Tool<Parameters>)
 export * as z from "zod";
 export type * from "./api/contract.ts";
 export type { Attachment, ChatKind, Message, Quoted, Sender } from "./api/events.ts";
+export type * from "./api/group.ts";
 export type * from "./api/scope.ts";
 export { type ConfigOf, type GroupSetting, setting } from "./api/setting.ts";
 export { describeError, SetupError } from "./lib/errors.ts";
@@ -33,7 +34,7 @@ export { defineTexts, inEachLocale, type Label, type Locale } from "./lib/text/l
 
 // Keeping things, and doing them later.
 
-export type { Erasure, History, HistoryEntry, HistoryQuery } from "./api/history.ts";
+export type { Erasure, History, HistoryEntry, HistoryQuery, HistorySpan } from "./api/history.ts";
 export type { Migration, Storage, TextIndex } from "./api/storage.ts";
 export type { DueTimer, Timer, TimerChange, Timers } from "./api/timers.ts";
 export { canonicalTimezone, localTime, momentOf, startOfDay } from "./lib/local-time.ts";
@@ -48,6 +49,7 @@ export { imageType } from "./lib/image-type.ts";
 export { clip, clipMiddle, oneLine, sliceWhole, storable } from "./lib/text/clip.ts";
 export { decodeUtf8 } from "./lib/text/decode.ts";
 export * from "./lib/text/documents.ts";
+export { asMarkdownText } from "./lib/text/markdown-escape.ts";
 export { endingOf } from "./lib/text/model-endings.ts";
 export { readModelText } from "./lib/text/model-markup.ts";
 export { pageOf } from "./lib/text/pages.ts";

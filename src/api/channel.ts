@@ -2,7 +2,8 @@
 
 import type { Locale } from "../lib/text/locale.ts";
 import type { RichText } from "../lib/text/rich-text.ts";
-import type { Attachment, ChatEvent, ChatKind } from "./events.ts";
+import type { Attachment, ChatEvent, ChatKind, Sender } from "./events.ts";
+import type { MemberRights, PollDraft, PollNews, Restriction } from "./group.ts";
 
 /** `count` uses every `ms`. A count of 0 means no limit. */
 export interface Rate {
@@ -36,7 +37,7 @@ export interface ChannelEvent extends Destination {
 }
 
 /** Stores a batch for good. Acknowledge events to the platform only after this resolves. */
-export type Accept = (batch: ChannelEvent[]) => Promise<void>;
+export type Accept = (batch: (ChannelEvent | PollNews<string>)[]) => Promise<void>;
 
 export interface OutgoingFile {
   name: string;
@@ -91,6 +92,12 @@ export interface Routes {
   handle(request: Request): Promise<Response>;
 }
 
+export interface PollLimits {
+  questionChars: number;
+  options: number;
+  optionChars: number;
+}
+
 /** What only some platforms have. The runtime fills the gap where one is missing. */
 export interface Capabilities {
   /** If this is refused, the text is sent as a new message. Without it there are no previews. */
@@ -99,6 +106,28 @@ export interface Capabilities {
   buttons: { answer(pressId: string, toast: string | undefined): Promise<void> };
   react(to: Destination, messageId: string, emoji: string): Promise<void>;
   delete(to: Destination, messageId: string): Promise<void>;
+  /** Pins a message without notifying everyone, or unpins it. */
+  pin(to: Destination, messageId: string, pinned: boolean): Promise<void>;
+  /** Votes come through `accept`, under `pollId`. `close` gives the final totals, if the platform does. */
+  poll: {
+    limits: PollLimits;
+    send(to: Destination, draft: PollDraft, options: SendOptions): Promise<{ messageId: string; pollId: string }>;
+    close(to: Destination, messageId: string): Promise<PollNews<string> | undefined>;
+  };
+  /** Without `minutes`, a mute or a ban lasts until it is lifted. */
+  restrict(
+    to: Destination,
+    member: Pick<Sender<string>, "id" | "kind">,
+    how: Restriction,
+    minutes?: number,
+  ): Promise<void>;
+  /** Asked afresh each time. Both throw if the platform does not say. */
+  members: {
+    admins(chat: string): Promise<Sender<string>[]>;
+    rightsOf(chat: string, user: string): Promise<MemberRights>;
+  };
+  /** Undefined in a kind of chat that has none. An answer then replies to the message that it points at. */
+  messageLink(to: Destination, messageId: string): string | undefined;
   typing(to: Destination): Promise<void>;
   /** A preview in a private chat that fades by itself. */
   draft(to: Destination, draftId: number, content: RichText): Promise<void>;

@@ -51,6 +51,8 @@ interface Guarded {
   access?: Access;
   /** Works in chats that may not use the bot, too. */
   anywhere?: boolean;
+  /** Works for members whom the chat's admins have blocked, too. */
+  evenBlocked?: boolean;
 }
 
 export interface CommandScope extends Scope {
@@ -138,6 +140,8 @@ export interface TimerOutcome {
 export interface PluginParts<Shape extends ConfigShape = ConfigShape> {
   /** A function, where the list changes while the bot runs. */
   tools?: Tool[] | (() => Tool[]);
+  /** For /gadmin's Tools page: a heading for the plugin's tools, and a few plain words on each, by its name. */
+  toolGuide?: { title: Label; tools: Record<string, Label> };
   commands?: Command[];
   /** What buttons do, by action name. Names are shared by all plugins. */
   buttons?: Record<string, ButtonAction>;
@@ -163,7 +167,7 @@ export interface PluginParts<Shape extends ConfigShape = ConfigShape> {
   keepResult?(result: { tool: string; text: string }, turn: Turn): Maybe<string>;
   /** Follows each message that joins a chat's history. Nothing waits for it, and a crash may skip it. */
   onMessage?(message: Message, seen: { chat: Chat; answering: boolean }): Maybe<never>;
-  /** Follows people's joining the chat. Nothing waits for it, and a crash may skip it. */
+  /** Follows people's joining the chat, once however often the platform reports it. Nothing waits for it, and a crash may skip it. */
   onJoin?(members: Sender[], chat: Chat): Maybe<never>;
   /** Follows a change to the words of a stored message. The chat waits five seconds. Has three tries. */
   onEdit?(entry: HistoryEntry, chat: Chat): Maybe<never>;

@@ -14,7 +14,8 @@ export function asData(text: string): string {
   return text.replace(FRAME_TAG, "‹");
 }
 
-function quoted(value: string): string {
+/** A name or a title, as an attribute's value. */
+export function quoted(value: string): string {
   return `"${clip(oneLine(value), NAME_CHARS).replace(/["<>＂＜＞﹤]/g, "'")}"`;
 }
 
@@ -31,11 +32,12 @@ export interface Framable {
   forwardedFrom?: string;
 }
 
-export function frameMessage(message: Framable, timezone: string): string {
+/** `id` is that of its entry in the history, by which the model can point at it. */
+export function frameMessage(message: Framable, timezone: string, id?: number): string {
   const { date, time } = localTime(message.date, timezone);
   const { sender, quote, forwardedFrom, attachments = [] } = message;
   return [
-    `<msg ${identity(sender)} at="${date.slice(5)} ${time}"${forwardedFrom ? ` forwarded_from=${quoted(forwardedFrom)}` : ""}>`,
+    `<msg ${identity(sender)} at="${date.slice(5)} ${time}"${forwardedFrom ? ` forwarded_from=${quoted(forwardedFrom)}` : ""}${id ? ` id=${id}` : ""}>`,
     quote ? `<quote ${identity(quote.sender)}>${asData(clip(quote.text, QUOTE_CHARS))}</quote>` : "",
     ...attachments.map(({ kind, name }) => `<file ${kind}=${quoted(name)}/>`),
     `${asData(message.text)}</msg>`,

@@ -16,6 +16,8 @@ export interface HistoryEntry {
   reason?: string;
   attachments?: Attachment[];
   quote?: { sender: Sender; text: string };
+  /** The channel's id for the message that it replies to. */
+  replyTo?: number;
   forwardedFrom?: string;
   albumId?: string;
   /** For an answer: the tool rounds that led to it, and the reasoning state that came with it. */
@@ -42,6 +44,9 @@ export interface HistoryQuery {
   to?: number;
 }
 
+/** Epoch milliseconds; `to` is left out. Without `threadId`, all topics. */
+export type HistorySpan = Pick<HistoryQuery, "from" | "to" | "threadId">;
+
 /** Entry ids: the model's window begins after one, and the last /reset came after the other. */
 export interface WindowBounds {
   windowAfter: number;
@@ -52,6 +57,12 @@ export interface WindowBounds {
 export interface History {
   /** Oldest first. */
   list(query: HistoryQuery): Promise<HistoryEntry[]>;
+  /** All of a span in the order of its dates, imported entries included, a few hundred at a time in memory. */
+  span(span: HistorySpan): AsyncIterable<HistoryEntry>;
+  /** The entry of one of the channel's messages, such as the one that a command replies to. */
+  byMessageId(messageId: number): Promise<HistoryEntry | undefined>;
+  /** The replies from and to up to 500 entries, as the ids of a reply and of what it replies to. */
+  replyLinks(ids: number[]): Promise<[reply: number, to: number][]>;
   /** Those of the ids that are this chat's, oldest first. */
   get(ids: number[]): Promise<HistoryEntry[]>;
   /** An entry with up to `radius` of its topic's on each side, oldest first. */

@@ -3,6 +3,7 @@
 import type { Label, Locale } from "../lib/text/locale.ts";
 import type { BotIdentity, Capability } from "./channel.ts";
 import type { Attachment, ChatKind, Sender } from "./events.ts";
+import type { ChatAction, Members, Polls } from "./group.ts";
 import type { Erasure, History } from "./history.ts";
 import type { Usage } from "./model.ts";
 import type { Service, ServiceAccess } from "./service.ts";
@@ -14,7 +15,10 @@ export type Button =
   /** `action` names an entry of a plugin's `buttons`. With `argument`, it must fit in 63 bytes. */
   { label: string; action: string; argument?: string } | { label: string; url: string };
 
-/** A message to send. Text arrives exactly as written unless `markdown` is set, and long text is split. */
+/**
+ * A message to send. Text arrives exactly as written unless `markdown` is set, and long text is split. In Markdown,
+ * `[words](msg:ID)` links to an entry of the chat's history and `[name](user:ID)` mentions a member, ten at most.
+ */
 export type Reply = string | { text: string; markdown?: boolean; buttons?: Button[][] };
 
 /** The chat's model, on the chat's key and within its budget. */
@@ -23,6 +27,10 @@ export interface ChatModel {
   readonly isOwn: boolean;
   /** One call without tools. Throws `Unavailable` if there is no model or budget, and `Declined` for a content filter. */
   complete(request: { system: string; text: string; signal: AbortSignal }): Promise<string>;
+  /** The same, and says whether the answer ran into the token limit. */
+  ask(request: { system: string; text: string; signal: AbortSignal }): Promise<{ text: string; truncated: boolean }>;
+  /** `CONTEXT_MAX_TOKENS`: how much talk one request may hold. */
+  readonly windowTokens: number;
   /** Whether the operator's token budget has room, for a service that calls a model on the operator's key itself. */
   hasBudget(): Promise<boolean>;
   /**
@@ -65,6 +73,9 @@ export interface Chat {
   readonly storage: Storage;
   readonly timers: Timers;
   readonly history: History;
+  readonly members: Members;
+  readonly polls: Polls;
+  /** In a command, a press or a tool, its calls count as the speaker's. */
   readonly model: ChatModel;
   /** This chat's part of an index that one of the plugin's migrations made. */
   index(name: string): TextIndex;
@@ -82,7 +93,7 @@ export interface Chat {
   /** Erases part of the history, or all of it. It waits five seconds for each plugin's `onErase`, which is sure to follow. */
   erase(erasure?: Erasure): Promise<void>;
   /** Resolves once the message is stored. The runtime then delivers it, across flood waits and restarts. */
-  send(reply: Reply): Promise<void>;
+  send(reply: Reply, options?: { replyTo?: number }): Promise<void>;
   /**
    * Like `send`, within the platform's limit: 50 MB on Telegram. A picture arrives as a photo. Not for guests.
    * It waits a moment for the platform, and throws if that refuses the file.
@@ -90,6 +101,13 @@ export interface Chat {
   sendFile(name: string, bytes: Uint8Array): Promise<void>;
   /** Sets one of the emoji that the platform allows as reactions. Does nothing where it has none. */
   react(messageId: number, emoji: string): Promise<void>;
+  /**
+   * Stores an action like a message, and waits a moment for the platform: true if it is done, false if it is still in
+   * line. Throws if the platform refuses; a later refusal is told to the chat. Whose wish it was is yours to check.
+   */
+  act(action: ChatAction): Promise<boolean>;
+  /** Whether the chat's admins have told the bot to ignore a member. */
+  isBlocked(memberId: number): boolean;
   /** Up to 20 MB on Telegram. Throws with a cause that can be shown to the user. */
   download(attachment: Attachment, signal: AbortSignal): Promise<Uint8Array>;
 }

@@ -18,6 +18,7 @@ import type { Usage } from "../api/model.ts";
 import { Alerts } from "../chats/alerts.ts";
 import { Budgets } from "../chats/budgets.ts";
 import { Conversations } from "../chats/conversation.ts";
+import { Groups } from "../chats/group.ts";
 import { Models } from "../chats/models.ts";
 import { Muting } from "../chats/muting.ts";
 import { OpenQuestions } from "../chats/open-questions.ts";
@@ -101,13 +102,14 @@ async function foundation(setup: Setup, store: Store, channels: Channel[], onSet
 
 function withChats(below: Awaited<ReturnType<typeof foundation>>) {
   const conversations = new Conversations(below);
-  const replies = new Replies(below.outbox);
+  const replies = new Replies(below.outbox, below.store);
   const alerts = new Alerts({ ...below, conversations, replies });
   const paying = { ...below, alerts, budgets: new Budgets(below.store) };
   return {
     ...paying,
     conversations,
     replies,
+    groups: new Groups(below),
     muting: new Muting(below),
     rights: new Rights(below.gateway),
     openQuestions: new OpenQuestions(below.masterKey),

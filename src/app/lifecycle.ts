@@ -41,7 +41,7 @@ export class Lifecycle {
       this.#followReloads();
       onStarted();
       const listener: GatewayListener = {
-        accept: (batch) => intake.accept(batch),
+        accept: (batch, votes) => intake.accept(batch, votes),
         serve: (channel, shared) => this.#serve(channel, shared),
         leave: (channel) => this.#leave(channel),
       };

@@ -144,28 +144,31 @@ export class Models {
   }
 
   /** The chat's model as a plugin sees it. */
-  handle(conversation: Conversation, background: boolean | undefined): ChatModel {
+  handle(conversation: Conversation, user: Pick<Payer, "background" | "userId">): ChatModel {
     const { budgets, onTokens } = this.needs;
-    const operator = { ownKey: false, background };
+    const operator = { ownKey: false, background: user.background };
+    const ask: ChatModel["ask"] = async ({ system, text, signal }) => {
+      const messages = [{ role: "user" as const, text: conversation.redact(text) }];
+      const request = { system, messages, tools: [], signal };
+      try {
+        const { message, truncated } = await this.for(conversation, user)
+          .complete(request)
+          .catch((error: unknown) => {
+            const spare = isFiltered(error) && this.spare(conversation, user);
+            if (!spare) throw error;
+            return spare.complete(request);
+          });
+        return { text: conversation.redact(message.text), truncated };
+      } catch (error) {
+        await this.reportFailure(conversation, error);
+        throw isFiltered(error) ? new Declined("the provider declined", { cause: error }) : error;
+      }
+    };
     return {
       isOwn: conversation.secrets.has(MODEL_KEY),
-      complete: async ({ system, text, signal }) => {
-        const messages = [{ role: "user" as const, text: conversation.redact(text) }];
-        const request = { system, messages, tools: [], signal };
-        try {
-          const { message } = await this.for(conversation, { background })
-            .complete(request)
-            .catch((error: unknown) => {
-              const spare = isFiltered(error) && this.spare(conversation, { background });
-              if (!spare) throw error;
-              return spare.complete(request);
-            });
-          return conversation.redact(message.text);
-        } catch (error) {
-          await this.reportFailure(conversation, error);
-          throw isFiltered(error) ? new Declined("the provider declined", { cause: error }) : error;
-        }
-      },
+      windowTokens: conversation.config.CONTEXT_MAX_TOKENS,
+      ask,
+      complete: async (request) => (await ask(request)).text,
       hasBudget: async () => conversation.sponsored && budgets.hasRoom(conversation, operator, tokensIn(conversation)),
       spend: async (estimate, work) => {
         if (!conversation.sponsored) throw new Unavailable(texts[conversation.locale].needsOwnKey);

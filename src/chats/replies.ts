@@ -2,23 +2,45 @@ import type { Reply } from "../api/scope.ts";
 import type { Placement } from "../outbox/fitting.ts";
 import { deliveriesOf } from "../outbox/fitting.ts";
 import type { Outbox } from "../outbox/outbox.ts";
+import type { NewEntry } from "../store/history.ts";
 import type { Store } from "../store/index.ts";
-import type { Origin } from "../store/outbox.ts";
+import type { Delivery, Origin } from "../store/outbox.ts";
 import type { Conversation } from "./conversation.ts";
+import { resolvePointers } from "./pointers.ts";
 
 export interface ReplyOptions extends Placement, Origin {
   /** The transaction to join. */
   store?: Store;
 }
 
+/** What the bot has posted apart from its answers, for the history. The model reads it as it does a member's message. */
+export function noteOfBot({ chatId, threadId, profile: { bot } }: Conversation, text: string): NewEntry {
+  const sender = { id: bot.id, name: bot.name, kind: "bot" } as const;
+  return { chatId, threadId, role: "user", sender, text, date: Date.now(), reason: "from_bot" };
+}
+
 /** Writes to a conversation. Each call resolves once the outbox has stored it. */
 export class Replies {
-  constructor(private readonly outbox: Outbox) {}
+  constructor(
+    private readonly outbox: Outbox,
+    private readonly store: Store,
+  ) {}
 
   async send(to: Conversation, reply: Reply, options: ReplyOptions = {}): Promise<void> {
     // A guest gets the answer to their query and nothing else.
-    if (to.kind !== "guest")
-      await this.outbox.post(to, deliveriesOf(reply, to, { ...options, anchor: to.anchor }), options);
+    if (to.kind === "guest") return;
+    const markdown = typeof reply !== "string" && reply.markdown ? reply.text : "";
+    const { targets, unlinked } = (await resolvePointers(options.store ?? this.store, to, markdown)) ?? {};
+    const placement: Placement = { ...options, targets, anchor: to.anchor };
+    const preview = options.isAnswer ? options.replaces : undefined;
+    const tidying: Delivery[] = [];
+    // An edit cannot change what a message replies to, so the preview gives way to a new one.
+    if (unlinked && preview && to.profile.can("delete")) {
+      tidying.push({ type: "delete", messageId: preview });
+      placement.replaces = undefined;
+    }
+    if (unlinked) placement.replyTo = unlinked;
+    await this.outbox.post(to, [...deliveriesOf(reply, to, placement), ...tidying], options);
   }
 
   async sendFile(to: Conversation, name: string, bytes: Uint8Array, origin: Origin): Promise<void> {

@@ -12,6 +12,10 @@ export function isOperator({ id, kind }: Sender, config: Config): boolean {
   return kind === "user" && config.ADMIN_IDS.includes(id);
 }
 
+export function isBlocked({ record }: Conversation, memberId: number): boolean {
+  return record.settings.blocked?.some(({ id }) => id === memberId) ?? false;
+}
+
 /** Who may do what in a chat. Rights follow the id, never the name. */
 export class Rights {
   /** By the very object, which is made anew for each event. */

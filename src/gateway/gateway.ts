@@ -20,6 +20,8 @@ const ELSEWHERE: ChannelProfile = {
   scripted: false,
   can: (capability) => capability === "buttons" || capability === "edit",
   privateLink: () => undefined,
+  messageLink: async () => undefined,
+  idOfPerson: async () => undefined,
 };
 
 export interface GatewayNeeds {

@@ -2,10 +2,11 @@
 
 import type { ChannelEvent } from "../api/channel.ts";
 import type { ChatEvent, Inbound, Message, Sender } from "../api/events.ts";
+import type { PollNews } from "../api/group.ts";
 import { storable } from "../lib/text/clip.ts";
 import type { IdReader } from "./ids.ts";
 
-function senderIn(read: IdReader, { id, name, kind, username }: Sender<string>): Sender {
+export function senderIn(read: IdReader, { id, name, kind, username }: Sender<string>): Sender {
   return {
     id: kind === "user" || kind === "bot" ? read.person(id) : read.group(id),
     name: storable(name),
@@ -64,4 +65,14 @@ export function inboundOf(channel: string, read: IdReader, given: ChannelEvent):
     threadId: topic === undefined ? 0 : read.part(address, topic, "topic"),
     event: eventIn(read, address, event),
   };
+}
+
+/** Two platforms may give their polls the same id. */
+export function pollRef(channel: string, pollId: string): string {
+  return `${channel}:${storable(pollId)}`;
+}
+
+export function pollNewsIn(channel: string, read: IdReader, news: PollNews<string>): PollNews {
+  const pollId = pollRef(channel, news.pollId);
+  return "voter" in news ? { ...news, pollId, voter: senderIn(read, news.voter) } : { ...news, pollId };
 }

@@ -2,23 +2,24 @@ import type {
   BotIdentity,
   Capability,
   Channel,
-  ChannelEvent,
   ChannelLimits,
   Destination,
   MenuEntry,
-  SendOptions,
+  PollLimits,
 } from "../api/channel.ts";
 import { DeliveryError } from "../api/channel.ts";
-import type { ChatAddress, Inbound } from "../api/events.ts";
+import type { ChatAddress, Inbound, Sender } from "../api/events.ts";
+import type { MemberRights, PollNews } from "../api/group.ts";
 import type { Logger } from "../lib/log.ts";
 import type { Locale } from "../lib/text/locale.ts";
 import type { RichText } from "../lib/text/rich-text.ts";
 import { MINUTE, SECOND, within } from "../lib/time.ts";
 import { untilStored } from "../store/faults.ts";
 import type { Delivery, GuestAnswer } from "../store/outbox.ts";
-import type { Numbering } from "./ids.ts";
+import { dispatch, type Line } from "./dispatch.ts";
+import type { IdReader, Numbering } from "./ids.ts";
 import { IdClash } from "./ids.ts";
-import { inboundOf } from "./inbound.ts";
+import { inboundOf, pollNewsIn, pollRef, senderIn } from "./inbound.ts";
 
 /** Longer than a channel's own deadlines, for one that has none. */
 const SEND_DEADLINE = 11 * MINUTE;
@@ -30,8 +31,20 @@ export interface ChannelProfile {
   readonly limits: ChannelLimits;
   readonly solo: boolean;
   readonly scripted: boolean;
+  readonly pollLimits?: PollLimits;
   can(capability: Capability): boolean;
   privateLink(payload: string): string | undefined;
+  messageLink(at: ChatAddress, messageId: number): Promise<string | undefined>;
+  /** The platform's own id, for a mention. */
+  idOfPerson(number: number): Promise<string | undefined>;
+}
+
+/** What a delivery has left behind. */
+export interface Receipt {
+  /** The message that now shows it. */
+  messageId?: number;
+  pollId?: string;
+  totals?: PollNews;
 }
 
 export const UNKNOWN_BOT: BotIdentity = { id: 0, name: "Skald", username: "" };
@@ -49,6 +62,10 @@ export class Port implements ChannelProfile {
 
   get limits(): ChannelLimits {
     return this.channel.limits;
+  }
+
+  get pollLimits(): PollLimits | undefined {
+    return this.channel.can.poll?.limits;
   }
 
   get solo(): boolean {
@@ -72,21 +89,21 @@ export class Port implements ChannelProfile {
     this.bot = { ...bot, id: await this.ids.read(({ person }) => person(bot.id)) };
   }
 
-  listen(accept: (batch: Inbound[]) => Promise<void>, signal: AbortSignal): Promise<void> {
-    return this.channel.listen(async (batch) => accept(await this.#numbered(batch)), signal);
-  }
-
-  async #numbered(batch: ChannelEvent[]): Promise<Inbound[]> {
-    const numbered: Inbound[] = [];
-    for (const event of batch) {
-      try {
-        numbered.push(await this.ids.read((reader) => inboundOf(this.channel.name, reader, event)));
-      } catch (err) {
-        if (!(err instanceof IdClash)) throw err;
-        this.log.error({ err }, "dropped an event");
+  listen(accept: (batch: Inbound[], votes: PollNews[]) => Promise<void>, signal: AbortSignal): Promise<void> {
+    const { name } = this.channel;
+    return this.channel.listen(async (batch) => {
+      const [events, votes]: [Inbound[], PollNews[]] = [[], []];
+      for (const given of batch) {
+        try {
+          if ("pollId" in given) votes.push(await this.ids.read((reader) => pollNewsIn(name, reader, given)));
+          else events.push(await this.ids.read((reader) => inboundOf(name, reader, given)));
+        } catch (err) {
+          if (!(err instanceof IdClash)) throw err;
+          this.log.error({ err }, "dropped an event");
+        }
       }
-    }
-    return numbered;
+      await accept(events, votes);
+    }, signal);
   }
 
   async numberOfGroup(id: string): Promise<number> {
@@ -102,42 +119,28 @@ export class Port implements ChannelProfile {
     return { chat, kind, topic };
   }
 
-  /** Returns the number of the message that now shows it. `key` is the same for every attempt. */
-  deliver(at: ChatAddress, delivery: Delivery, key?: string): Promise<number | undefined> {
+  /** `key` is the same for every attempt. */
+  deliver(at: ChatAddress, delivery: Delivery, key?: string): Promise<Receipt> {
     return within(SEND_DEADLINE, this.#deliver(at, delivery, key));
   }
 
-  async #deliver(at: ChatAddress, delivery: Delivery, key: string | undefined): Promise<number | undefined> {
+  async #deliver(at: ChatAddress, delivery: Delivery, key: string | undefined): Promise<Receipt> {
     const { channel, ids } = this;
-    if (delivery.type === "guest") return void (await this.answerGuest(delivery));
-    const to = await this.#destination(at);
-    const idOf = async (number: number | undefined) => (number ? ids.partOf(at.address, number) : undefined);
-    if (delivery.type === "delete" || delivery.type === "reaction") {
-      const target = await idOf(delivery.messageId);
-      if (target === undefined) return undefined;
-      await ("emoji" in delivery ? channel.can.react?.(to, target, delivery.emoji) : channel.can.delete?.(to, target));
-      return undefined;
-    }
-    const options: SendOptions = { replyTo: await idOf(delivery.replyTo), key };
-    if (delivery.type === "text") {
-      if (channel.can.buttons) options.keyboard = delivery.keyboard;
-      if (await this.#edit(to, await idOf(delivery.replaces), delivery.content, options)) return delivery.replaces;
-    }
-    const content = delivery.type === "text" ? delivery.content : { name: delivery.name, bytes: delivery.bytes };
-    const sent = await channel.send(to, content, options);
+    if (delivery.type === "guest") return this.answerGuest(delivery).then(() => ({}));
+    const line: Line = {
+      channel,
+      to: await this.#destination(at),
+      messageOf: async (number) => (number ? ids.partOf(at.address, number) : undefined),
+      memberOf: (number) => ids.idOf(number),
+    };
+    const { messageId, pollId, totals } = await dispatch(line, delivery, key);
+    const numbered = (read: IdReader): Receipt => ({
+      messageId: messageId === undefined ? undefined : read.part(at.address, messageId, "message"),
+      pollId: pollId && pollRef(channel.name, pollId),
+      totals: totals && pollNewsIn(channel.name, read, totals),
+    });
     // Failing here would send it again.
-    return untilStored(async () => ids.read(({ part }) => part(at.address, sent, "message")));
-  }
-
-  async #edit(to: Destination, id: string | undefined, content: RichText, options: SendOptions): Promise<boolean> {
-    if (id === undefined || !this.channel.can.edit) return false;
-    try {
-      await this.channel.can.edit(to, id, content, options);
-      return true;
-    } catch (error) {
-      if (error instanceof DeliveryError && error.failure.kind === "refused") return false;
-      throw error;
-    }
+    return untilStored(async () => ids.read(numbered));
   }
 
   /** Returns the id by which to edit the answer. */
@@ -161,14 +164,38 @@ export class Port implements ChannelProfile {
     await within(LOOKUP_DEADLINE, this.channel.can.buttons?.answer(pressId, toast));
   }
 
-  /** Someone from another channel is no admin here, whatever their id there. Undefined if the platform does not say. */
+  /** Undefined if the platform does not say. */
+  #lookUp<Answer>(asking: Promise<Answer> | undefined): Promise<Answer | undefined> {
+    return within(LOOKUP_DEADLINE, asking).catch(
+      (err: unknown) => void this.log.warn({ err }, "could not look up a member"),
+    );
+  }
+
+  /** Someone from another channel is no admin here, whatever their id there. */
   async isAdmin(address: number, userId: number): Promise<boolean | undefined> {
     const [chat, user] = [await this.ids.idOf(address), await this.ids.idOf(userId)];
-    if (chat === undefined || user === undefined) return false;
-    return within(LOOKUP_DEADLINE, this.channel.isAdmin(chat, user)).catch((err: unknown) => {
-      this.log.warn({ err }, "could not look up an admin");
-      return undefined;
-    });
+    return chat !== undefined && user !== undefined && this.#lookUp(this.channel.isAdmin(chat, user));
+  }
+
+  async rightsOf(address: number, userId: number): Promise<MemberRights | undefined> {
+    const [chat, user] = [await this.ids.idOf(address), await this.ids.idOf(userId)];
+    if (chat === undefined || user === undefined) return undefined;
+    return this.#lookUp(this.channel.can.members?.rightsOf(chat, user));
+  }
+
+  async admins(address: number): Promise<Sender[] | undefined> {
+    const chat = await this.ids.idOf(address);
+    const admins = chat === undefined ? undefined : await this.#lookUp(this.channel.can.members?.admins(chat));
+    return admins && this.ids.read((reader) => admins.map((admin) => senderIn(reader, admin)));
+  }
+
+  idOfPerson(number: number): Promise<string | undefined> {
+    return this.ids.idOf(number);
+  }
+
+  async messageLink(at: ChatAddress, messageId: number): Promise<string | undefined> {
+    const [id, to] = [await this.ids.partOf(at.address, messageId), await this.#destination(at).catch(() => undefined)];
+    return id === undefined || !to ? undefined : this.channel.can.messageLink?.(to, id);
   }
 
   async mayWrite(at: ChatAddress): Promise<boolean | undefined> {

@@ -1,4 +1,5 @@
 import type { Inbound } from "../api/events.ts";
+import type { PollNews } from "../api/group.ts";
 import { SetupError } from "../lib/errors.ts";
 import type { Logger } from "../lib/log.ts";
 import { anyOf, backoff, MINUTE, pause, SECOND } from "../lib/time.ts";
@@ -10,7 +11,7 @@ const VOUCH_FOR = MINUTE / 2;
 
 /** What the gateway hands upwards. */
 export interface GatewayListener {
-  accept(batch: Inbound[]): Promise<void>;
+  accept(batch: Inbound[], votes: PollNews[]): Promise<void>;
   /** This process can now work for the channel: together with the others, if `shared`. */
   serve(channel: string, shared: boolean): Promise<void>;
   /** Another process may now be the one that does. */

@@ -4,6 +4,7 @@ import { Actions } from "./actions.ts";
 import type { AdmissionNeeds } from "./admission.ts";
 import { Admission } from "./admission.ts";
 import { answerGuest } from "./guests.ts";
+import { onJoined } from "./joins.ts";
 import type { MessagesNeeds } from "./messages.ts";
 import { Messages } from "./messages.ts";
 import type { QuestionsNeeds } from "./questions.ts";
@@ -21,7 +22,7 @@ export function createHandler(needs: HandlerNeeds): (job: Job) => Promise<void> 
   const actions = new Actions({ ...needs, admission });
   const messages = new Messages({ ...needs, admission, actions, questions: new Questions({ ...needs, admission }) });
   return async (job) => {
-    const { event, conversation } = job;
+    const { event } = job;
     switch (event.type) {
       case "message":
         return event.edited ? messages.onEdit(job, event.message) : messages.onMessage(job, event.message);
@@ -30,7 +31,7 @@ export function createHandler(needs: HandlerNeeds): (job: Job) => Promise<void> 
       case "added":
         return admission.onAdded(job, event);
       case "joined":
-        return conversation.allowed ? needs.hooks.onJoin(conversation, event.members) : undefined;
+        return onJoined(needs, job, event.members);
       case "guest":
         return answerGuest(needs, job, event);
       case "timer":

@@ -97,10 +97,8 @@ export class Questions {
     const { sender, replyTo } = admitted.act;
     const own = partsOf(admitted.act).flatMap(attachmentsOf);
     const recent = own.length ? [] : await recentFiles(store, conversation, admitted.entries[0]);
-    const quoted =
-      replyTo?.id && replyTo.attachments.length
-        ? await store.history.byMessageId(conversation.chatId, replyTo.id)
-        : undefined;
+    const repliedTo = replyTo?.id ? await store.history.byMessageId(conversation.chatId, replyTo.id) : undefined;
+    const quoted = replyTo?.attachments.length ? repliedTo : undefined;
     const nearby = recent
       .flatMap(({ attachments = [] }) => attachments)
       .filter((file) => isPicture(file) || file.kind === "document");
@@ -117,7 +115,7 @@ export class Questions {
     const { attachments: earlier } = withWords({ text: "", attachments: nearby }, described);
     // Later prompts give a username once, so this one's frames match theirs and stay cached.
     const frames = entries.map((entry) =>
-      frameMessage({ ...entry, sender: { ...entry.sender, username: undefined } }, conversation.timezone),
+      frameMessage({ ...entry, sender: { ...entry.sender, username: undefined } }, conversation.timezone, entry.id),
     );
     return {
       kind: "asked",
@@ -132,6 +130,7 @@ export class Questions {
       recentAttachments: earlier,
       remarks: [
         ...(sender.username ? [`Asker: @${sender.username}`] : []),
+        ...(repliedTo ? [`The quoted message has id=${repliedTo.id}.`] : []),
         ...(earlier.some((file) => isPicture(file) && !file.words)
           ? ["The pictures are from earlier messages, and may not matter."]
           : []),

@@ -1,5 +1,6 @@
 import type { BotIdentity, Capability } from "../api/channel.ts";
 import type { Attachment, ChatKind } from "../api/events.ts";
+import type { ChatAction, Members, Polls } from "../api/group.ts";
 import type { Erasure, History } from "../api/history.ts";
 import type { Chat, ChatModel, Reply } from "../api/scope.ts";
 import type { Service } from "../api/service.ts";
@@ -7,9 +8,11 @@ import type { GroupSetting } from "../api/setting.ts";
 import type { Storage, TextIndex } from "../api/storage.ts";
 import type { Timers } from "../api/timers.ts";
 import type { Conversation } from "../chats/conversation.ts";
+import type { Groups } from "../chats/group.ts";
 import type { Models } from "../chats/models.ts";
 import type { PaidServices } from "../chats/paid-services.ts";
 import type { Replies } from "../chats/replies.ts";
+import { isBlocked } from "../chats/rights.ts";
 import { pluginSecretName, saveSecret } from "../chats/secrets.ts";
 import { settingIn } from "../chats/settings.ts";
 import type { Gateway } from "../gateway/gateway.ts";
@@ -23,6 +26,7 @@ export interface ChatHandleNeeds {
   gateway: Gateway;
   masterKey: MasterKey;
   replies: Replies;
+  groups: Groups;
   models: Models;
   paidServices: PaidServices;
   erase(conversation: Conversation, erasure: Erasure): Promise<unknown>;
@@ -54,8 +58,15 @@ export class ChatHandle implements Chat {
   readonly #conversation: Conversation;
   readonly #owner: string;
   readonly #options: HandleOptions;
+  readonly #speakerId: number | undefined;
 
-  constructor(needs: ChatHandleNeeds, conversation: Conversation, owner: string, options: HandleOptions) {
+  constructor(
+    needs: ChatHandleNeeds,
+    conversation: Conversation,
+    owner: string,
+    options: HandleOptions,
+    speakerId?: number,
+  ) {
     ({ id: this.id, address: this.address, kind: this.kind, title: this.title } = conversation.record);
     ({ threadId: this.threadId, locale: this.locale, timezone: this.timezone } = conversation);
     ({ sponsored: this.sponsored, allowed: this.allowed, oneToOne: this.oneToOne } = conversation);
@@ -63,6 +74,7 @@ export class ChatHandle implements Chat {
     this.#conversation = conversation;
     this.#owner = owner;
     this.#options = options;
+    this.#speakerId = speakerId;
   }
 
   get bot(): BotIdentity {
@@ -82,7 +94,19 @@ export class ChatHandle implements Chat {
   }
 
   get model(): ChatModel {
-    return this.#needs.models.handle(this.#conversation, this.#options.background);
+    const { background } = this.#options;
+    return this.#needs.models.handle(this.#conversation, {
+      background,
+      userId: background ? undefined : this.#speakerId,
+    });
+  }
+
+  get members(): Members {
+    return this.#needs.groups.members(this.#conversation);
+  }
+
+  get polls(): Polls {
+    return this.#needs.groups.polls(this.#conversation, { turnId: this.#options.turnId });
   }
 
   can(capability: Capability): boolean {
@@ -134,8 +158,11 @@ export class ChatHandle implements Chat {
     await this.#needs.erase(this.#conversation, erasure);
   }
 
-  send(reply: Reply): Promise<void> {
-    return this.#needs.replies.send(this.#conversation, reply, { turnId: this.#options.turnId });
+  send(reply: Reply, options?: { replyTo?: number }): Promise<void> {
+    return this.#needs.replies.send(this.#conversation, reply, {
+      turnId: this.#options.turnId,
+      replyTo: options?.replyTo,
+    });
   }
 
   sendFile(name: string, bytes: Uint8Array): Promise<void> {
@@ -144,6 +171,14 @@ export class ChatHandle implements Chat {
 
   react(messageId: number, emoji: string): Promise<void> {
     return this.#needs.replies.react(this.#conversation, messageId, emoji);
+  }
+
+  act(action: ChatAction): Promise<boolean> {
+    return this.#needs.groups.act(this.#conversation, action, { turnId: this.#options.turnId });
+  }
+
+  isBlocked(memberId: number): boolean {
+    return isBlocked(this.#conversation, memberId);
   }
 
   async download(attachment: Attachment, signal: AbortSignal): Promise<Uint8Array> {

@@ -15,9 +15,16 @@ export class Handles {
   }
 
   speaker(conversation: Conversation, sender: Sender): Speaker {
-    const { id, name, kind } = sender;
+    const { id, name, kind, username } = sender;
     const isAdmin = async (): Promise<boolean> => (await this.needs.rights.isAdmin(conversation, sender)) ?? false;
-    return { id, name, kind, isOperator: isOperator(sender, conversation.config), isAdmin };
+    return {
+      id,
+      name,
+      kind,
+      ...(username && { username }),
+      isOperator: isOperator(sender, conversation.config),
+      isAdmin,
+    };
   }
 
   scope(
@@ -30,7 +37,7 @@ export class Handles {
     const { store, paidServices } = this.needs;
     const user = { userId: sender.id, background: options.background, signal };
     return {
-      chat: this.chat(conversation, owner, options),
+      chat: new ChatHandle(this.needs, conversation, owner, options, sender.id),
       speaker: this.speaker(conversation, sender),
       signal,
       use: (service, work) => paidServices.use(conversation, user, service, work),

@@ -6,7 +6,8 @@ import type { ChannelProfile } from "../gateway/port.ts";
 import { oneLine, storable } from "../lib/text/clip.ts";
 import type { Locale } from "../lib/text/locale.ts";
 import { defineTexts } from "../lib/text/locale.ts";
-import { renderMarkdown } from "../lib/text/markdown.ts";
+import { renderMarkdown, type Targets } from "../lib/text/markdown.ts";
+import { withFewPings } from "../lib/text/pings.ts";
 import type { RichText } from "../lib/text/rich-text.ts";
 import { plainText, splitRichText } from "../lib/text/rich-text.ts";
 import type { Delivery } from "../store/outbox.ts";
@@ -23,6 +24,8 @@ const words = defineTexts({
 export interface Answer {
   text: string;
   markdown?: boolean;
+  /** Its entry in the history, which learns the id of its first message. */
+  entryId?: number;
 }
 
 /** Those whom a reply is for. */
@@ -38,6 +41,8 @@ export interface Placement {
   /** What every message replies to that replies to nothing else, so that it stays in its thread. */
   anchor?: number;
   isAnswer?: boolean;
+  targets?: Targets;
+  entryId?: number;
 }
 
 function keyboardButton(button: Button): KeyboardButton {
@@ -53,13 +58,13 @@ export function parseButtonData(data: string): { action: string; argument: strin
   return { action, argument: rest.join(":") };
 }
 
-export function render({ text, markdown }: Answer, audience: Pick<Audience, "redact">): RichText {
+export function render({ text, markdown }: Answer, audience: Pick<Audience, "redact">, targets?: Targets): RichText {
   const safe = audience.redact(storable(text));
   if (!markdown) return plainText(safe);
-  const rendered = renderMarkdown(safe);
+  const rendered = renderMarkdown(safe, targets);
   // Rendering drops escapes, which can join a secret up again.
   const again = audience.redact(rendered.text);
-  return again === rendered.text ? rendered : plainText(again);
+  return withFewPings(again === rendered.text ? rendered : plainText(again));
 }
 
 export function splitFor({ limits }: ChannelProfile, content: RichText, reserved = 0): RichText[] {
@@ -94,22 +99,23 @@ function asStartAndFile(
   if (bytes.length > audience.profile.limits.fileBytes) return undefined;
   const note = `\n${words[audience.locale].inFile}`;
   const [start = plainText("")] = splitFor(audience.profile, content, note.length + 1);
+  const { replyTo, replaces, entryId, anchor } = placement;
   return [
-    { type: "text", content: followedBy(start, note), replyTo: placement.replyTo, replaces: placement.replaces },
-    { type: "file", name: "answer.md", bytes, replyTo: placement.anchor },
+    { type: "text", content: followedBy(start, note), replyTo, replaces, entryId },
+    { type: "file", name: "answer.md", bytes, replyTo: anchor },
   ];
 }
 
 /** The first message replies or replaces, and the last one has the buttons. */
 export function deliveriesOf(reply: Reply, audience: Audience, placement: Placement = {}): Delivery[] {
   const { profile } = audience;
-  const { anchor, replyTo = anchor, replaces, isAnswer } = placement;
+  const { anchor, replyTo = anchor, replaces, isAnswer, targets, entryId } = placement;
   const { buttons: rows, ...answer }: Exclude<Reply, string> = typeof reply === "string" ? { text: reply } : reply;
   const keyboard = rows
     ?.filter((row) => row.length)
     .map((row) => row.map((button) => keyboardButton({ ...button, label: audience.redact(button.label) })));
   const menu = keyboard?.length && !profile.can("buttons") ? numbered(keyboard, audience) : undefined;
-  const content = render(answer, audience);
+  const content = render(answer, audience, targets);
   const parts = splitFor(profile, menu ? followedBy(content, menu.text) : content);
   const shortened =
     isAnswer && parts.length > MAX_ANSWER_MESSAGES && asStartAndFile(answer, content, audience, placement);
@@ -120,7 +126,7 @@ export function deliveriesOf(reply: Reply, audience: Audience, placement: Placem
   return parts.map((part, index) => ({
     type: "text",
     content: part,
-    ...(index === 0 ? { replyTo, replaces } : { replyTo: anchor }),
+    ...(index === 0 ? { replyTo, replaces, entryId } : { replyTo: anchor }),
     ...(index === parts.length - 1 && { keyboard: menu ? undefined : keyboard, screen }),
   }));
 }

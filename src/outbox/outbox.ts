@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { DeliveryError } from "../api/channel.ts";
 import type { ChatAddress, ConversationKey } from "../api/events.ts";
+import type { Receipt } from "../gateway/port.ts";
 import type { LanesFactory } from "../lib/lanes.ts";
 import { LaneGroups } from "../lib/lanes.ts";
 import type { MasterKey } from "../lib/master-key.ts";
@@ -12,13 +13,11 @@ import type { Delivery, Origin, OutboxRow } from "../store/outbox.ts";
 import { BINDINGS } from "../store/sealed.ts";
 import { Pacing } from "./pacing.ts";
 import type { RecoveryNeeds } from "./recovery.ts";
-import { recover } from "./recovery.ts";
+import { REFUSAL_PATIENCE, recover } from "./recovery.ts";
 import { SendGate } from "./send-gate.ts";
 
 type Recipient = ChatAddress & ConversationKey;
 
-/** How long whoever sends a file waits to hear that it is refused. */
-const REFUSAL_PATIENCE = 5 * SECOND;
 const MENU_PATIENCE = 2 * SECOND;
 
 export interface OutboxNeeds extends RecoveryNeeds {
@@ -91,14 +90,26 @@ export class Outbox {
 
   /** Why the platform refused a message, if that is the next to go and the refusal comes soon. */
   async refusalOf(to: Recipient, id: number): Promise<string | undefined> {
-    const { outbox } = this.needs.store;
+    await this.#watch(to, (next) => next.id === id);
+    return (await this.needs.store.outbox.outcomeOf(id)).refusal;
+  }
+
+  /** True once a delivery is made, false if it is still in line after a moment. Throws the platform's refusal. */
+  async confirm(to: Recipient, id: number): Promise<boolean> {
+    await this.#watch(to, (next) => next.id <= id);
+    const { isWaiting, refusal } = await this.needs.store.outbox.outcomeOf(id);
+    if (refusal) throw new Error(refusal);
+    return !isWaiting;
+  }
+
+  /** Waits a moment while the next to go is one of some deliveries. */
+  async #watch(to: Recipient, isAmong: (next: OutboxRow) => boolean): Promise<void> {
     const until = this.#gates.has(to.channel) ? performance.now() + REFUSAL_PATIENCE : 0;
     for (let looks = 0; performance.now() < until; looks++) {
-      const next = await outbox.next(to.chatId);
-      if (next?.id !== id || next.attempts) break;
+      const next = await this.needs.store.outbox.next(to.chatId);
+      if (!next || !isAmong(next) || next.attempts) break;
       await pause(backoff(looks, 10, 250), this.#closed.signal);
     }
-    return outbox.refusalOf(id);
   }
 
   /** Resolves when this process has sent what it can to the chat. */
@@ -160,17 +171,20 @@ export class Outbox {
 
   async #deliver(row: OutboxRow): Promise<void> {
     const { store, gateway } = this.needs;
-    let messageId: number | undefined;
+    let receipt: Receipt;
     try {
-      messageId = await gateway
-        .port(row.channel)
-        .deliver(row, this.#opened(row.delivery), `${row.createdAt}-${row.id}`);
+      receipt = await gateway.port(row.channel).deliver(row, this.#opened(row.delivery), `${row.createdAt}-${row.id}`);
     } catch (error) {
       return recover(this.needs, this.#pacing, row, error);
     }
     const screen = row.delivery.type === "text" ? row.delivery.screen : undefined;
-    const record = async ({ outbox, screens, limits }: Store): Promise<void> => {
+    const entryId = "entryId" in row.delivery ? row.delivery.entryId : undefined;
+    const { messageId, pollId, totals } = receipt;
+    const record = async ({ outbox, screens, limits, history, polls }: Store): Promise<void> => {
       await outbox.finish(row.id, messageId);
+      if (entryId && messageId) await history.setMessageId(row.chatId, entryId, messageId);
+      if (entryId && pollId) await polls.setPosted(entryId, pollId);
+      if (totals) await polls.record([totals]);
       await this.#pacing.noteSent(row, limits);
       if (screen && messageId)
         await screens.add(row, messageId, { id: screen.id ?? messageId, buttons: screen.buttons });

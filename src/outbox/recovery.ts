@@ -15,6 +15,9 @@ const GIVE_UP = { afterMs: 2 * DAY, afterAttempts: 100 };
 /** Later messages pass a file that has been failing for this long. */
 const FILE_PATIENCE = 10 * SECOND;
 
+/** How long whoever sends a file, a poll or an action waits to hear that it is refused. */
+export const REFUSAL_PATIENCE: number = 5 * SECOND;
+
 /** A delivery that will never arrive, or with "delayed", a file that has been put aside. */
 export interface Setback {
   row: OutboxRow;
@@ -58,13 +61,15 @@ export async function recover(needs: RecoveryNeeds, pacing: Pacing, row: OutboxR
   const failure = err instanceof DeliveryError ? err.failure : ({ kind: "transient" } as const);
   const movedTo = failure.kind === "moved" ? await gateway.port(channel).numberOfGroup(failure.to) : row.address;
   const hopeless = Date.now() - row.createdAt > GIVE_UP.afterMs && row.attempts >= GIVE_UP.afterAttempts;
+  // An action's refusal may be about its target, and says nothing of the bot's place in the chat.
+  const isAction = delivery.type === "action";
   const fields = { chat: chatId, err };
   if (failure.kind === "wait") {
     log.warn({ chat: chatId, seconds: failure.ms / SECOND }, "the platform asked this chat to wait");
     await pacing.pause(row, failure.ms);
   } else if (movedTo !== row.address) {
     await store.chats.move(chatId, movedTo);
-  } else if (failure.kind === "gone" && row.kind !== "guest") {
+  } else if (failure.kind === "gone" && row.kind !== "guest" && !isAction) {
     log.warn(fields, "the bot cannot write to this chat; dropped its unsent messages");
     await store.chats.setGone(chatId, true);
     await store.outbox.dropWaiting(chatId);
@@ -72,8 +77,8 @@ export async function recover(needs: RecoveryNeeds, pacing: Pacing, row: OutboxR
     log.warn(fields, "a send failed; trying again");
     await tryLater(needs, pacing, row, err);
   } else {
-    log["messageId" in delivery ? "debug" : "error"](fields, "a message was refused for good");
-    const outcome = failure.kind === "muted" && row.kind === "group" ? "muted" : "refused";
+    log["messageId" in delivery ? "debug" : isAction ? "warn" : "error"](fields, "a message was refused for good");
+    const outcome = failure.kind === "muted" && row.kind === "group" && !isAction ? "muted" : "refused";
     await store.transaction(async (inside) => {
       await inside.outbox.refuse(row.id, causeOf(err));
       await onSetback(inside, { row, outcome, cause: causeOf(err) });

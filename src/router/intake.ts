@@ -1,5 +1,6 @@
 import type { ChatActivity, Inbound, PresenceChange } from "../api/events.ts";
 import { fromEarlierAddress } from "../api/events.ts";
+import type { PollNews } from "../api/group.ts";
 import type { Conversation, Conversations } from "../chats/conversation.ts";
 import type { OpenQuestions } from "../chats/open-questions.ts";
 import type { Replies } from "../chats/replies.ts";
@@ -42,8 +43,9 @@ export class Intake {
   constructor(private readonly needs: IntakeNeeds) {}
 
   /** Commits a batch of events, then wakes the lanes that have new work. */
-  async accept(batch: Inbound[]): Promise<void> {
+  async accept(batch: Inbound[], votes: PollNews[] = []): Promise<void> {
     const { store, inbox, outbox, hooks } = this.needs;
+    if (votes.length) await store.durably(({ polls }) => polls.record(votes));
     if (!batch.length) return;
     await outbox.menusRecorded(batch.map(({ chat }) => chat.address));
     for (const { conversation, triage } of await store.durably((inside) => this.#store(inside, batch))) {

@@ -48,6 +48,7 @@ export function entryOf(conversation: Conversation, message: Message, reason: st
       sender: replyTo.sender,
       text: conversation.redact([...quotedFiles, quoted].join(" ").trim()),
     },
+    replyTo: replyTo?.id,
     forwardedFrom: message.forwardedFrom,
     albumId: message.albumId,
   };

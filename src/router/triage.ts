@@ -74,7 +74,7 @@ export function triage(conversation: Conversation, event: ChatActivity, catalog:
     case "guest":
       return welcomesGuest(conversation, event) ? fromMember(event.message.sender, false) : { to: "nowhere" };
     case "joined":
-      return catalog.parts("onJoin").length ? TALK : { to: "nowhere" };
+      return conversation.allowed ? TALK : { to: "nowhere" };
     case "added":
       return { to: "plain", orderKey: null };
   }

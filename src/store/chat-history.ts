@@ -10,6 +10,9 @@ export function historyOf(
   const { chatId } = conversation;
   return {
     list: (query) => store.list(chatId, query),
+    span: (span) => store.span(chatId, span),
+    byMessageId: (messageId) => store.byMessageId(chatId, messageId),
+    replyLinks: (ids) => store.replyLinks(chatId, ids),
     get: (ids) => store.get(chatId, ids),
     async around(entry, limit) {
       const near = { threadId: entry.threadId, imported: entry.imported ?? false, limit };

@@ -8,6 +8,8 @@ import { atomically, type Db, type Tables } from "./tables.ts";
 export interface ChatSettings {
   /** Members who asked to be ignored. */
   muted?: number[];
+  /** Members whom the admins told the bot to ignore. */
+  blocked?: { id: number; name: string }[];
   /** What admins chose, by a setting's key. */
   values?: Record<string, unknown>;
   tools?: Record<string, { off?: boolean; admins?: boolean }>;
@@ -183,6 +185,12 @@ export class ChatStore {
           .where("message_id", ">", 0)
           .execute();
       }
+      await db
+        .updateTable("messages")
+        .set({ reply_to: null })
+        .where("chat_id", "=", id)
+        .where("reply_to", ">", 0)
+        .execute();
       // Updates from the new address may have outrun the news. A chat that has lived there longer keeps its own data.
       const stub = await db
         .deleteFrom("chats")
@@ -190,6 +198,8 @@ export class ChatStore {
         .where("created_at", ">", Date.now() - HOUR)
         .executeTakeFirst();
       if (!stub.numDeletedRows) return;
+      // Those few are noted again when they next write.
+      await db.deleteFrom("members").where("chat_id", "=", address).execute();
       for (const table of ["messages", "inbox", "outbox"] as const) {
         await db.updateTable(table).set({ chat_id: id }).where("chat_id", "=", address).execute();
       }

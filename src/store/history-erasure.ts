@@ -1,8 +1,11 @@
 // On SQLite a query holds the whole process, so a chat's history is walked in steps between which other work runs.
+import { sql } from "kysely";
 import type { Erasure, HistoryEntry } from "../api/history.ts";
 import { isHashed } from "../api/ids.ts";
 import { breathe } from "../lib/time.ts";
 import type { ChatRecord } from "./chats.ts";
+import { MemberStore } from "./members.ts";
+import { PollStore } from "./polls.ts";
 import type { Db } from "./tables.ts";
 import { atomically } from "./tables.ts";
 
@@ -42,7 +45,8 @@ async function eraseMentions(db: Db, chatId: number, step: Step, memberId: numbe
 
 async function eraseStep(db: Db, chat: ChatRecord, step: Step, { memberId, before }: Erasure): Promise<void> {
   let doomed = entriesIn(db, chat.id, step);
-  if (before !== undefined) doomed = doomed.where("date", "<", before);
+  // "+ 0" keeps SQLite to the step's ids, and off the index of dates.
+  if (before !== undefined) doomed = doomed.where(sql<boolean>`date + 0 < ${Math.ceil(before)}`);
   if (memberId !== undefined)
     doomed = doomed.where((where) => where("sender_id", "=", memberId).or("asked_by", "=", memberId));
   const refs = db.deleteFrom("refs").where("address", "in", [chat.id, chat.address]);
@@ -54,12 +58,6 @@ async function eraseStep(db: Db, chat: ChatRecord, step: Step, { memberId, befor
 /** Erases entries up to an id. A member goes with the answers that they got. Safe to repeat. */
 export async function eraseHistory(db: Db, chat: ChatRecord, erasure: Erasure, upTo: number): Promise<void> {
   for await (const step of stepsOf(db, chat.id, upTo)) await atomically(db, (tx) => eraseStep(tx, chat, step, erasure));
-}
-
-export async function hasEntryBefore(db: Db, chatId: number, date: number, upTo: number): Promise<boolean> {
-  for await (const step of stepsOf(db, chatId, upTo)) {
-    if (await entriesIn(db, chatId, step).select("id").where("date", "<", date).limit(1).executeTakeFirst())
-      return true;
-  }
-  return false;
+  await new MemberStore(db).erase(chat.id, erasure);
+  await new PollStore(db).erase(chat.id, erasure.memberId);
 }

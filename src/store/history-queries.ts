@@ -25,6 +25,22 @@ export const upsert = precompiled((db: Db, row: NewRow) =>
     .returning("id"),
 );
 
+/** An import may have brought the message already, and a clash here would fail the record of its send for good. */
+export const setMessageId = precompiled(
+  (db: Db, { chatId, id, messageId }: { chatId: number; id: number; messageId: number }) => {
+    const holder = db
+      .selectFrom("messages")
+      .select("id")
+      .where("chat_id", "=", chatId)
+      .where("message_id", "=", messageId);
+    return db
+      .updateTable("messages")
+      .set({ message_id: messageId })
+      .where("id", "=", id)
+      .where(({ not, exists }) => not(exists(holder)));
+  },
+);
+
 export const bounds = precompiled((db: Db, key: { chat_id: number; thread_id: number }) =>
   db
     .selectFrom("conversations")

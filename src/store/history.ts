@@ -1,13 +1,18 @@
 import { type Insertable, type Selectable, sql } from "kysely";
 import type { ConversationKey } from "../api/events.ts";
-import type { Erasure, HistoryEntry, HistoryQuery, WindowBounds } from "../api/history.ts";
+import type { Erasure, HistoryEntry, HistoryQuery, HistorySpan, WindowBounds } from "../api/history.ts";
+import { breathe } from "../lib/time.ts";
 import type { ChatRecord } from "./chats.ts";
-import { eraseHistory, hasEntryBefore } from "./history-erasure.ts";
-import { bounds, byIds, FILTERS, insert, list, upsert } from "./history-queries.ts";
+import { eraseHistory } from "./history-erasure.ts";
+import { bounds, byIds, FILTERS, insert, list, setMessageId, upsert } from "./history-queries.ts";
+import { MemberStore } from "./members.ts";
 import { batchesOf } from "./precompiled.ts";
 import type { Db, Tables } from "./tables.ts";
 
 export type NewEntry = Omit<HistoryEntry, "id"> & { chatId: number };
+
+const SPAN_PAGE = 300;
+const MAX_REPLY_LINKS = 2000;
 
 function toRow(entry: NewEntry): Insertable<Tables["messages"]> {
   const { chatId, threadId, messageId, role, sender, text, date, reason, askedBy, imported } = entry;
@@ -23,6 +28,7 @@ function toRow(entry: NewEntry): Insertable<Tables["messages"]> {
     sender_kind: sender.kind,
     sender_username: sender.username ?? null,
     album_id: entry.albumId ?? null,
+    reply_to: entry.replyTo ?? null,
     text,
     details: details === "{}" ? null : details,
     reason: reason ?? null,
@@ -45,6 +51,7 @@ function toEntry(row: Selectable<Tables["messages"]>): HistoryEntry {
       ...(row.sender_username && { username: row.sender_username }),
     },
     ...(row.album_id && { albumId: row.album_id }),
+    ...(row.reply_to !== null && { replyTo: row.reply_to }),
     text: row.text,
     date: row.date,
     reason: row.reason ?? undefined,
@@ -61,13 +68,29 @@ export class HistoryStore {
   async add(entries: NewEntry[]): Promise<number> {
     let added = 0;
     for (const batch of batchesOf(entries)) added += (await insert(this.db, batch.map(toRow))).length;
+    await this.#noteSenders(entries);
     return added;
   }
 
   /** Stores a message, or its new wording in the place that it already has. */
   async put(entry: NewEntry): Promise<HistoryEntry> {
     const [stored] = await upsert(this.db, toRow(entry));
+    await this.#noteSenders([entry]);
     return { ...entry, id: stored?.id ?? 0 };
+  }
+
+  #noteSenders(entries: NewEntry[]): Promise<void> {
+    return new MemberStore(this.db).note(entries.filter(({ role }) => role === "user"));
+  }
+
+  /** For what the bot has posted. */
+  async setMessageId(chatId: number, id: number, messageId: number): Promise<void> {
+    await setMessageId(this.db, { chatId, id, messageId });
+  }
+
+  /** Removes what was never posted. */
+  async withdraw(id: number): Promise<void> {
+    await this.db.deleteFrom("messages").where("id", "=", id).execute();
   }
 
   async byMessageId(chatId: number, messageId: number): Promise<HistoryEntry | undefined> {
@@ -98,6 +121,41 @@ export class HistoryStore {
     const values = FILTERS.map(([name]) => (query[name] === undefined ? undefined : Number(query[name])));
     const rows = await list(this.db, { chatId, limit: query.limit, newest: query.newest || undefined, values });
     return (query.newest ? rows.reverse() : rows).map(toEntry);
+  }
+
+  async *span(
+    chatId: number,
+    { from = 0, to = Number.MAX_SAFE_INTEGER, threadId }: HistorySpan,
+  ): AsyncGenerator<HistoryEntry> {
+    // Topics are told apart here, so that a quiet one costs no long scan in one query.
+    for (let last = { date: Math.ceil(from), id: 0 }; ; await breathe()) {
+      const rows = await this.db
+        .selectFrom("messages")
+        .selectAll()
+        .where("chat_id", "=", chatId)
+        .where(sql<boolean>`(date, id) > (${last.date}, ${last.id})`)
+        .where("date", "<", Math.ceil(Math.min(to, Number.MAX_SAFE_INTEGER)))
+        .orderBy("date")
+        .orderBy("id")
+        .limit(SPAN_PAGE)
+        .execute();
+      for (const row of rows) if (threadId === undefined || row.thread_id === threadId) yield toEntry(row);
+      const end = rows[SPAN_PAGE - 1];
+      if (!end) return;
+      last = end;
+    }
+  }
+
+  async replyLinks(chatId: number, ids: number[]): Promise<[number, number][]> {
+    if (!ids.length) return [];
+    // A cross join and "+ 0" make SQLite start from the ids.
+    const linked = (given: string, other: string) => sql`select reply.id as reply, target.id as target
+      from messages as ${sql.raw(given)} cross join messages as ${sql.raw(other)}
+      where ${sql.raw(given)}.id in (${sql.join(ids)}) and ${sql.raw(given)}.chat_id + 0 = ${chatId}
+        and ${sql.raw(other)}.chat_id = ${chatId} and reply.reply_to = target.message_id`;
+    const { rows } = await sql<{ reply: number; target: number }>`${linked("reply", "target")}
+      union ${linked("target", "reply")} limit ${MAX_REPLY_LINKS}`.execute(this.db);
+    return rows.map(({ reply, target }) => [reply, target]);
   }
 
   async get(chatId: number, ids: number[]): Promise<HistoryEntry[]> {
@@ -137,7 +195,8 @@ export class HistoryStore {
   }
 
   async hasEntryBefore(chatId: number, date: number): Promise<boolean> {
-    return hasEntryBefore(this.db, chatId, date, await this.newestId(chatId));
+    const older = this.db.selectFrom("messages").where("chat_id", "=", chatId).where("date", "<", Math.ceil(date));
+    return (await older.select("id").limit(1).executeTakeFirst()) !== undefined;
   }
 
   async moveWindow(conversation: ConversationKey, after: number): Promise<void> {

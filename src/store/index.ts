@@ -11,10 +11,12 @@ import { IdentityStore } from "./identities.ts";
 import { InboxStore } from "./inbox.ts";
 import { LimitStore } from "./limits.ts";
 import { Locks } from "./locks.ts";
+import { MemberStore } from "./members.ts";
 import { MetaStore } from "./meta.ts";
 import { migrate } from "./migrate.ts";
 import { CORE_MIGRATIONS } from "./migrations.ts";
 import { OutboxStore } from "./outbox.ts";
+import { PollStore } from "./polls.ts";
 import { Presence } from "./presence.ts";
 import { ScreenStore } from "./screens.ts";
 import { ChatIndex } from "./search.ts";
@@ -81,6 +83,14 @@ export class Store {
 
   get history(): HistoryStore {
     return new HistoryStore(this.db);
+  }
+
+  get members(): MemberStore {
+    return new MemberStore(this.db);
+  }
+
+  get polls(): PollStore {
+    return new PollStore(this.db);
   }
 
   get erasures(): ErasureStore {
@@ -174,6 +184,7 @@ export class Store {
     await this.outbox.prune(now - TRACES_KEPT);
     await this.traces.prune(now - TRACES_KEPT);
     await this.screens.prune(now - TRACES_KEPT);
+    await this.polls.prune(now - DAY);
     await this.identities.prune(now);
     await this.limits.prune();
     await this.audit.prune(now - ACCOUNTS_KEPT);

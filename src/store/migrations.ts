@@ -201,4 +201,55 @@ const channelsAndHolds: Migration = async ({ db, numberedTable }) => {
   await sql`update chats set channel = 'terminal' where id = -1`.execute(db);
 };
 
-export const CORE_MIGRATIONS: readonly Migration[] = [runtime, channelsAndHolds];
+const groupWork: Migration = async ({ db }) => {
+  const { schema } = db;
+  const statements = [
+    schema.alterTable("messages").addColumn("reply_to", "bigint"),
+    schema
+      .createIndex("messages_by_reply")
+      .on("messages")
+      .columns(["chat_id", "reply_to"])
+      .where("reply_to", "is not", null),
+    schema.createIndex("messages_by_date").on("messages").columns(["chat_id", "date", "id"]),
+    schema.alterTable("usage").addColumn("cost", "double precision", zero),
+    schema.alterTable("usage").addColumn("priced", "bigint", zero),
+
+    schema
+      .createTable("members")
+      .addColumn("chat_id", "bigint", required)
+      .addColumn("user_id", "bigint", required)
+      .addColumn("kind", "text", required)
+      .addColumn("name", "text", required)
+      .addColumn("username", "text", required)
+      .addColumn("search", "text", required)
+      .addColumn("seen_at", "bigint", required)
+      .addPrimaryKeyConstraint("members_key", ["chat_id", "user_id", "name", "username"]),
+
+    schema
+      .createTable("polls")
+      .addColumn("entry_id", "bigint", primary)
+      .addColumn("chat_id", "bigint", required)
+      .addColumn("ref", "text")
+      .addColumn("body", "text", required),
+    schema.createIndex("polls_by_chat").on("polls").column("chat_id"),
+
+    schema
+      .createTable("votes")
+      .addColumn("ref", "text", required)
+      .addColumn("voter_id", "bigint", required)
+      .addColumn("voter_name", "text", required)
+      .addColumn("body", "text", required)
+      .addColumn("closed", "integer", required)
+      .addColumn("at", "bigint", required)
+      .addPrimaryKeyConstraint("votes_key", ["ref", "voter_id"]),
+  ];
+  for (const statement of statements) await statement.execute();
+  // SQL folds less than we do, so these rows have their `search` made anew when their member next writes.
+  await sql`insert into members (chat_id, user_id, kind, name, username, search, seen_at)
+    select chat_id, sender_id, max(sender_kind), name, username, lower(name || ' @' || username), max(date)
+    from (select chat_id, sender_id, sender_kind, substr(sender_name, 1, 256) as name,
+      coalesce(sender_username, '') as username, date from messages where role = 'user') as said
+    group by chat_id, sender_id, name, username`.execute(db);
+};
+
+export const CORE_MIGRATIONS: readonly Migration[] = [runtime, channelsAndHolds, groupWork];

@@ -2,6 +2,7 @@ import type { Insertable } from "kysely";
 import { sql } from "kysely";
 import type { KeyboardButton } from "../api/channel.ts";
 import type { ChatAddress, ConversationKey } from "../api/events.ts";
+import type { ChatAction, PollDraft } from "../api/group.ts";
 import type { RichText } from "../lib/text/rich-text.ts";
 import { precompiled } from "./precompiled.ts";
 import type { Db, Tables } from "./tables.ts";
@@ -14,13 +15,20 @@ export type Delivery =
       replyTo?: number;
       /** A message to edit. If that cannot be done, the text is sent as a new one. */
       replaces?: number;
+      /** The entry of the history that it shows. */
+      entryId?: number;
       /** To be stored once the message has its id. */
       screen?: { id?: number; buttons: string[] };
     }
   | { type: "file"; name: string; bytes: Uint8Array; replyTo?: number }
+  | { type: "poll"; draft: PollDraft; entryId: number; replyTo?: number }
+  /** One that somebody asked for, and hears the outcome of. The next two may fail in silence. */
+  | { type: "action"; action: QueuedAction }
   | { type: "delete"; messageId: number }
   | { type: "reaction"; messageId: number; emoji: string }
   | GuestAnswer;
+
+export type QueuedAction = ChatAction | { type: "closePoll"; messageId: number };
 
 /** The answer to a guest query, or an edit of an earlier one. */
 export type GuestAnswer = { type: "guest"; queryId: string; inlineId?: string; content: RichText };
@@ -41,6 +49,12 @@ export interface OutboxRow extends ChatAddress {
   /** Not 0 for a file that has been put aside until that time. */
   retryAt: number;
   createdAt: number;
+}
+
+/** After a move to a supergroup, the ids in a delivery would name other messages. */
+function afterMove(delivery: Delivery): Delivery {
+  if (delivery.type === "action") return { ...delivery, action: Object.assign(delivery.action, { messageId: 0 }) };
+  return Object.assign(delivery, { replyTo: undefined, replaces: undefined, messageId: 0 });
 }
 
 function unsent(db: Db) {
@@ -98,7 +112,7 @@ export class OutboxStore {
         payload: JSON.stringify({ ...delivery, bytes: undefined }),
         bytes: "bytes" in delivery ? Buffer.from(delivery.bytes) : null,
         turn_id: turnId ?? null,
-        continues: isAnswer && index > 0 ? 1 : 0,
+        continues: isAnswer && index > 0 && delivery.type !== "delete" ? 1 : 0,
         created_at: Date.now(),
       });
       last = row?.id ?? last;
@@ -111,10 +125,8 @@ export class OutboxStore {
     const [found] = await next(this.db, { chatId, now: Date.now() });
     if (!found?.payload) return undefined;
     const { payload, bytes, madeFor, ...row } = found;
-    // After a move to a supergroup, the ids in it would name other messages.
-    const stale = madeFor !== null &&
-      madeFor !== row.address && { replyTo: undefined, replaces: undefined, messageId: 0 };
-    return { ...row, delivery: { ...JSON.parse(payload), ...(bytes && { bytes }), ...stale } };
+    const delivery: Delivery = { ...JSON.parse(payload), ...(bytes && { bytes }) };
+    return { ...row, delivery: madeFor === null || madeFor === row.address ? delivery : afterMove(delivery) };
   }
 
   async depth(): Promise<number> {
@@ -156,11 +168,14 @@ export class OutboxStore {
     await this.db.updateTable("outbox").set({ payload: null, bytes: null, refusal }).where("id", "=", id).execute();
   }
 
-  async refusalOf(id: number): Promise<string | undefined> {
-    return (
-      (await this.db.selectFrom("outbox").select("refusal").where("id", "=", id).executeTakeFirst())?.refusal ??
-      undefined
-    );
+  async outcomeOf(id: number): Promise<{ isWaiting: boolean; refusal?: string }> {
+    const row = await this.db
+      .selectFrom("outbox")
+      .select(["payload", "refusal"])
+      .where("id", "=", id)
+      .executeTakeFirst();
+    if (!row) return { isWaiting: false, refusal: "the bot can no longer write to this chat" };
+    return { isWaiting: row.payload !== null, refusal: row.refusal ?? undefined };
   }
 
   async dropWaiting(chatId: number): Promise<void> {

@@ -77,6 +77,8 @@ export interface Tables {
     sender_kind: Sender["kind"];
     sender_username: string | null;
     album_id: string | null;
+    /** A `message_id`. */
+    reply_to: number | null;
     text: string;
     details: Json | null;
     reason: string | null;
@@ -85,6 +87,19 @@ export interface Tables {
     imported: Flag;
     date: number;
   };
+  members: {
+    chat_id: number;
+    user_id: number;
+    kind: Sender["kind"];
+    name: string;
+    username: string;
+    /** The name and the username, folded. */
+    search: string;
+    seen_at: number;
+  };
+  /** `ref` is the channel's name and its id for the poll, once that is posted. */
+  polls: { entry_id: number; chat_id: number; ref: string | null; body: Json };
+  votes: { ref: string; voter_id: number; voter_name: string; body: Json; closed: Flag; at: number };
   conversations: { chat_id: number; thread_id: number; window_after: number; reset_after: number };
   traces: { turn_id: number; chat_id: number; message_id: number | null; body: Json; created_at: number };
   storage: { chat_id: number; owner: string; key: string; value: Json };
@@ -113,6 +128,9 @@ export interface Tables {
     cached: number;
     /** The sum of the holds on it. */
     held: number;
+    /** Money, for the part of the amount that is `priced`. */
+    cost: Generated<number>;
+    priced: Generated<number>;
   };
   holds: { id: Generated<number>; process: string; expires_at: number; body: Json };
   audit: { id: Generated<number>; chat_id: number; user_id: number; user_name: string; what: Json; created_at: number };

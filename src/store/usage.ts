@@ -1,4 +1,4 @@
-import { sql } from "kysely";
+import { type Insertable, sql } from "kysely";
 import { precompiled } from "./precompiled.ts";
 import type { Db, Tables } from "./tables.ts";
 
@@ -35,7 +35,7 @@ export interface Balance {
   held: Totals;
 }
 
-const add = precompiled((db: Db, rows: Tables["usage"][]) =>
+const add = precompiled((db: Db, rows: Insertable<Tables["usage"]>[]) =>
   db
     .insertInto("usage")
     .values(rows)
@@ -49,13 +49,14 @@ const add = precompiled((db: Db, rows: Tables["usage"][]) =>
     .returning(["chat_id", "user_id", "amount", "held"]),
 );
 
-const sums = precompiled((db: Db, { chat_id, user_id, ...rest }: Omit<Tables["usage"], "amount" | "cached" | "held">) =>
-  db
-    .selectFrom("usage")
-    .select(["chat_id", "user_id", "amount", "held"])
-    .where("chat_id", "in", [ALL, chat_id])
-    .where("user_id", "in", [ALL, user_id])
-    .where((where) => where.and(rest)),
+const sums = precompiled(
+  (db: Db, { chat_id, user_id, ...rest }: Pick<Tables["usage"], "day" | "chat_id" | "user_id" | "item" | "own_key">) =>
+    db
+      .selectFrom("usage")
+      .select(["chat_id", "user_id", "amount", "held"])
+      .where("chat_id", "in", [ALL, chat_id])
+      .where("user_id", "in", [ALL, user_id])
+      .where((where) => where.and(rest)),
 );
 
 /** Daily sums. Each use is added to four rows, so that checking a budget reads no more than that. */

@@ -52,6 +52,7 @@ export function quietDisplay(
     text() {},
     status() {},
     async close() {},
-    conclude: async (answer, store) => answer && replies.send(to, answer, { replyTo, turnId, store, isAnswer: true }),
+    conclude: async (answer, store) =>
+      answer && replies.send(to, answer, { replyTo, turnId, store, isAnswer: true, entryId: answer.entryId }),
   };
 }

@@ -85,6 +85,7 @@ export class Preview implements Display {
         turnId,
         store,
         isAnswer: true,
+        entryId: answer.entryId,
       });
     else if (messageId) await this.needs.replies.delete(conversation, messageId, store);
   }
@@ -122,7 +123,8 @@ export class Preview implements Display {
     if (this.#asDraft) await this.#port.draft(this.conversation, turnId, content);
     else {
       const replaces = placeholder.messageId;
-      placeholder.messageId = await this.#port.deliver(this.conversation, { type: "text", content, replyTo, replaces });
+      const receipt = await this.#port.deliver(this.conversation, { type: "text", content, replyTo, replaces });
+      placeholder.messageId = receipt.messageId;
       if (placeholder.messageId !== replaces) await save();
     }
     this.#shown = content.text;

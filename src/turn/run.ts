@@ -151,6 +151,7 @@ export class TurnRun {
       system: systemPrompt({
         bot: conversation.profile.bot,
         inGroup: conversation.kind !== "private",
+        title: question.kind === "guest" ? undefined : record.title,
         locale,
         persona: coreSetting(record, config, "persona"),
         instructions:
@@ -257,28 +258,18 @@ export class TurnRun {
     const { chatId, threadId, profile } = conversation;
     const { rounds } = this.progress;
     const { kind, messageId, sender: asker } = this.question;
+    let entryId: number | undefined;
     if (kind !== "guest" && (kept || rounds.length)) {
       const sender = { id: profile.bot.id, name: profile.bot.name, kind: "bot" } as const;
       const steps = rounds.length ? rounds.map((round) => withShortResults(round)) : undefined;
-      await store.history.add([
-        {
-          chatId,
-          threadId,
-          role: "assistant",
-          sender,
-          date: Date.now(),
-          text: "",
-          ...kept,
-          rounds: steps,
-          askedBy: asker.id || undefined,
-        },
-      ]);
+      const said = { sender, date: Date.now(), text: "", ...kept, rounds: steps, askedBy: asker.id || undefined };
+      entryId = (await store.history.put({ chatId, threadId, role: "assistant", ...said })).id;
     }
     if (this.#refusedWindow) await leaveWindow(store, conversation, this.#refusedWindow);
     if (kind !== "guest") await store.traces.add({ id: turnId, chatId, messageId }, trace);
     // Guests share one chat here, but each is somewhere else.
     const isNews =
       !notice || !shown || kind === "guest" || (await store.limits.once(notice.key, notice.until - Date.now()));
-    await this.#display.conclude(isNews ? shown : undefined, store);
+    await this.#display.conclude(isNews && shown ? { ...shown, entryId } : undefined, store);
   }
 }

@@ -28,6 +28,8 @@ export class Refusal extends Error {
   }
 }
 
+const ADMIN_RIGHTS = ["can_delete_messages", "can_pin_messages", "can_restrict_members"];
+
 const badRequest = (reason: string) => new Refusal(400, `Bad Request: ${reason}`);
 
 function checkedBody({ text = "", entities = [], reply_markup = undefined, message_thread_id = undefined }) {
@@ -55,6 +57,14 @@ export class FakeTelegram {
   admins = new Set([OPERATOR.id, ADMIN.id]);
   /** What getChatMember says of a user, where that is not the usual. */
   members = new Map();
+  /** The bot's rights as an admin of every group, such as "can_pin_messages". With none it is a plain member. */
+  botRights = new Set<string>();
+  /** What is pinned: `{ chat, id }`. */
+  pins = [];
+  /** What was done to members, in order: `{ method, chat, user, permissions, until }`. */
+  restrictions = [];
+  /** Members' messages that the bot has deleted: `{ chat, id }`. */
+  deletions = [];
   /** Every group's default permissions. */
   permissions = { can_send_messages: true };
   me = { ...BOT, can_read_all_group_messages: true, supports_guest_queries: true };
@@ -129,6 +139,25 @@ export class FakeTelegram {
     const id = `press-${++this.#lastId}`;
     this.push({ callback_query: { id, from, chat_instance: "1", data, message: this.asUpdate(message) } });
     return id;
+  }
+
+  /** Votes in one of the bot's polls, or with no options takes the vote back. */
+  vote({ poll, votes }, from, option_ids: number[]) {
+    votes.set(from.id, option_ids);
+    const choices = [...votes.values()];
+    for (const [index, option] of poll.options.entries())
+      option.voter_count = choices.filter((choice) => choice.includes(index)).length;
+    poll.total_voter_count = choices.filter((choice) => choice.length).length;
+    this.push({ poll: structuredClone(poll) });
+    if (!poll.is_anonymous) this.push({ poll_answer: { poll_id: poll.id, user: from, option_ids } });
+  }
+
+  /** The update by which a bot that is an admin hears of a join. */
+  join(chat, member) {
+    const as = (status: string) => ({ status, user: member });
+    this.push({
+      chat_member: { chat, from: member, date: 1, old_chat_member: as("left"), new_chat_member: as("member") },
+    });
   }
 
   changeMembership(chat, from, before: string, after: string) {
@@ -235,15 +264,89 @@ export class FakeTelegram {
     return this.asUpdate(Object.assign(message, body));
   }
 
+  #member(id: number) {
+    const rights = id === BOT.id && this.botRights.size ? [...this.botRights] : this.admins.has(id) && ADMIN_RIGHTS;
+    const asAdmin = rights && {
+      status: "administrator",
+      ...Object.fromEntries(["can_manage_chat", ...rights].map((right) => [right, true])),
+    };
+    const known = [BOT, OPERATOR, ADMIN, MEMBER].find((one) => one.id === id);
+    return { user: known ?? user(id), ...(this.members.get(id) ?? (asAdmin || { status: "member" })) };
+  }
+
+  #need(right: string, chat: number, refusal: string) {
+    if (chat < 0 && !this.#member(BOT.id)[right]) throw badRequest(refusal);
+  }
+
+  #own({ chat_id, message_id }) {
+    return this.sent.find(({ id, chat, deleted }) => id === message_id && chat === chat_id && !deleted);
+  }
+
+  #exists({ chat_id, message_id }) {
+    const isIt = ({ chat, id }) => chat === chat_id && id === message_id;
+    const written = this.updates.some(
+      (update) => update?.message && isIt({ chat: update.message.chat.id, id: update.message.message_id }),
+    );
+    return Boolean(this.#own({ chat_id, message_id })) || (written && !this.deletions.some(isIt));
+  }
+
+  #restrict(method: string, { chat_id: chat, user_id, sender_chat_id, permissions, until_date }) {
+    if (chat > 0 || (chat > -1e12 && method !== "banChatMember"))
+      throw badRequest("method is available only for supergroups");
+    if (user_id === BOT.id) throw badRequest("can't restrict self");
+    this.#need("can_restrict_members", chat, "not enough rights to restrict/unrestrict chat member");
+    if (/administrator|creator/.test(this.#member(user_id).status))
+      throw badRequest("user is an administrator of the chat");
+    const seconds = until_date - Date.now() / 1000;
+    const until = seconds >= 30 && seconds <= 366 * 86_400 ? until_date : 0;
+    return Boolean(this.restrictions.push({ method, chat, user: user_id ?? sender_chat_id, permissions, until }));
+  }
+
+  #sendPoll(params) {
+    const { question, options, is_anonymous = true } = params;
+    if (!question || [...question].length > 300) throw badRequest("poll question length must not exceed 300");
+    if (!options.length || options.length > 12) throw badRequest("poll can't have more than 12 options");
+    if (options.some(({ text }) => !text || [...text].length > 100))
+      throw badRequest("poll options length must not exceed 100");
+    const counted = options.map(({ text }) => ({ text, voter_count: 0 }));
+    const poll = {
+      id: `poll-${this.#lastId}`,
+      question,
+      options: counted,
+      total_voter_count: 0,
+      is_closed: false,
+      is_anonymous,
+    };
+    return { ...this.#post("poll", params, { text: question, buttons: [], poll, votes: new Map() }), poll };
+  }
+
   #answer(method: string, params) {
-    const member = (id: number) => ({
-      user: user(id),
-      ...(this.members.get(id) ??
-        (this.admins.has(id)
-          ? { status: "administrator", can_manage_chat: true, can_delete_messages: true }
-          : { status: "member" })),
-    });
+    const member = (id: number) => this.#member(id);
     switch (method) {
+      case "sendPoll":
+        return this.#sendPoll(params);
+      case "stopPoll": {
+        const poll = this.#own(params)?.poll;
+        if (!poll) throw badRequest("message with poll to stop not found");
+        if (poll.is_closed) throw badRequest("poll has already been closed");
+        poll.is_closed = true;
+        this.push({ poll: structuredClone(poll) });
+        return poll;
+      }
+      case "pinChatMessage":
+      case "unpinChatMessage": {
+        const { chat_id: chat, message_id: id } = params;
+        if (!this.#exists(params)) throw badRequest("message to pin not found");
+        this.#need("can_pin_messages", chat, "not enough rights to manage pinned messages in the chat");
+        this.pins = this.pins.filter((pin) => pin.chat !== chat || pin.id !== id);
+        return method === "unpinChatMessage" || Boolean(this.pins.push({ chat, id }));
+      }
+      case "restrictChatMember":
+      case "banChatMember":
+      case "unbanChatMember":
+      case "banChatSenderChat":
+      case "unbanChatSenderChat":
+        return this.#restrict(method, params);
       case "getChat":
         return { id: params.chat_id, permissions: this.permissions };
       case "getMe":
@@ -270,8 +373,10 @@ export class FakeTelegram {
         if (!params.draft_id) throw badRequest("RANDOM_ID_INVALID");
         return Boolean(checkedBody(params));
       case "deleteMessage":
-        for (const message of this.sent) message.deleted ||= message.id === params.message_id;
-        return true;
+        if (!this.#exists(params)) throw badRequest("message to delete not found");
+        if (this.#own(params)) return Boolean(Object.assign(this.#own(params), { deleted: true }));
+        this.#need("can_delete_messages", params.chat_id, "message can't be deleted");
+        return Boolean(this.deletions.push({ chat: params.chat_id, id: params.message_id }));
       case "getChatMember":
         return member(params.user_id);
       case "getChatAdministrators":

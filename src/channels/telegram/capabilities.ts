@@ -2,7 +2,8 @@ import type { ReactionTypeEmoji } from "grammy/types";
 import type { Capabilities } from "../../api/channel.ts";
 import { LOCALES } from "../../lib/text/locale.ts";
 import type { TelegramClient } from "./client.ts";
-import { addressed, aimedAt, answerGuest, delivering, editText } from "./delivery.ts";
+import { addressed, aimedAt, answerGuest, delivering, editText, entitiesOf } from "./delivery.ts";
+import { groupCapabilities } from "./group.ts";
 import { mayWrite } from "./members.ts";
 import type { Me } from "./mentions.ts";
 
@@ -39,6 +40,7 @@ export function telegramCapabilities(client: TelegramClient, me: () => Me): Omit
     void (await delivering(client, client.call(request)));
   let typingCalls = 0;
   return {
+    ...groupCapabilities(client),
     edit: (to, id, content, options) => delivering(client, editText(client, aimedAt(to, id), content, options)),
     buttons: {
       answer: (callback_query_id, text) =>
@@ -59,7 +61,12 @@ export function telegramCapabilities(client: TelegramClient, me: () => Me): Omit
       );
     },
     draft: (to, draft_id, content) =>
-      call((api, signal) => api.sendMessageDraft({ ...addressed(to), ...content, draft_id, can_stop: true }, signal)),
+      call((api, signal) =>
+        api.sendMessageDraft(
+          { ...addressed(to), text: content.text, entities: entitiesOf(content), draft_id, can_stop: true },
+          signal,
+        ),
+      ),
     mayWrite: ({ chat }) => mayWrite(client, Number(chat), me().id),
     menu: (entries, audience) => publishMenu(client, entries, audience),
     guests: (queryId, content, inlineId) => delivering(client, answerGuest(client, queryId, content, inlineId)),

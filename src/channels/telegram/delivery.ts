@@ -1,4 +1,4 @@
-import type { InlineKeyboardMarkup, ReplyParameters } from "grammy/types";
+import type { InlineKeyboardMarkup, MessageEntity, ReplyParameters } from "grammy/types";
 import { GrammyError, InputFile } from "grammy/web";
 import type { DeliveryFailure, Destination, OutgoingFile, SendOptions } from "../../api/channel.ts";
 import { DeliveryError } from "../../api/channel.ts";
@@ -27,7 +27,7 @@ export function aimedAt({ chat }: Destination, messageId: string): { chat_id: nu
   return { chat_id: Number(chat), message_id: Number(messageId) };
 }
 
-function replying(messageId: string | undefined): ReplyParameters | undefined {
+export function replying(messageId: string | undefined): ReplyParameters | undefined {
   return messageId ? { message_id: Number(messageId), allow_sending_without_reply: true } : undefined;
 }
 
@@ -40,8 +40,23 @@ function markup(keyboard: SendOptions["keyboard"]): InlineKeyboardMarkup | undef
   return inline_keyboard && { inline_keyboard };
 }
 
-function bodyOf({ text, entities }: RichText, { keyboard }: SendOptions) {
-  return { text, entities: entities.length ? entities : undefined, reply_markup: markup(keyboard), ...NO_PREVIEW };
+export function entitiesOf({ text, entities }: RichText): MessageEntity[] {
+  return entities.map((entity) => {
+    if (entity.type !== "mention") return entity;
+    const { offset, length } = entity;
+    const user = { id: Number(entity.user), is_bot: false, first_name: text.slice(offset, offset + length) };
+    return { type: "text_mention", offset, length, user };
+  });
+}
+
+function bodyOf(content: RichText, { keyboard }: SendOptions) {
+  const { text, entities } = content;
+  return {
+    text,
+    entities: entities.length ? entitiesOf(content) : undefined,
+    reply_markup: markup(keyboard),
+    ...NO_PREVIEW,
+  };
 }
 
 function isFixable(error: unknown): boolean {
@@ -117,7 +132,7 @@ export async function answerGuest(
   inlineId?: string,
 ): Promise<string> {
   const { text, entities } = content;
-  const style = { entities, ...NO_PREVIEW };
+  const style = { entities: entitiesOf(content), ...NO_PREVIEW };
   try {
     if (inlineId) {
       await client.call((api, signal) => api.editMessageText({ inline_message_id: inlineId, text, ...style }, signal));

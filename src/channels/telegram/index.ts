@@ -10,6 +10,7 @@ import type {
   SendOptions,
 } from "../../api/channel.ts";
 import type { Attachment } from "../../api/events.ts";
+import type { PollNews } from "../../api/group.ts";
 import { SetupError } from "../../lib/errors.ts";
 import type { Logger } from "../../lib/log.ts";
 import type { RichText } from "../../lib/text/rich-text.ts";
@@ -105,7 +106,7 @@ export class TelegramChannel implements Channel {
     return this.#webhook?.isReceiving ?? this.#lastPollSucceeded;
   }
 
-  #read(update: unknown): ChannelEvent | [] {
+  #read(update: unknown): ChannelEvent | PollNews<string> | [] {
     try {
       return readUpdate(update, this.#me) ?? [];
     } catch (err) {

@@ -121,6 +121,13 @@ const membership = z.object({
   until_date: z.number().optional(),
 });
 
+const totals = z.object({
+  id: z.string(),
+  options: z.array(z.object({ voter_count: z.number() })),
+  total_voter_count: z.number(),
+  is_closed: z.boolean(),
+});
+
 export const updateSchema = z.object({
   update_id: id,
   message: message.optional(),
@@ -130,6 +137,11 @@ export const updateSchema = z.object({
     .object({ id: z.string(), from: user, data: optionalText, message: place.extend({ message_id: id }).optional() })
     .optional(),
   my_chat_member: z.object({ chat, from: user, old_chat_member: membership, new_chat_member: membership }).optional(),
+  chat_member: z.object({ chat, old_chat_member: membership, new_chat_member: membership.extend({ user }) }).optional(),
+  poll: totals.optional(),
+  poll_answer: z
+    .object({ poll_id: z.string(), user: user.optional(), voter_chat: chat.optional(), option_ids: z.array(id) })
+    .optional(),
   stopped_message_generation: place.optional(),
 });
 
@@ -142,6 +154,7 @@ export type WireContent = z.output<typeof content>;
 export type WirePlace = z.output<typeof place>;
 export type WireMessage = z.output<typeof message>;
 export type WireMembership = z.output<typeof membership>;
+export type WireTotals = z.output<typeof totals>;
 export type WireUpdate = z.output<typeof updateSchema>;
 
 /** The list is sticky at Telegram, so every poll names it. */

@@ -1,9 +1,16 @@
 import type { ChannelEvent } from "../../api/channel.ts";
 import type { ChatEvent } from "../../api/events.ts";
 import { GUEST_CHAT_ID } from "../../api/events.ts";
+import type { PollNews } from "../../api/group.ts";
 import type { Me } from "./mentions.ts";
 import { readMessage, senderOfUser } from "./messages.ts";
-import { updateSchema, type WireMembership, type WirePlace, type WireUpdate } from "./update-schema.ts";
+import {
+  updateSchema,
+  type WireMembership,
+  type WirePlace,
+  type WireTotals,
+  type WireUpdate,
+} from "./update-schema.ts";
 
 type Located = { place: WirePlace; event: ChatEvent<string> };
 
@@ -42,6 +49,10 @@ function locate(update: WireUpdate, me: Me): Located | undefined {
     return { place: change, event: { type: "added", by: senderOfUser(change.from), mayBeMove } };
   }
   if (change) return { place: change, event: { type: "muted", until: mutedUntil(change.new_chat_member) } };
+  // Large groups get no message about a join, and only a bot that is an admin gets this.
+  const other = update.chat_member;
+  if (other && isPresent(other.new_chat_member) && !isPresent(other.old_chat_member))
+    return { place: other, event: { type: "joined", members: [senderOfUser(other.new_chat_member.user)] } };
   if (stopped) {
     const sender = { id: String(stopped.chat.id), name: stopped.chat.first_name ?? "", kind: "user" } as const;
     return { place: { ...stopped, is_topic_message: true }, event: { type: "stop", sender } };
@@ -49,9 +60,32 @@ function locate(update: WireUpdate, me: Me): Located | undefined {
   return undefined;
 }
 
+export function totalsOf({ id, options, total_voter_count, is_closed }: WireTotals): PollNews<string> {
+  return {
+    pollId: id,
+    counts: options.map(({ voter_count }) => voter_count),
+    voters: total_voter_count,
+    closed: is_closed,
+  };
+}
+
+function voteOf({
+  poll_id,
+  user,
+  voter_chat: chat,
+  option_ids,
+}: NonNullable<WireUpdate["poll_answer"]>): PollNews<string> | undefined {
+  const voter = chat
+    ? ({ id: String(chat.id), name: chat.title ?? "", kind: "channel" } as const)
+    : user && senderOfUser(user);
+  return voter && { pollId: poll_id, voter, choice: option_ids };
+}
+
 /** Turns an update into an event, or into nothing if it does not concern the bot. Throws on a malformed one. */
-export function readUpdate(raw: unknown, me: Me): ChannelEvent | undefined {
+export function readUpdate(raw: unknown, me: Me): ChannelEvent | PollNews<string> | undefined {
   const update = updateSchema.parse(raw);
+  if (update.poll) return totalsOf(update.poll);
+  if (update.poll_answer) return voteOf(update.poll_answer);
   const key = `${me.id}:${update.update_id}`;
   if (update.guest_message) {
     // That chat's id is left behind here, because nothing may ever be sent to it.

@@ -11,7 +11,7 @@ const TOKENS_PER_CHAR = 4;
 const SPARE_TOKENS = 10_000;
 /** The host is bounded, since the time to encode one grows with the square of its length. */
 const WEB_ADDRESS = /^https?:\/\/([^/?#]{1,1000})(?:[/?#]|$)/i;
-const MENTION = /^tg:\/\/user\?id=\d+$/i;
+const POINTER = /^(tg:\/\/user\?id=\d+|(msg|user):.*)$/i;
 
 /** Telegram refuses a whole message for one link whose host has no dot. */
 export function isWebAddress(url: string): boolean {
@@ -34,5 +34,5 @@ export const parser: MarkdownIt = markdownIt({ html: false, maxNesting: MAX_NEST
 parser.disable("reference");
 // Tables ask the same rules as quotes where they end.
 parser.block.ruler.before("paragraph", "runaway", endsRunaway, { alt: ["blockquote"] });
-// A refused link stays in the text as it was written. Of a mention, the words stand alone.
-parser.validateLink = (url) => isWebAddress(url) || MENTION.test(url);
+// A refused link stays in the text as it was written. Of a pointer that leads nowhere, the words stand alone.
+parser.validateLink = (url) => isWebAddress(url) || POINTER.test(url);

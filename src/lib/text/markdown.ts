@@ -16,6 +16,9 @@ const EMPHASIS: Record<string, EntityStyle> = {
   s: { type: "strikethrough" },
 };
 
+/** What the addresses other than the web's lead to. */
+export type Targets = ReadonlyMap<string, EntityStyle>;
+
 interface Span {
   style: EntityStyle;
   /** Unknown until some text follows. */
@@ -30,6 +33,8 @@ class Writer {
   /** At most one of each type. */
   readonly #spans: Span[] = [];
   #owedNewlines = 0;
+
+  constructor(readonly targets?: Targets) {}
 
   /** Asks for line breaks before the next text, if any follows. */
   separate(newlines: number): void {
@@ -90,7 +95,8 @@ function writeInline(out: Writer, tokens: Token[]): void {
       else out.close();
     } else if (token.type === "link_open") {
       link = { token, start: out.text.length };
-      out.open(linkTo(token.attrGet("href")));
+      const href = String(token.attrGet("href"));
+      out.open(linkTo(href) ?? out.targets?.get(href));
     } else if (token.type === "link_close" && link) {
       if (out.text.length === link.start) out.write(String(link.token.attrGet("href")));
       out.close();
@@ -200,11 +206,11 @@ function writeBlocks(out: Writer, tokens: Token[], lines: string[]): void {
 }
 
 /** Markdown as text and entities. Where rendering would lose words, the source is shown as it is. */
-export function renderMarkdown(markdown: string): RichText {
+export function renderMarkdown(markdown: string, targets?: Targets): RichText {
   if (PLAIN_LINE.test(markdown)) return plainText(markdown);
   const tokens = parser.parse(markdown, {});
   if (tokens.some((token) => token.level >= MAX_NESTING - 1)) return plainText(markdown);
-  const out = new Writer();
+  const out = new Writer(targets);
   writeBlocks(out, tokens, markdown.split(/\r\n?|\n/));
   return out.text.trim() ? { text: out.text, entities: out.entities } : plainText(markdown);
 }

@@ -1,7 +1,9 @@
 export type EntityStyle =
   | { type: "bold" | "italic" | "strikethrough" | "code" | "blockquote" }
   | { type: "pre"; language?: string }
-  | { type: "text_link"; url: string };
+  | { type: "text_link"; url: string }
+  /** It notifies a member, who is named by the platform's own id. */
+  | { type: "mention"; user: string };
 
 /** A style over a range of UTF-16 units. */
 export type Entity = EntityStyle & { offset: number; length: number };

@@ -1,0 +1,6 @@
+import { oneLine } from "./clip.ts";
+
+/** A name, or other words of someone's, as Markdown that shows them as they are, on one line. */
+export function asMarkdownText(text: string): string {
+  return oneLine(text).replace(/[!-/:-@[-`{-~]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+}

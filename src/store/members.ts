@@ -1,0 +1,84 @@
+// Who has been in a chat. There is a row for each name that someone has had there.
+import { sql } from "kysely";
+import type { Sender } from "../api/events.ts";
+import type { Member, MemberQuery } from "../api/group.ts";
+import type { Erasure } from "../api/history.ts";
+import { batchesOf, precompiled } from "./precompiled.ts";
+import type { Db, Tables } from "./tables.ts";
+
+export interface Sighting {
+  chatId: number;
+  sender: Sender;
+  date: number;
+}
+
+/** PostgreSQL's keys are bounded, and no platform's names are as long. */
+const NAME_CHARS = 256;
+
+const note = precompiled((db: Db, rows: Tables["members"][]) =>
+  db
+    .insertInto("members")
+    .values(rows)
+    .onConflict((conflict) =>
+      conflict
+        .columns(["chat_id", "user_id", "name", "username"])
+        .doUpdateSet({ seen_at: sql`excluded.seen_at`, search: sql`excluded.search` })
+        .where(sql<boolean>`excluded.seen_at > members.seen_at`),
+    ),
+);
+
+function folded(text: string): string {
+  return text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
+}
+
+function toRow({ chatId, sender: { id, kind, name, username = "" }, date }: Sighting): Tables["members"] {
+  const short = name.slice(0, NAME_CHARS).toWellFormed();
+  const search = folded(username ? `${short} @${username}` : short);
+  return { chat_id: chatId, user_id: id, kind, name: short, username, search, seen_at: date };
+}
+
+function membersIn(newestFirst: Tables["members"][]): Member[] {
+  const members = new Map<number, Member>();
+  for (const { user_id: id, kind, name, username, seen_at: seenAt } of newestFirst) {
+    const member = members.get(id) ?? { id, kind, name, ...(username && { username }), formerNames: [], seenAt };
+    members.set(id, member);
+    const earlier = [name === member.name ? "" : name, username && username !== member.username ? `@${username}` : ""];
+    member.formerNames.push(...earlier.filter((one) => one && !member.formerNames.includes(one)));
+  }
+  return [...members.values()];
+}
+
+export class MemberStore {
+  constructor(private readonly db: Db) {}
+
+  async note(sightings: Sighting[]): Promise<void> {
+    const latest = new Map<string, Tables["members"]>();
+    for (const row of sightings.map(toRow)) {
+      const key = `${row.chat_id} ${row.user_id} ${row.username} ${row.name}`;
+      if (row.seen_at >= (latest.get(key)?.seen_at ?? -Infinity)) latest.set(key, row);
+    }
+    // In one order, so that two transactions cannot wait for each other.
+    const rows = [...latest.keys()].sort().flatMap((key) => latest.get(key) ?? []);
+    for (const batch of batchesOf(rows)) await note(this.db, batch);
+  }
+
+  async list(chatId: number, { limit, ids, named }: MemberQuery): Promise<Member[]> {
+    if (ids?.length === 0) return [];
+    const own = this.db.selectFrom("members").where("chat_id", "=", chatId);
+    let wanted = own.select("user_id").groupBy("user_id");
+    if (ids) wanted = wanted.where("user_id", "in", ids);
+    if (named) {
+      const pattern = `%${folded(named).replace(/[%_!]/g, "!$&").replaceAll("\0", "")}%`;
+      wanted = wanted.where(sql<boolean>`search like ${pattern} escape '!'`);
+    }
+    const latest = wanted.orderBy(sql`max(seen_at)`, "desc").limit(limit);
+    return membersIn(await own.selectAll().where("user_id", "in", latest).orderBy("seen_at", "desc").execute());
+  }
+
+  async erase(chatId: number, { memberId, before }: Erasure): Promise<void> {
+    let doomed = this.db.deleteFrom("members").where("chat_id", "=", chatId);
+    if (memberId !== undefined) doomed = doomed.where("user_id", "=", memberId);
+    if (before !== undefined) doomed = doomed.where("seen_at", "<", Math.ceil(before));
+    await doomed.execute();
+  }
+}

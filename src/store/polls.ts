@@ -1,0 +1,97 @@
+// A vote names no chat, and may come before its poll's send is recorded. So votes go by the platform's id alone.
+import type { Poll, PollDraft, PollNews, PollTally } from "../api/group.ts";
+import type { Db, Tables } from "./tables.ts";
+
+/** The row of a poll's totals, among those of its voters. */
+const TOTALS = 0;
+
+/** The platform's totals, unless a vote is newer and the poll still open. */
+function tallyOf(rows: Tables["votes"][], options: string[]): PollTally & Pick<Poll, "chosenBy"> {
+  const votes = rows.flatMap(({ voter_id: id, voter_name: name, body }) =>
+    id === TOTALS ? [] : { voter: { id, name }, choice: JSON.parse(body) as number[] },
+  );
+  const chosenBy = options.map((_, option) =>
+    votes.flatMap(({ voter, choice }) => (choice.includes(option) ? voter : [])),
+  );
+  const totals = rows.find(({ voter_id }) => voter_id === TOTALS);
+  if (totals && (totals.closed || rows.every(({ at }) => at <= totals.at)))
+    return { ...JSON.parse(totals.body), chosenBy };
+  const voters = votes.filter(({ choice }) => choice.length).length;
+  return { counts: chosenBy.map(({ length }) => length), voters, closed: false, chosenBy };
+}
+
+export class PollStore {
+  constructor(private readonly db: Db) {}
+
+  async add(chatId: number, entryId: number, draft: PollDraft): Promise<void> {
+    await this.db
+      .insertInto("polls")
+      .values({ entry_id: entryId, chat_id: chatId, body: JSON.stringify(draft) })
+      .execute();
+  }
+
+  async setPosted(entryId: number, ref: string): Promise<void> {
+    await this.db.updateTable("polls").set({ ref }).where("entry_id", "=", entryId).execute();
+  }
+
+  /** Each replaces the last of its kind, so a redelivery changes nothing. Final totals stay. */
+  async record(news: PollNews[]): Promise<void> {
+    const at = Date.now();
+    for (const { pollId: ref, ...fact } of news) {
+      const row =
+        "voter" in fact
+          ? ({
+              voter_id: fact.voter.id,
+              voter_name: fact.voter.name,
+              body: JSON.stringify(fact.choice),
+              closed: 0,
+            } as const)
+          : ({ voter_id: TOTALS, voter_name: "", body: JSON.stringify(fact), closed: fact.closed ? 1 : 0 } as const);
+      await this.db
+        .insertInto("votes")
+        .values({ ref, at, ...row })
+        .onConflict((conflict) =>
+          conflict
+            .columns(["ref", "voter_id"])
+            .doUpdateSet({ at, ...row })
+            .where("votes.closed", "=", 0),
+        )
+        .execute();
+    }
+  }
+
+  async get(chatId: number, id: number): Promise<Poll | undefined> {
+    const poll = await this.db
+      .selectFrom("polls")
+      .innerJoin("messages", "messages.id", "polls.entry_id")
+      .select(["ref", "body", "message_id"])
+      .where("polls.chat_id", "=", chatId)
+      .where("entry_id", "=", id)
+      .executeTakeFirst();
+    if (!poll) return undefined;
+    const draft: PollDraft = JSON.parse(poll.body);
+    const rows = await this.db
+      .selectFrom("votes")
+      .selectAll()
+      .where("ref", "=", poll.ref ?? "")
+      .orderBy("at")
+      .execute();
+    return { id, messageId: poll.message_id ?? undefined, ...draft, ...tallyOf(rows, draft.options) };
+  }
+
+  /** Removes a member's votes, and the polls whose entries have left the history. */
+  async erase(chatId: number, memberId: number | undefined): Promise<void> {
+    const own = this.db.selectFrom("polls").where("polls.chat_id", "=", chatId);
+    const orphans = own.leftJoin("messages", "messages.id", "polls.entry_id").where("messages.id", "is", null);
+    const votes = this.db.deleteFrom("votes");
+    if (memberId) await votes.where("voter_id", "=", memberId).where("ref", "in", own.select("ref")).execute();
+    await votes.where("ref", "in", orphans.select("ref")).execute();
+    await this.db.deleteFrom("polls").where("entry_id", "in", orphans.select("entry_id")).execute();
+  }
+
+  /** Drops the votes that no poll has claimed. */
+  async prune(before: number): Promise<void> {
+    const known = this.db.selectFrom("polls").select("ref").where("ref", "is not", null);
+    await this.db.deleteFrom("votes").where("at", "<", before).where("ref", "not in", known).execute();
+  }
+}
