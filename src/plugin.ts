@@ -28,7 +28,7 @@ export type { Attachment, ChatKind, Message, Quoted, Sender } from "./api/events
 export type * from "./api/group.ts";
 export type * from "./api/scope.ts";
 export { type ConfigOf, type GroupSetting, setting } from "./api/setting.ts";
-export { describeError, SetupError } from "./lib/errors.ts";
+export { describeError, NotFetched, SetupError } from "./lib/errors.ts";
 export type { Logger } from "./lib/log.ts";
 export { defineTexts, inEachLocale, type Label, type Locale } from "./lib/text/locale.ts";
 
@@ -65,6 +65,7 @@ export { Declined, Unavailable } from "./api/unavailable.ts";
 export { readBody, readStart } from "./lib/net/body.ts";
 export type { Fetch } from "./lib/net/fetch.ts";
 export type { AddressGuard } from "./lib/net/guard.ts";
+export type { OnRequest, WantedPackage } from "./lib/on-request/types.ts";
 
 // A platform of your own.
 

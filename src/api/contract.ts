@@ -5,6 +5,7 @@ import type * as z from "zod";
 import type { Logger } from "../lib/log.ts";
 import type { Fetch } from "../lib/net/fetch.ts";
 import type { AddressGuard } from "../lib/net/guard.ts";
+import type { OnRequest } from "../lib/on-request/types.ts";
 import type { Label } from "../lib/text/locale.ts";
 import type { Channel } from "./channel.ts";
 import type { Attachment, Message, Sender } from "./events.ts";
@@ -212,6 +213,8 @@ export interface Host<Shape extends ConfigShape = ConfigShape> {
   proxyFor(url: string): string | undefined;
   /** For addresses that anyone else chose. */
   readonly guard: AddressGuard;
+  /** Heavy packages and model files, which are fetched only for those who use them. */
+  readonly onRequest: OnRequest;
   /** For the tables of the plugin's `migrations`. Inside a transaction, await nothing but that transaction. */
   database<Tables>(): Kysely<Tables>;
   /** A chat, by its id or address, for work that no event started. */

@@ -4,7 +4,7 @@ import { LiveConfig } from "../config/live.ts";
 import type { ConfigSources } from "../config/load.ts";
 import { parseConfig, pluginSpecifiers } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
-import { secretsIn } from "../config/schema.ts";
+import { LATER_KEYS, secretsIn } from "../config/schema.ts";
 import type { Surroundings } from "../host/host.ts";
 import { loadOutsidePlugins } from "../host/outside.ts";
 import type { InstalledPlugin } from "../host/plugins.ts";
@@ -12,6 +12,8 @@ import type { LogOutput } from "../lib/log.ts";
 import { createLogger } from "../lib/log.ts";
 import { operatorFetch, proxyFor, proxySettings } from "../lib/net/fetch.ts";
 import { addressGuard } from "../lib/net/guard.ts";
+import { defaultModelsDir, onRequest, userPath } from "../lib/on-request/index.ts";
+import { showProgress } from "../lib/on-request/progress.ts";
 import { Redactor } from "../lib/redactor.ts";
 import { installPlugins } from "./plugins.ts";
 
@@ -55,12 +57,25 @@ export async function loadSetup(readSources: () => ConfigSources, options: Setup
   const log = createLogger(quiet && LOG_LEVEL === "info" ? "warn" : LOG_LEVEL, redactor, output);
   for (const warning of [...warnings, ...first.warnings]) log.warn(warning);
   const files = sources.layers.flatMap(({ kind, origin }) => (kind === "environment" ? [] : origin));
+  const fetch = operatorFetch(proxy);
+  const taken = LATER_KEYS.filter((key) => installed.some(({ plugin }) => plugin.config?.[key]));
+  for (const key of taken) log.warn(`A plugin declares ${key}, so Skald's own key of that name is left out.`);
+  const own = (key: "MODELS_DIR" | "HF_ENDPOINT"): string | undefined =>
+    taken.includes(key) ? undefined : first.config[key];
   return {
     config,
     installed,
     log,
     redactor,
-    fetch: operatorFetch(proxy),
+    fetch,
+    onRequest: onRequest({
+      folder: userPath(own("MODELS_DIR") ?? defaultModelsDir(sources.env)),
+      hubUrl: own("HF_ENDPOINT") ?? "https://huggingface.co",
+      fetch,
+      env: sources.env,
+      // Even a quiet command must say why it takes minutes.
+      report: showProgress(output, createLogger(LOG_LEVEL, redactor, output)),
+    }),
     guard: addressGuard({ allowlist: () => config.current.PRIVATE_NETWORK_ALLOWLIST, proxy }),
     proxyUrl: proxy?.httpsProxy ?? proxy?.httpProxy,
     proxyFor: (url) => proxy && proxyFor(proxy, new URL(url)),

@@ -96,6 +96,14 @@ const model = {
   CONTEXT_MAX_TOKENS: setting.integer({ min: 100 }).default(8000).describe("How much history a request carries."),
 };
 
+const downloads = {
+  MODELS_DIR: setting
+    .text()
+    .optional()
+    .describe("Where models that run on this machine, and their runtime, are kept. Unset: the user's cache folder."),
+  HF_ENDPOINT: setting.url().optional().describe("A mirror of Hugging Face to download them from."),
+};
+
 const loop = {
   AGENT_MAX_ROUNDS: setting.integer({ min: 1 }).default(10).describe("Tool rounds before the model must answer."),
   TEXT_TOOL_ENABLED: setting.flag().default(true).describe("Offer tools to the model."),
@@ -146,20 +154,29 @@ export const CORE_SECTIONS: Record<string, ConfigShape> = {
   Basics: basics,
   Telegram: telegram,
   Access: access,
-  Model: model,
+  Model: { ...model, ...downloads },
   "Agent loop": loop,
   Limits: limits,
   Operations: operations,
 };
 
-export const coreShape = { ...basics, ...telegram, ...access, ...model, ...loop, ...limits, ...operations };
+export const coreShape = {
+  ...basics,
+  ...telegram,
+  ...access,
+  ...model,
+  ...downloads,
+  ...loop,
+  ...limits,
+  ...operations,
+};
 
 /** The runtime's keys, typed, beside those of the plugins. */
 export type Config = ConfigOf<typeof coreShape>;
 
 /** These are read once, as the process starts. The runtime's other keys are live. */
 const READ_AT_START: ReadonlySet<string> = new Set([
-  ...Object.keys(operations),
+  ...Object.keys({ ...operations, ...downloads }),
   ...(["BOT_TOKEN", "TELEGRAM_API_ROOT", "DATA_DIR", "LOG_LEVEL", "SECRET_KEY", "PLUGINS"] satisfies (keyof Config)[]),
 ]);
 
@@ -172,8 +189,11 @@ export function markedLive(shape: ConfigShape): string[] {
   return Object.keys(shape).filter((key) => shape[key]?.meta?.()?.live === true);
 }
 
+/** The runtime's keys that came after the first release. A plugin that declares one keeps it. */
+export const LATER_KEYS: readonly string[] = Object.keys(downloads);
+
 export function configSchema(pluginShapes: ConfigShape[]): z.ZodObject<ConfigShape> {
-  const taken = pluginShapes.flatMap(Object.keys).find((key) => key in coreShape);
+  const taken = pluginShapes.flatMap(Object.keys).find((key) => key in coreShape && !LATER_KEYS.includes(key));
   if (taken) throw new SetupError(`A plugin declares ${taken}, which is one of Skald's own keys.`);
   return z.object(Object.assign({}, coreShape, ...pluginShapes));
 }

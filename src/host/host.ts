@@ -7,6 +7,7 @@ import type { Config } from "../config/schema.ts";
 import type { Logger } from "../lib/log.ts";
 import type { Fetch } from "../lib/net/fetch.ts";
 import type { AddressGuard } from "../lib/net/guard.ts";
+import type { OnRequest } from "../lib/on-request/types.ts";
 import type { Redactor } from "../lib/redactor.ts";
 import type { Store } from "../store/index.ts";
 import type { Handles } from "./handles.ts";
@@ -22,6 +23,7 @@ export interface Surroundings {
   proxyUrl: string | undefined;
   proxyFor(url: string): string | undefined;
   privatePaths: string[];
+  onRequest: OnRequest;
 }
 
 export interface HostNeeds extends Surroundings {
@@ -60,6 +62,7 @@ export function hostFor(needs: HostNeeds, plugin: Plugin, config: Config): Host 
     ...channelContextFor(needs, plugin, config),
     privatePaths: needs.privatePaths,
     proxyFor: needs.proxyFor,
+    onRequest: needs.onRequest,
     installationId: needs.installationId,
     database: <Tables>() => store.db as Kysely<unknown> as Kysely<Tables>,
     chat: async (id, threadId) => handles.chat(await conversations.at(id, threadId), name, { background: true }),

@@ -1,6 +1,9 @@
 /** A problem that the operator can fix. The command line shows its message and no stack trace. */
 export class SetupError extends Error {}
 
+/** Something that is fetched on request is not here yet. */
+export class NotFetched extends SetupError {}
+
 /** An error's message, followed by those of its causes: "fetch failed" alone helps nobody. */
 export function describeError(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
