@@ -29,6 +29,7 @@ await build({
     skald: "src/cli/main.ts",
     plugin: "src/plugin.ts",
     // Started by their paths, so they keep their names and lie beside the chunks.
+    "local-model": "src/models/local/worker/main.ts",
     "document-parser": "src/lib/text/document-parser.js",
     "document-watchdog": "src/lib/text/document-watchdog.js",
   },

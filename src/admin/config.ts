@@ -7,6 +7,7 @@ import type { Plugins } from "../host/plugins.ts";
 import { SetupError } from "../lib/errors.ts";
 import type { Logger } from "../lib/log.ts";
 import type { Redactor } from "../lib/redactor.ts";
+import { checkLocalModel } from "../models/local/index.ts";
 import type { Actor, Gate } from "./gate.ts";
 import { Refusal } from "./gate.ts";
 
@@ -54,6 +55,7 @@ export class ConfigAdmin {
     let change = changeBetween(config.current, wanted.config, isLive);
     if (!change.changed.length) return change;
     models.prepare(change.config);
+    checkLocalModel(change.config);
     await plugins.switchTo(change, (notTaken) => {
       const { changed } = change;
       change = changeBetween(config.current, wanted.config, (key) => changed.includes(key) && !notTaken.includes(key));

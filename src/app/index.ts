@@ -41,6 +41,20 @@ function controlsOf({ inbox, outbox, admin }: App): RunningBot {
   };
 }
 
+/** A model that cannot be loaded ends the start. False if a shutdown cut it short. */
+async function startLocalModel({ local }: Setup, signal: AbortSignal): Promise<boolean> {
+  const stop = (): void => void local.stop();
+  signal.addEventListener("abort", stop);
+  try {
+    if (!signal.aborted) await local.follow();
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    signal.removeEventListener("abort", stop);
+  }
+  return !signal.aborted;
+}
+
 async function runOn(store: Store, setup: Setup, { channels, signal, onStarted }: RunOptions): Promise<void> {
   const { config, log } = setup;
   const { cluster, locks } = store;
@@ -58,9 +72,11 @@ async function runOn(store: Store, setup: Setup, { channels, signal, onStarted }
     if (config.current.HTTP_PORT) stopServing = await (await import("./http.ts")).serveHttp(app);
     const missing = missingModelKeys(config.current).join(", ");
     if (missing) log.warn(texts.en.noModel(missing));
+    if (!(await startLocalModel(setup, signal))) return;
     await new Lifecycle(app, shared?.lanes).run(signal, () => onStarted?.(controlsOf(app)));
   } finally {
     stopServing?.();
+    await setup.local.stop();
     await shared?.close();
   }
 }

@@ -61,10 +61,12 @@ export class Lifecycle {
   }
 
   #followReloads(): void {
-    const { events, store, admin, erasures, background } = this.app;
+    const { events, store, admin, erasures, background, setup } = this.app;
     const notice = `reloaded ${store.presence.id}`;
     events.on("reloaded", (actor) => {
       for (const channel of this.#served.keys()) this.#publishMenu(channel);
+      // Not in the background, for which a shutdown waits: this may be a long download.
+      setup.local.follow().catch((err: unknown) => setup.log.error({ err }, "the local model did not start"));
       background.run("following a reload", async () => {
         // A command reaches one process of several. A signal is sent to each by the operator.
         if (!actor.atServer) await store.cluster?.notify(notice);

@@ -15,11 +15,13 @@ import { addressGuard } from "../lib/net/guard.ts";
 import { defaultModelsDir, onRequest, userPath } from "../lib/on-request/index.ts";
 import { showProgress } from "../lib/on-request/progress.ts";
 import { Redactor } from "../lib/redactor.ts";
+import { LocalModel } from "../models/local/index.ts";
 import { installPlugins } from "./plugins.ts";
 
 /** What every command starts from. */
 export interface Setup extends Surroundings {
   config: LiveConfig;
+  local: LocalModel;
   /** Those that are switched off too. */
   installed: readonly InstalledPlugin[];
 }
@@ -62,20 +64,22 @@ export async function loadSetup(readSources: () => ConfigSources, options: Setup
   for (const key of taken) log.warn(`A plugin declares ${key}, so Skald's own key of that name is left out.`);
   const own = (key: "MODELS_DIR" | "HF_ENDPOINT"): string | undefined =>
     taken.includes(key) ? undefined : first.config[key];
+  const downloads = onRequest({
+    folder: userPath(own("MODELS_DIR") ?? defaultModelsDir(sources.env)),
+    hubUrl: own("HF_ENDPOINT") ?? "https://huggingface.co",
+    fetch,
+    env: sources.env,
+    // Even a quiet command must say why it takes minutes.
+    report: showProgress(output, createLogger(LOG_LEVEL, redactor, output)),
+  });
   return {
     config,
     installed,
     log,
     redactor,
     fetch,
-    onRequest: onRequest({
-      folder: userPath(own("MODELS_DIR") ?? defaultModelsDir(sources.env)),
-      hubUrl: own("HF_ENDPOINT") ?? "https://huggingface.co",
-      fetch,
-      env: sources.env,
-      // Even a quiet command must say why it takes minutes.
-      report: showProgress(output, createLogger(LOG_LEVEL, redactor, output)),
-    }),
+    onRequest: downloads,
+    local: new LocalModel({ config, log, onRequest: downloads }),
     guard: addressGuard({ allowlist: () => config.current.PRIVATE_NETWORK_ALLOWLIST, proxy }),
     proxyUrl: proxy?.httpsProxy ?? proxy?.httpProxy,
     proxyFor: (url) => proxy && proxyFor(proxy, new URL(url)),

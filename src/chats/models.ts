@@ -12,6 +12,7 @@ import { longestCall } from "../models/adapter.ts";
 import { isFiltered, ModelError } from "../models/errors.ts";
 import { Fallback, fallbackModel } from "../models/fallback.ts";
 import { missingModelKeys, modelAt, operatorModel } from "../models/index.ts";
+import { isLocal, type LocalModel } from "../models/local/index.ts";
 import { withRetries } from "../models/retry.ts";
 import { estimateUsage, promptBound } from "../models/tokens.ts";
 import type { Alerts } from "./alerts.ts";
@@ -39,6 +40,7 @@ export interface ModelsNeeds {
   alerts: Alerts;
   fetch: Fetch;
   guard: AddressGuard;
+  local: LocalModel;
   log: Logger;
   onTokens(usage: Usage): void;
 }
@@ -55,7 +57,7 @@ export class Models {
   /** Throws `SetupError` if the config's model keys do not fit together. */
   prepare(config: Config): ModelSet {
     const set = this.#sets.get(config) ?? {
-      first: operatorModel(config, this.#transport),
+      first: isLocal(config) ? this.needs.local.model(config) : operatorModel(config, this.#transport),
       second: fallbackModel(config, this.#transport),
       fallback: new Fallback(),
       own: new LRUCache<string, Model>({ max: OWN_MODELS_KEPT }),
@@ -82,7 +84,9 @@ export class Models {
     const { first, second, fallback } = this.prepare(config);
     if (!conversation.sponsored) throw new Unavailable(texts[locale].needsOwnKey);
     if (!first) throw new Unavailable(texts[locale].noModel(missingModelKeys(config).join(", ")));
-    if (!second) return withRetries(metered(first));
+    // Budgets are there to stop a bill, and the model on this machine sends none.
+    const usual = isLocal(config) ? this.#free(first) : metered(first);
+    if (!second) return withRetries(usual);
     const onDown = async (cause: ModelError): Promise<void> => {
       this.needs.log.warn({ err: cause }, "the model is down; the fallback takes over");
       await this.needs.alerts.failure(
@@ -91,7 +95,7 @@ export class Models {
         new Error("The fallback model has taken over", { cause }),
       );
     };
-    return withRetries(fallback.join(metered(first), metered(second), onDown));
+    return withRetries(fallback.join(usual, metered(second), onDown));
   }
 
   /** The operator's second model, for what the first one's content filter refuses. A group on its own key has none. */
@@ -99,6 +103,27 @@ export class Models {
     const { config, secrets, sponsored } = conversation;
     const second = sponsored && !secrets.has(MODEL_KEY) ? this.prepare(config).second : undefined;
     return second && withRetries(this.#metered(second, conversation, { ...user, ownKey: false }));
+  }
+
+  /** Whether the model on this machine answers in the chat. */
+  isLocalIn({ config, secrets }: Conversation): boolean {
+    return isLocal(config) && !secrets.has(MODEL_KEY);
+  }
+
+  /** How much talk one request may hold. */
+  historyTokens(conversation: Conversation): number {
+    const room = this.isLocalIn(conversation) ? this.needs.local.limits.historyTokens : Infinity;
+    return Math.min(conversation.config.CONTEXT_MAX_TOKENS, room);
+  }
+
+  #free(model: Model): Model {
+    return {
+      complete: async (request) => {
+        const completion = await model.complete(request);
+        this.needs.onTokens(completion.usage);
+        return completion;
+      },
+    };
   }
 
   /** Holds the budget for every attempt, and counts those that fail or are stopped too. */
@@ -166,7 +191,7 @@ export class Models {
     };
     return {
       isOwn: conversation.secrets.has(MODEL_KEY),
-      windowTokens: conversation.config.CONTEXT_MAX_TOKENS,
+      windowTokens: this.historyTokens(conversation),
       ask,
       complete: async (request) => (await ask(request)).text,
       hasBudget: async () => conversation.sponsored && budgets.hasRoom(conversation, operator, tokensIn(conversation)),

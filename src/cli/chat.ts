@@ -25,9 +25,9 @@ export async function chat(options: GlobalOptions): Promise<void> {
     downloads: join(setup.config.current.DATA_DIR, "terminal"),
     settled: async () => running?.settled(),
   });
-  if (process.stdin.isTTY) console.log("Type a message, or /help. Ctrl+D ends the chat.\n");
   const onStarted = (bot: RunningBot): void => {
     running = bot;
+    if (process.stdin.isTTY) console.log("Type a message, or /help. Ctrl+D ends the chat.\n");
   };
   logStrayRejections(setup.log);
   await runApp(setup, { channels: [terminal], signal: shutdownSignal(), onStarted });

@@ -3,9 +3,11 @@ import type { Finding } from "../api/finding.ts";
 import type { Setup } from "../app/setup.ts";
 import { checkTelegram } from "../channels/telegram/doctor.ts";
 import { SetupError } from "../lib/errors.ts";
-import { checkModel, checkToolCall } from "../models/doctor.ts";
+import { checkAnswers, checkModel } from "../models/doctor.ts";
 import { fallbackModel } from "../models/fallback.ts";
 import { missingModelKeys, operatorModel } from "../models/index.ts";
+import { checkLocal } from "../models/local/doctor.ts";
+import { isLocal } from "../models/local/index.ts";
 import { checkDataAndPlugins } from "./doctor-data.ts";
 import { type GlobalOptions, loadQuietly, sourcesFor } from "./setup.ts";
 
@@ -21,17 +23,18 @@ async function telegramFindings({ config: { current: config }, fetch }: Setup): 
     : [...findings, { name: "operators", status: "warn", detail: "there are none", fix }];
 }
 
-async function modelFindings({ config: { current: config }, fetch }: Setup): Promise<Finding[]> {
+async function serverFindings({ config: { current: config }, fetch }: Setup): Promise<Finding[]> {
   const model = operatorModel(config, fetch);
-  if (!model) {
-    const fix = `Set ${missingModelKeys(config).join(" and ")}, or run \`skald init\`.`;
-    return [{ name: "model", status: "fail", detail: "none is configured", fix }];
-  }
-  const plain = await checkModel(model);
-  const second = fallbackModel(config, fetch);
+  if (model) return checkAnswers(model, config);
+  const fix = `Set ${missingModelKeys(config).join(" and ")}, or LLM_PROVIDER=local, or run \`skald init\`.`;
+  return [{ name: "model", status: "fail", detail: "none is configured", fix }];
+}
+
+async function modelFindings(setup: Setup): Promise<Finding[]> {
+  const config = setup.config.current;
+  const second = fallbackModel(config, setup.fetch);
   return [
-    plain,
-    ...(plain.status === "ok" && config.TEXT_TOOL_ENABLED ? [await checkToolCall(model)] : []),
+    ...(isLocal(config) ? await checkLocal({ ...setup, offline: true }) : await serverFindings(setup)),
     ...(second ? [await checkModel(second, "fallback model", "LLM_FALLBACK")] : []),
   ];
 }

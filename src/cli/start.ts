@@ -2,6 +2,7 @@ import { platformsOf } from "../app/channels.ts";
 import type { RunningBot } from "../app/index.ts";
 import { runApp } from "../app/index.ts";
 import { loadSetup } from "../app/setup.ts";
+import { coreShape } from "../config/schema.ts";
 import type { Logger } from "../lib/log.ts";
 import { chat } from "./chat.ts";
 import type { GlobalOptions } from "./setup.ts";
@@ -21,8 +22,8 @@ function reloadOnHangup(log: Logger): (bot: RunningBot) => void {
 
 export async function start(options: GlobalOptions): Promise<void> {
   const { file, env } = sourcesFor(options);
-  if (!file && !env.BOT_TOKEN && !env.LLM_MODEL && process.stdin.isTTY)
-    await (await import("./init.ts")).offerInit(options);
+  const hasModel = env.LLM_MODEL || coreShape.LLM_PROVIDER.safeParse(env.LLM_PROVIDER).data === "local";
+  if (!file && !env.BOT_TOKEN && !hasModel && process.stdin.isTTY) await (await import("./init.ts")).offerInit(options);
   const setup = await loadSetup(() => sourcesFor(options), { output: process.stdout });
   const channels = platformsOf(setup);
   if (!channels.length) {

@@ -11,6 +11,7 @@ const words = (): z.ZodType<string[]> => setting.list(setting.text()).default([]
 
 export const localeSetting = setting.choice(LOCALES, { zh: "zh-CN", zh_hans: "zh-CN", en_us: "en", en_gb: "en" });
 
+/** The protocols of servers. A group may choose among these, and so never the model on this machine. */
 export const PROVIDERS = ["openai_compatible", "openai_responses", "anthropic"] as const;
 export type Provider = (typeof PROVIDERS)[number];
 
@@ -70,10 +71,16 @@ const access = {
 };
 
 const model = {
-  LLM_PROVIDER: setting.choice(PROVIDERS).default("openai_compatible").describe("The model's protocol."),
+  LLM_PROVIDER: setting
+    .choice([...PROVIDERS, "local"])
+    .default("openai_compatible")
+    .describe("The model's protocol, or `local` for a model on this machine, which needs no other key."),
   LLM_API_BASE: setting.url().optional().describe("The model server's base URL, usually ending in `/v1`."),
   LLM_API_KEY: setting.secret().optional().describe("Its key. Local servers need none."),
-  LLM_MODEL: setting.text().optional().describe("The model's name."),
+  LLM_MODEL: setting
+    .text()
+    .optional()
+    .describe("The model's name. For `local`: a GGUF file, or `hf:owner/repo:quant`."),
   LLM_FALLBACK_MODEL: setting
     .text()
     .optional()
@@ -102,6 +109,10 @@ const downloads = {
     .optional()
     .describe("Where models that run on this machine, and their runtime, are kept. Unset: the user's cache folder."),
   HF_ENDPOINT: setting.url().optional().describe("A mirror of Hugging Face to download them from."),
+  LOCAL_MODEL_THREADS: setting
+    .integer({ min: 1, max: 1024 })
+    .optional()
+    .describe("How many cores `LLM_PROVIDER=local` may use. Unset: all."),
 };
 
 const loop = {

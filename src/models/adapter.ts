@@ -149,7 +149,11 @@ function tidy(raw: RawAnswer, request: ModelRequest, origin: string): Completion
   );
 }
 
-export function modelOver(protocol: Protocol, origin: string, options: ModelOptions): Model {
+export function modelOver(
+  protocol: Protocol,
+  origin: string,
+  options: Pick<ModelOptions, "endpoint" | "timeoutSeconds">,
+): Model {
   const idleMs = options.timeoutSeconds * SECOND;
   return {
     async complete(request) {

@@ -1,5 +1,6 @@
 import type { Finding } from "../api/finding.ts";
 import type { Completion, Model, ModelMessage, ToolSpec } from "../api/model.ts";
+import type { Config } from "../config/schema.ts";
 import { describeError } from "../lib/errors.ts";
 import { MINUTE, withDeadline } from "../lib/time.ts";
 import { ModelError } from "./errors.ts";
@@ -43,7 +44,7 @@ export async function checkModel(model: Model, name = "model", prefix = "LLM"): 
 }
 
 /** A call and its result, there and back. */
-export async function checkToolCall(model: Model): Promise<Finding> {
+async function checkToolCall(model: Model): Promise<Finding> {
   const name = "tool call";
   const fix = "Choose a model that can call tools (llama.cpp needs --jinja), or set TEXT_TOOL_ENABLED to false.";
   const question: ModelMessage = { role: "user", text: "Call get_current_time and tell me the time." };
@@ -57,4 +58,10 @@ export async function checkToolCall(model: Model): Promise<Finding> {
   } catch (error) {
     return { name, status: "fail", detail: describeError(error), fix };
   }
+}
+
+/** A plain answer and then, if tools are offered, a tool call. */
+export async function checkAnswers(model: Model, { TEXT_TOOL_ENABLED }: Config): Promise<Finding[]> {
+  const plain = await checkModel(model);
+  return plain.status === "ok" && TEXT_TOOL_ENABLED ? [plain, await checkToolCall(model)] : [plain];
 }

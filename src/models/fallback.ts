@@ -17,6 +17,8 @@ export function fallbackModel(config: Config, fetch: Fetch): Model | undefined {
   if (baseUrl && model) return modelAt(config.LLM_FALLBACK_PROVIDER, { baseUrl, apiKey, model }, config, fetch);
   if (baseUrl || apiKey)
     throw new SetupError("A second server needs both LLM_FALLBACK_API_BASE and LLM_FALLBACK_MODEL.");
+  if (model && config.LLM_PROVIDER === "local")
+    throw new SetupError("With LLM_PROVIDER=local, LLM_FALLBACK_MODEL needs its server in LLM_FALLBACK_API_BASE.");
   return model ? operatorModel({ ...config, LLM_MODEL: model }, fetch) : undefined;
 }
 

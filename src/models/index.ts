@@ -14,7 +14,7 @@ const ADAPTERS: Record<Provider, (options: ModelOptions) => Model> = {
 
 /** The keys that the operator still has to set before there is a model. */
 export function missingModelKeys(config: Config): string[] {
-  return (["LLM_API_BASE", "LLM_MODEL"] as const).filter((key) => !config[key]);
+  return config.LLM_PROVIDER === "local" ? [] : (["LLM_API_BASE", "LLM_MODEL"] as const).filter((key) => !config[key]);
 }
 
 /** A model without retries. */
@@ -29,8 +29,9 @@ export function modelAt(provider: Provider, endpoint: Endpoint, config: Config, 
   });
 }
 
-/** Undefined if the operator has set none. */
+/** The model at the operator's server. Undefined if there is none. */
 export function operatorModel(config: Config, fetch: Fetch): Model | undefined {
   const { LLM_PROVIDER, LLM_API_BASE: baseUrl, LLM_API_KEY: apiKey, LLM_MODEL: model } = config;
+  if (LLM_PROVIDER === "local") return undefined;
   return baseUrl && model ? modelAt(LLM_PROVIDER, { baseUrl, apiKey, model }, config, fetch) : undefined;
 }

@@ -136,11 +136,15 @@ export class TurnRun {
     const display = this.#display;
     display.begin();
     const toolbox = this.#plugins.toolbox();
+    const maxTokens = models.historyTokens(conversation);
     // The window comes first, since recall leaves out what is in it.
     const window =
       question.kind === "guest"
         ? NO_WINDOW
-        : await loadWindow(store, conversation, question.entries ?? [], toolbox.specs.length > 0);
+        : await loadWindow(store, conversation, question.entries ?? [], {
+            withTools: toolbox.specs.length > 0,
+            maxTokens,
+          });
     const attachments = [...question.attachments, ...(question.recentAttachments ?? [])];
     const [instructions, context, { pictures, notes }] = await Promise.all([
       this.#plugins.gather("instructions"),
@@ -177,7 +181,7 @@ export class TurnRun {
       },
       toolbox,
       maxRounds: config.AGENT_MAX_ROUNDS,
-      roundTokens: 2 * config.CONTEXT_MAX_TOKENS,
+      roundTokens: 2 * maxTokens,
       rounds: progress.rounds,
       signal,
       onText: (text) => config.STREAM_ENABLED && this.#preview(text),

@@ -50,22 +50,21 @@ export async function loadWindow(
   store: Store,
   conversation: Conversation,
   question: HistoryEntry[],
-  withTools: boolean,
+  { withTools, maxTokens }: { withTools: boolean; maxTokens: number },
 ): Promise<Window> {
-  const { config } = conversation;
   const { windowAfter } = await store.history.bounds(conversation);
   const recent = await store.history.latest(
     conversation,
-    Math.ceil(config.CONTEXT_MAX_TOKENS / SMALLEST_ENTRY_TOKENS) + 2,
+    Math.ceil(maxTokens / SMALLEST_ENTRY_TOKENS) + 2,
     windowAfter,
   );
   const entries = withoutDeclined(recent).filter((entry) => !question.some(({ id }) => id === entry.id));
   const messages = withUsernamesOnce(entries).map((entry) => messagesOf(entry, conversation.timezone, withTools));
   const sizes = messages.map((entry) => totalTokens(entry.map(withoutState)));
-  const cut = entriesToCut(sizes, config.CONTEXT_MAX_TOKENS);
+  const cut = entriesToCut(sizes, maxTokens);
   const lastCut = entries[cut - 1];
   if (lastCut) await store.history.moveWindow(conversation, lastCut.id);
-  return { messages: withReasoningUpTo(messages.slice(cut), config.CONTEXT_MAX_TOKENS), end: entries.at(-1)?.id ?? 0 };
+  return { messages: withReasoningUpTo(messages.slice(cut), maxTokens), end: entries.at(-1)?.id ?? 0 };
 }
 
 export interface RefusedWindow {
