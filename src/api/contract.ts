@@ -70,6 +70,11 @@ export interface Command extends Guarded {
   urgent?: boolean;
   /** Keeps its order only while the others are quick, so that nobody waits behind it for a slow answer. */
   passesSlowTurns?: boolean;
+  /**
+   * May run for up to two hours. It steps aside like a slow answer, for other commands too, and /stop ends it. Its
+   * uses in one conversation keep their order.
+   */
+  long?: boolean;
   /** Runs again, with the same `message.id`, when its message is corrected by an edit. */
   onEdit?: boolean;
   /** What it returns is sent as the reply. If it throws it is tried again, three times in all. */

@@ -51,7 +51,7 @@ export class Actions {
     const speaker = handles.speaker(conversation, message.sender);
     const reply =
       (await this.#objection(conversation, speaker, item.access)) ??
-      (await hooks.act("command", { conversation, owner, speaker, signal }, (scope) =>
+      (await hooks.act(item.long ? "longCommand" : "command", { conversation, owner, speaker, signal }, (scope) =>
         item.run({ ...scope, args: conversation.redact(args), message }),
       ));
     if (reply) await job.reply(reply);

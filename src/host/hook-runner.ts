@@ -32,6 +32,7 @@ export const HOOK_RULES = {
   onTimer: { deadline: 2 * HOUR, onFailure: "raise" },
   backgroundTimer: { deadline: 10 * MINUTE, onFailure: "raise" },
   command: { deadline: 10 * MINUTE, onFailure: "raise" },
+  longCommand: { deadline: 2 * HOUR, onFailure: "raise" },
   button: { deadline: 2 * MINUTE, onFailure: "raise" },
   keyCheck: { deadline: MINUTE, onFailure: "raise" },
   doctor: { deadline: 2 * MINUTE, onFailure: "raise" },

@@ -162,7 +162,7 @@ export class Hooks {
 
   /** Runs a command, or a button's action, for someone whose rights have been checked. */
   act<Result>(
-    kind: "command" | "button",
+    kind: "command" | "longCommand" | "button",
     {
       conversation,
       owner,

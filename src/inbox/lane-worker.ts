@@ -9,15 +9,19 @@ const PACE = {
 
 /** What the order keys of timers start with. */
 export const TIMER_KEY = "timer ";
+/** The same for long commands. */
+export const LONG_KEY = "long ";
+
+const mayTakeHours = (key: string | null): boolean => [TIMER_KEY, LONG_KEY].some((start) => key?.startsWith(start));
 
 /**
  * The event that may start beside slow jobs with these order keys. Events with one key keep their order, and one
- * with no key keeps its order with all but timers, which may run for hours.
+ * with no key keeps its order with all but timers and long commands, which may run for hours.
  */
 export function nextBeside(heads: LaneHead[], running: (string | null)[]): LaneHead | undefined {
   if (running.includes(null)) return undefined;
   const next = heads.find(({ order_key }) => !running.includes(order_key));
-  return next?.order_key === null && !running.every((key) => key?.startsWith(TIMER_KEY)) ? undefined : next;
+  return next?.order_key === null && !running.every(mayTakeHours) ? undefined : next;
 }
 
 interface Running {

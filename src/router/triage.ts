@@ -3,6 +3,7 @@
 import type { ChatActivity, Message, Sender } from "../api/events.ts";
 import type { Conversation } from "../chats/conversation.ts";
 import type { Catalog } from "../host/registry.ts";
+import { LONG_KEY } from "../inbox/lane-worker.ts";
 import type { Interruption } from "../store/inbox.ts";
 import { mayBeAnswer, routeIn, welcomesGuest } from "./talk.ts";
 
@@ -42,8 +43,9 @@ function triageCommand(
   // In a group only an admin may cancel, which takes a question to the platform. Keys are never typed there.
   const acts = how === "cancelled" ? conversation.oneToOne : conversation.allowed;
   const interrupts = how && acts ? { how, senderId } : undefined;
-  const { urgent, passesSlowTurns } = commands.get(name)?.item ?? {};
+  const { urgent, passesSlowTurns, long } = commands.get(name)?.item ?? {};
   if (urgent) return { to: "urgent", orderKey: `command ${name} ${senderId}`, interrupts };
+  if (long) return { to: "plain", orderKey: LONG_KEY + name, askerId: senderId };
   return { to: "plain", orderKey: passesSlowTurns ? TALK_KEY : null, interrupts };
 }
 
