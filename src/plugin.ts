@@ -52,6 +52,7 @@ export * from "./lib/text/documents.ts";
 export { asMarkdownText } from "./lib/text/markdown-escape.ts";
 export { endingOf } from "./lib/text/model-endings.ts";
 export { readModelText } from "./lib/text/model-markup.ts";
+export * from "./lib/text/numerals.ts";
 export { pageOf } from "./lib/text/pages.ts";
 
 // Outside services, paid or not.

@@ -1,6 +1,7 @@
 // The pieces of a Chinese time. Traditional characters have been made simplified by now.
+
+import { chineseNumber, CHINESE_NUMBER as NUMBER } from "skald-bot/plugin";
 import { clockOf } from "./figures.ts";
-import { chineseNumber, CHINESE_NUMBER as NUMBER } from "./numerals.ts";
 import {
   DAILY,
   LAST,

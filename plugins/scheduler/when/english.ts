@@ -1,7 +1,6 @@
 // The pieces of an English time.
-import { DAY } from "skald-bot/plugin";
+import { DAY, englishNumber, ENGLISH_NUMBER as NUMBER, ENGLISH_ORDINAL as ORDINAL } from "skald-bot/plugin";
 import { AT, clockOf, HALF, ON } from "./figures.ts";
-import { englishNumber, ENGLISH_NUMBER as NUMBER, ENGLISH_ORDINAL as ORDINAL } from "./numerals.ts";
 import {
   DAILY,
   LAST,

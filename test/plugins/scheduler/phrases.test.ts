@@ -3,8 +3,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { nextDue } from "../../../plugins/scheduler/repeat.ts";
 import { readWhen } from "../../../plugins/scheduler/when/index.ts";
-import { chineseNumber } from "../../../plugins/scheduler/when/numerals.ts";
 import { localTime, momentOf } from "../../../src/lib/local-time.ts";
+import { chineseNumber } from "../../../src/lib/text/numerals.ts";
 
 const ZONE = "Asia/Shanghai";
 const NOW = "2027-05-10T14:00";
