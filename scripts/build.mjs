@@ -1,6 +1,7 @@
 // Bundles the executable and the plugin API into dist/.
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { brotliCompressSync, constants } from "node:zlib";
 import { build } from "esbuild";
 
 // Every start loads these, and bundling them halves its time. Native and lazily loaded packages stay outside.
@@ -51,5 +52,14 @@ chmodSync("dist/skald.js", 0o755);
 
 // Adobe's character maps, with their licence. They are all that the PDF parser needs of a package of 41 MB.
 cpSync("node_modules/pdfjs-cmaps/cmaps", "dist/cmaps", { recursive: true });
+
+// The reader of office files, with its licence. Compressed, it takes a third of the room.
+const anydoc = "node_modules/@firecrawl/anydoc-wasm";
+const params = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 24 };
+cpSync(`${anydoc}/LICENSE`, "dist/anydoc/LICENSE");
+writeFileSync(
+  "dist/anydoc/anydoc.wasm.br",
+  brotliCompressSync(readFileSync(`${anydoc}/anydoc_wasm_bg.wasm`), { params }),
+);
 
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], { stdio: "inherit" });

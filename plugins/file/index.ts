@@ -36,7 +36,7 @@ async function chooseFile(turn: Turn, name: string | undefined): Promise<Attachm
   const [attached] = turn.attachments;
   if (!name && attached && !turn.attachments.some(({ kind }) => kind === "document")) {
     throw new Error(
-      `the attachment is a ${attached.kind} message. Only text, code, CSV, HTML and PDF files can be read.`,
+      `the attachment is a ${attached.kind} message. Only text, code, CSV, HTML, PDF, office and EPUB files can be read.`,
     );
   }
   const files = await filesAtHand(turn);
@@ -63,7 +63,7 @@ async function textOf(file: Attachment, encoding: string | undefined, { chat, si
 
 const readFile = defineTool({
   name: "read_file",
-  description: "Read an attached, replied-to or recent text, code, CSV or PDF file.",
+  description: "Read an attached, replied-to or recent text, PDF, Office or EPUB file.",
   parameters: z.object({
     name: z.string().optional(),
     page: z.int().min(1).optional(),

@@ -6,6 +6,6 @@ export interface ReadDocument {
 
 /** What other plugins get from `host.plugin("web")`. */
 export interface WebApi {
-  /** A page or PDF as text, through the address guard. Throws with a cause that can be shown. */
+  /** A page or a document as text, through the address guard. Throws with a cause that can be shown. */
   read(url: string, signal: AbortSignal, encoding?: string): Promise<ReadDocument>;
 }

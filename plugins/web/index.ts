@@ -57,7 +57,7 @@ function setup(host: Host<typeof config>): PluginParts<typeof config> {
 
   const fetchUrl = defineTool({
     name: "fetch_url",
-    description: "Read a web page or PDF.",
+    description: "Read a web page, PDF or Office file.",
     parameters: z.object({ url: z.string(), encoding: z.string().optional() }),
     stateless: true,
     harmless: true,

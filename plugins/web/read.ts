@@ -19,7 +19,9 @@ async function download(guard: AddressGuard, url: string, signal: AbortSignal): 
   const mimeType = response.headers.get("content-type") ?? undefined;
   if (response.ok && !MEDIA.test(mimeType ?? "")) return { bytes: await readBody(response, MAX_BYTES), mimeType };
   await response.body?.cancel();
-  throw new Error(response.ok ? `it is ${mimeType}, not text or PDF` : `the server answered ${response.status}`);
+  throw new Error(
+    response.ok ? `it is ${mimeType}, not a page or a document` : `the server answered ${response.status}`,
+  );
 }
 
 export async function readUrl(

@@ -1,4 +1,4 @@
-// The program that turns a PDF or a page on its standard input into JSON on its standard output.
+// The program that turns a PDF, an office file or a page on its standard input into JSON on its standard output.
 // It is type-checked JavaScript, so that Node 20 can run it from the source as well as from the build.
 import { buffer } from "node:stream/consumers";
 import { Worker } from "node:worker_threads";
@@ -18,6 +18,12 @@ new Worker(new URL("./document-watchdog.js", import.meta.url), { workerData: job
 async function pdf(bytes) {
   const { readPdf } = await import("./document-pdf.js");
   return readPdf(bytes, job);
+}
+
+/** @type {(bytes: Buffer) => Promise<Extracted>} */
+async function office(bytes) {
+  const { readOffice } = await import("./document-office/index.js");
+  return readOffice(bytes, job);
 }
 
 /** @typedef {import("html-to-text").SelectorDefinition} Selector */
@@ -46,7 +52,7 @@ async function html(bytes) {
 }
 
 /** @type {import("./document-job.ts").ParserResult} */
-const result = await { pdf, html }[job.format](await buffer(process.stdin)).then(
+const result = await { pdf, office, html }[job.format](await buffer(process.stdin)).then(
   // One character past the limit tells the caller that there was more.
   ({ title, text, losses }) => ({
     title: title.slice(0, MAX_TITLE_CHARS),

@@ -1,15 +1,9 @@
 // Bytes to text, for every plugin that reads pages or files.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { dirname } from "node:path";
-import { text as readText } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
-import PQueue from "p-queue";
-import { SECOND, withDeadline } from "../time.ts";
 import { oneLine, sliceWhole } from "./clip.ts";
 import { decodeText, EncodingError } from "./decode.ts";
-import type { Extracted, Loss, ParserJob, ParserResult } from "./document-job.ts";
+import type { Extracted, Loss } from "./document-job.ts";
 import { describeLoss } from "./document-losses.ts";
+import { MAX_CHARS, parse } from "./document-process.ts";
 import { inEachLocale, type Label } from "./locale.ts";
 
 export { decodeText, EncodingError };
@@ -32,63 +26,34 @@ export interface DocumentSource {
   encoding?: string;
 }
 
-const MAX_CHARS = 1_000_000;
 const TOO_LONG: Loss = { kind: "tooLong" };
 /** How far into a file its kind and its charset are looked for. */
 const START_BYTES = 4096;
-const MAX_SECONDS = 20;
-const MAX_MEGABYTES = 384;
+const ZIP = "PK\x03\x04";
+/** The container of Office 97-2003, in which newer files are also wrapped when they get a password. */
+const COMPOUND_FILE = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
 
-/** A process of its own, since a worker's limits do not count the buffers that a PDF inflates. */
-const PARSER = fileURLToPath(new URL("./document-parser.js", import.meta.url));
-
-/** PDF.js uses features that Node 20 keeps behind flags. */
-const FLAGS = "Iterator" in globalThis ? [] : ["--harmony-iterator-helpers", "--harmony-rab-gsab-transfer"];
-
-const parsers = new PQueue({ concurrency: 2 });
-
-async function runParser(format: "pdf" | "html", bytes: Uint8Array, signal: AbortSignal): Promise<Extracted> {
-  // The deadline here comes first, and names the cause.
-  const job: ParserJob = {
-    format,
-    maxChars: MAX_CHARS,
-    maxMegabytes: MAX_MEGABYTES,
-    maxSeconds: MAX_SECONDS + 5,
-    readingSeconds: MAX_SECONDS - 5,
-  };
-  const child = spawn(process.execPath, [...FLAGS, PARSER, JSON.stringify(job)], {
-    cwd: dirname(PARSER),
-    env: {},
-    stdio: ["pipe", "pipe", "ignore"],
-    signal,
-    killSignal: "SIGKILL",
-  });
-  // A parser that ends early breaks the pipe, and its exit tells why.
-  child.stdin.on("error", () => {}).end(bytes);
-  const [output, [code, killedBy]] = await Promise.all([readText(child.stdout), once(child, "close")]);
-  if (killedBy) throw new Error(`it needs more than ${MAX_MEGABYTES} MB of memory`);
-  if (code !== 0) throw new Error(`the parser ended with code ${code}`);
-  const result = JSON.parse(output) as ParserResult;
-  if ("error" in result) throw new Error(result.error);
-  return result;
-}
-
-async function parse(format: "pdf" | "html", bytes: Uint8Array, name: string, signal: AbortSignal): Promise<Extracted> {
-  const work = (): Promise<Extracted> =>
-    withDeadline(MAX_SECONDS * SECOND, signal, (bounded) => runParser(format, bytes, bounded));
-  try {
-    return await parsers.add(work, { signal });
-  } catch (error) {
-    signal.throwIfAborted();
-    throw new Error(`${name} could not be read as ${format.toUpperCase()}: ${(error as Error).message}`);
-  }
-}
-
-async function extractPdf(bytes: Uint8Array, name: string, signal: AbortSignal): Promise<Extracted> {
-  const pdf = await parse("pdf", bytes, name, signal);
-  if (pdf.text) return pdf;
-  const causes = pdf.losses.map((loss) => describeLoss(loss, "en"));
+async function extractAs(
+  format: "pdf" | "office",
+  bytes: Uint8Array,
+  name: string,
+  signal: AbortSignal,
+): Promise<Extracted> {
+  const read = await parse(format, bytes, name, signal);
+  if (read.text) return read;
+  const causes = read.losses.map((loss) => describeLoss(loss, "en"));
   throw new Error([`${name} has no text that can be extracted.`, ...causes].join(" "));
+}
+
+function compoundFileError(bytes: Uint8Array, name: string): Error {
+  const isLocked = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes(
+    Buffer.from("EncryptedPackage", "utf16le"),
+  );
+  return new Error(
+    isLocked
+      ? `${name} needs a password. Save a copy without one.`
+      : `${name} is in an old binary format, such as .doc, .xls, .ppt or .wps. Save it as .docx, .xlsx, .pptx or PDF.`,
+  );
 }
 
 function declaredCharset(start: string, mimeType: string, isHtml: boolean): string | undefined {
@@ -102,14 +67,19 @@ function declaredCharset(start: string, mimeType: string, isHtml: boolean): stri
 async function extract(bytes: Uint8Array, source: DocumentSource, signal: AbortSignal): Promise<Extracted> {
   const { name, mimeType = "", encoding } = source;
   const start = Buffer.from(bytes.subarray(0, START_BYTES)).toString("latin1");
+  if (start.startsWith(ZIP)) return extractAs("office", bytes, name, signal);
+  if (start.startsWith(COMPOUND_FILE)) throw compoundFileError(bytes, name);
   const isPdf = /\.pdf$/i.test(name) ? start.includes("%PDF-") : start.startsWith("%PDF-");
-  if (isPdf || /^application\/pdf/i.test(mimeType)) return extractPdf(bytes, name, signal);
+  if (isPdf || /^application\/pdf/i.test(mimeType)) return extractAs("pdf", bytes, name, signal);
 
-  const isHtml = mimeType ? /^(text\/html|application\/xhtml)/i.test(mimeType) : /\.html?$/i.test(name);
+  // Many sites' "Export to Excel" gives a page under that name.
+  const isDisguised = /\.(doc|xls)x?$/i.test(name) && /<(html|table)[\s>]/i.test(start) && !/<Workbook/.test(start);
+  const isHtml =
+    isDisguised || (mimeType ? /^(text\/html|application\/xhtml)/i.test(mimeType) : /\.html?$/i.test(name));
   const declared = encoding ? undefined : declaredCharset(start, mimeType, isHtml);
   const binary = (): Error =>
     new EncodingError(
-      `${name} holds NUL bytes, like a binary file. Only text, code, CSV, HTML and PDF can be read. Is it text after all?`,
+      `${name} holds NUL bytes, like a binary file. Only text, code, CSV, HTML, PDF, office files and EPUB can be read. Is it text after all?`,
     );
   // Pages often hold a stray byte, and a browser shows them all the same.
   const lenient = declared !== undefined;
@@ -144,7 +114,7 @@ export async function parseDocument(
 }
 
 /**
- * Up to a million characters of a text, code, CSV, HTML or PDF file, which is UTF-8 unless something says otherwise.
+ * Up to a million characters of a text, code, CSV, HTML, PDF, office or EPUB file. Text is UTF-8 unless something says otherwise.
  * Throws with a cause that can be shown.
  */
 export async function documentText(bytes: Uint8Array, source: DocumentSource, signal: AbortSignal): Promise<string> {

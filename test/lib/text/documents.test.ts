@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
+import { docx, paragraph } from "../../plugins/file/office.ts";
 import { cidFont, line, pdfOf, pdfSaying, utf16Hex } from "../../plugins/file/pdf.ts";
 import { scratchDir } from "../../support/helpers.ts";
 
@@ -11,6 +12,7 @@ test.each([
     "mapped.pdf",
     pdfOf([{ content: line(`<${utf16Hex("High at noon")}>`, 100, "F2"), font: cidFont("UniGB-UCS2-H", "GB1") }]),
   ],
+  ["tides.docx", docx(paragraph("High at noon"))],
   ["tides.html", "<p>High at <b>noon</b></p>"],
 ])("the build finds its parser for %s from any folder", (name, input) => {
   const program = `import { readFileSync } from "node:fs";

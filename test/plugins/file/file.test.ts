@@ -6,6 +6,7 @@ import { pageOf } from "../../../src/lib/text/pages.ts";
 import { PNG } from "../../support/helpers.ts";
 import { inTopic, MEMBER } from "../../support/telegram.ts";
 import { A, B, World } from "../../support/world.ts";
+import { docx, paragraph } from "./office.ts";
 import { GBK_HELLO, pdfSaying, pdfWith } from "./pdf.ts";
 
 const attach = (world, file_name: string, content, more = {}) => ({
@@ -23,7 +24,10 @@ test.each([
   ["old.csv", GBK_HELLO, { encoding: "utf-8" }, /^Error.*not utf-8 text/],
   ["wide.txt", Buffer.from("\ufeffhello", "utf16le"), { encoding: "utf-16" }, /\nhello$/],
   ["empty.txt", "", {}, /is empty/],
-  ["book.xlsx", "PK\x03\x04\0\0", {}, /^Error.*binary file/],
+  ["program", "\x7fELF\0\0", {}, /^Error.*binary file/],
+  ["book.xlsx", "PK\x03\x04\0\0", {}, /^Error.*book.xlsx could not be read.*damaged/],
+  ["MINUTES", docx(paragraph("三号船坞")), {}, /\n三号船坞$/],
+  ["export.xls", "<table><tr><td>Teo<td>42.5</table>", {}, /\nTeo \| 42.5 \|$/],
   ["torn.pdf", "%PDF-1.4 and no more", {}, /^Error.*torn.pdf could not be read as PDF: Invalid PDF/],
   ["scan.pdf", pdfWith(Buffer.from("")), {}, /^Error.*scan/],
   ["short.txt", "hello", { page: 2 }, /^Error.*ends at page 1/],
