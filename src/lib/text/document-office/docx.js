@@ -5,6 +5,9 @@ import { relationsOf, targetsOf, wordsIn } from "./ooxml.js";
 import { proseText } from "./prose.js";
 import { edited, elementsIn, escaped, prefixed, textIn } from "./xml.js";
 
+/** Most of a long file's markup is looks, for which anydoc would take memory. */
+const LOOKS = "rFonts sz szCs lang color spacing kern ind jc shd tcBorders tcMar tcW vAlign proofErr".split(" ");
+
 /** Such as the ticked boxes of a form. @type {(symbol: import("./xml.js").Element) => string} */
 function symbolOf(symbol) {
   const code = Number.parseInt(prefixed(symbol, "char").replace(/^f0/i, ""), 16);
@@ -28,6 +31,7 @@ export async function readDocx(archive, main) {
     const words = (/** @type {string} */ text) => `<${prefix}t xml:space="preserve">${escaped(text)}</${prefix}t>`;
     let isRaised = false;
     const edits = edited(xml, {
+      ...Object.fromEntries(LOOKS.map((name) => [name, () => ""])),
       "<r"() {
         isRaised = false;
       },
