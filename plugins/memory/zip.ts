@@ -6,6 +6,7 @@ const MAX_MEGABYTES = 100;
 const MAX_FILES = 10_000;
 /** Office files are zips too, so a zip in a zip is ordinary. */
 const MAX_DEPTH = 3;
+const OFFICE_FILE = /\.((doc|xls|ppt)[xm]|od[tsp]|epub)$/i;
 const OPTIONS = { useWebWorkers: false };
 
 interface File {
@@ -23,23 +24,38 @@ interface Pass {
 
 const bufferOf = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
+function count(bytes: number, pass: Pass): void {
+  pass.bytes += bytes;
+  if (pass.bytes > MAX_MEGABYTES * 2 ** 20) throw new Error(`it unpacks to more than ${MAX_MEGABYTES} MB`);
+}
+
 /** Counts what comes out, since the sizes that a zip states may be false. */
 async function unpack(entry: FileEntry, pass: Pass): Promise<Uint8Array> {
   if (entry.encrypted) throw new Error("it needs a password");
   const chunks: Uint8Array[] = [];
   const write = (chunk: Uint8Array): void => {
-    pass.bytes += chunk.length;
-    if (pass.bytes > MAX_MEGABYTES * 2 ** 20) throw new Error(`it unpacks to more than ${MAX_MEGABYTES} MB`);
+    count(chunk.length, pass);
     chunks.push(chunk);
   };
   await entry.getData(new WritableStream({ write }), { signal: pass.signal });
   return Buffer.concat(chunks);
 }
 
+/** An office file goes as its text: the server reads only some kinds, and markup can cut a key in two. */
+async function officeText({ name, bytes }: File, pass: Pass): Promise<File | undefined> {
+  const text = await documentText(bytes, { name }, pass.signal).catch(() => pass.signal.throwIfAborted());
+  if (!text) return undefined;
+  count(text.length, pass);
+  return { name: `${name}.md`, bytes: Buffer.from(pass.redact(text)) };
+}
+
 /** The same `bytes` if they hold no secret. */
 async function cleanFile({ name, bytes }: File, pass: Pass, depth: number): Promise<File> {
   const start = bufferOf(bytes).toString("latin1", 0, 5);
-  if (start.startsWith("PK\x03\x04")) return { name, bytes: await cleanZip(bytes, pass, depth + 1) };
+  if (start.startsWith("PK\x03\x04")) {
+    const read = OFFICE_FILE.test(name) ? await officeText({ name, bytes }, pass) : undefined;
+    return read ?? { name, bytes: await cleanZip(bytes, pass, depth + 1) };
+  }
   const isPdf = start === "%PDF-";
   const text = await (isPdf ? documentText(bytes, { name }, pass.signal) : decodeText(bytes, { name })).catch(() => {
     pass.signal.throwIfAborted();
@@ -75,7 +91,7 @@ async function cleanZip(zip: Uint8Array, pass: Pass, depth: number): Promise<Uin
   return writer.close();
 }
 
-/** The zip itself if it holds no secret. Throws a cause that can be shown if it cannot be looked through. */
+/** The zip itself if it holds no secret and no office file. Throws a cause that can be shown if it cannot be looked through. */
 export function redactedZip(
   zip: Uint8Array,
   redact: (text: string) => string,

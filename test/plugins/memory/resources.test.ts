@@ -3,6 +3,7 @@ import { definePlugin, defineTool, z } from "../../../src/plugin.ts";
 import { serve } from "../../support/helpers.ts";
 import { ADMIN, MEMBER } from "../../support/telegram.ts";
 import { A, B, World } from "../../support/world.ts";
+import { textCell, xlsx } from "../file/office.ts";
 import { GBK_HELLO, line, pdfOf } from "../file/pdf.ts";
 import { attached, idIn } from "./support.ts";
 
@@ -74,4 +75,7 @@ test("/add_resource takes an encoding, and says what it could not read", async (
   expect(await add("", pdfOf([{ content: line("(Rules)") }, { content: "" }]), "a.pdf")).toMatch(
     /^已添加.*\n.*第 2 页/,
   );
+  const dues = xlsx([{ rows: `<row>${textCell("会费")}<c><v>42.5</v></c></row>` }], { more: { "xl/media/a.png": "" } });
+  expect(await add("", dues, "a.xlsx")).toMatch(/^已添加：a.xlsx\n.*图片/);
+  expect(await world.call(A, "search_resources", { query: "会费" })).toContain("| 会费 | 42.5 |");
 });

@@ -6,6 +6,7 @@ import { redactedZip } from "../../../plugins/memory/zip.ts";
 import { sendJson, serve, until } from "../../support/helpers.ts";
 import { ADMIN } from "../../support/telegram.ts";
 import { A, World } from "../../support/world.ts";
+import { docx, run } from "../file/office.ts";
 import { GBK_HELLO, line, pdfWith } from "../file/pdf.ts";
 import { attached } from "./support.ts";
 
@@ -32,6 +33,7 @@ test("a key is taken out of every kind of file, and the rest is unharmed", async
     "old.csv": Buffer.concat([GBK_HELLO, Buffer.from(KEY)]),
     "keys.pdf": pdfWith(deflateSync(line(`(Use ${KEY})`)), "/Filter/FlateDecode"),
     "note.docx": await zipOf({ "word/document.xml": `<t>${KEY}</t>` }),
+    "RULES.DOCX": docx(`<w:p>${run(KEY.slice(0, 9))}${run(KEY.slice(9), "<w:b/>")}</w:p>`),
     [`${KEY}.txt`]: "named",
   });
   const { "note.docx": inner, ...files } = await filesOf(await clean(zip));
@@ -40,6 +42,7 @@ test("a key is taken out of every kind of file, and the rest is unharmed", async
     "wide.txt": Buffer.from("[redacted]"),
     "old.csv": Buffer.concat([GBK_HELLO, Buffer.from("[redacted]")]),
     "keys.pdf.txt": Buffer.from("Use [redacted]"),
+    "RULES.DOCX.md": Buffer.from("[redacted]"),
     "[redacted].txt": Buffer.from("named"),
   });
   expect(await filesOf(inner)).toEqual({ "word/document.xml": Buffer.from("<t>[redacted]</t>") });

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { PNG, sendJson, serve } from "../../support/helpers.ts";
 import { ADMIN, direct, OPERATOR } from "../../support/telegram.ts";
 import { A, B, World } from "../../support/world.ts";
+import { docx, paragraph } from "../file/office.ts";
 import { GBK_HELLO, pdfSaying } from "../file/pdf.ts";
 import { findings } from "./doctor.ts";
 
@@ -81,6 +82,7 @@ test.each([
   ["GBK by meta tag", "text/html", around('<meta content="text/html; charset=gb2312">', GBK_HELLO), /\n你好$/],
   ["a header over a meta tag", "text/html; charset=utf-8", '<meta charset="gbk">你好', /\n你好$/],
   ["a mislabelled PDF", "application/octet-stream", pdfSaying("High at noon"), /\nHigh at noon$/],
+  ["a mislabelled Word file", "text/html", docx(paragraph("High at noon")), /\nHigh at noon$/],
   ["undeclared GBK", "text/plain", GBK_HELLO, /^Error.*not UTF-8/],
   ["a picture", "image/png", PNG, /^Error.*image\/png/],
   ["an empty page", "text/html", "<script>draw()</script>", /^Error.*JavaScript/],
