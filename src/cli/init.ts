@@ -3,67 +3,18 @@ import { dirname, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as prompts from "@clack/prompts";
 import { applyEdits, modify } from "jsonc-parser";
-import type { Finding } from "../api/finding.ts";
 import type { Setup } from "../app/setup.ts";
 import { loadSetup } from "../app/setup.ts";
 import { checkTelegram } from "../channels/telegram/doctor.ts";
 import { type ConfigSources, DEFAULT_CONFIG_FILE, findConfigFile } from "../config/load.ts";
-import { type Config, coreShape, isSecretKey, secretsIn } from "../config/schema.ts";
+import type { Config } from "../config/schema.ts";
 import { SetupError } from "../lib/errors.ts";
-import { checkModel } from "../models/doctor.ts";
-import { operatorModel } from "../models/index.ts";
+import type { Environment } from "../lib/net/fetch.ts";
+import { askForModel } from "./init-model.ts";
+import { type Answers, answered, ask, askChecked } from "./init-questions.ts";
 import { type GlobalOptions, sourcesFor } from "./setup.ts";
 
-type Answers = Partial<Config>;
-
-function answered<Value>(value: Value): Exclude<Value, symbol> {
-  if (prompts.isCancel(value)) throw new SetupError("Cancelled. Nothing was written.");
-  return value as Exclude<Value, symbol>;
-}
-
-/** Asks for one key and reads the answer as the loader would. An empty answer keeps `current`. */
-async function ask<Key extends keyof Config>(
-  key: Key,
-  message: string,
-  current: Config[Key],
-  required = false,
-): Promise<Config[Key]> {
-  const read = (typed: string) => coreShape[key].safeParse(typed);
-  const validate = (typed: string | undefined): string | undefined => {
-    if (!typed?.trim()) return required && !current ? "This one is needed." : undefined;
-    const problem = read(typed).error?.issues[0]?.message;
-    return problem && `It ${problem}.`;
-  };
-  const typed = answered(
-    await (isSecretKey(key)
-      ? prompts.password({ message: current ? `${message} (Enter keeps the present one)` : message, validate })
-      : prompts.text({ message, validate, placeholder: String(current ?? "") })),
-  );
-  return typed?.trim() ? (read(typed).data as Config[Key]) : current;
-}
-
-/** Asks until the answers pass their live check, or the user keeps them anyway. */
-async function askChecked(
-  { config, redactor }: Setup,
-  askAll: (current: Config) => Promise<Answers>,
-  check: (answers: Answers) => Promise<Finding[]>,
-): Promise<Answers> {
-  let answers: Answers = {};
-  for (;;) {
-    answers = await askAll({ ...config.current, ...answers });
-    redactor.add(...secretsIn(answers));
-    const findings = await check(answers);
-    for (const { name, status, detail, fix } of findings) {
-      prompts.log[status === "ok" ? "success" : status === "fail" ? "error" : "warn"](
-        `${name}: ${redactor.redact(detail)}${fix ? `\n${fix}` : ""}`,
-      );
-    }
-    if (findings.every(({ status }) => status !== "fail")) return answers;
-    if (!answered(await prompts.confirm({ message: "Enter it again?" }))) return answers;
-  }
-}
-
-async function interview(setup: Setup): Promise<Answers> {
+async function interview(setup: Setup, env: Environment): Promise<Answers> {
   const { fetch } = setup;
   const config = setup.config.current;
   const options = [
@@ -74,26 +25,7 @@ async function interview(setup: Setup): Promise<Answers> {
     await prompts.select({ message: "The bot's language", options: [...options], initialValue: config.LOCALE }),
   );
   const TIMEZONE = await ask("TIMEZONE", "Time zone", config.TIMEZONE);
-  const model = await askChecked(
-    setup,
-    async (current) => {
-      const LLM_API_BASE = await ask(
-        "LLM_API_BASE",
-        "Model server, such as https://api.deepseek.com/v1",
-        current.LLM_API_BASE,
-        true,
-      );
-      // A key belongs to its server, so another server starts without it.
-      const keptKey = LLM_API_BASE === current.LLM_API_BASE ? current.LLM_API_KEY : undefined;
-      const LLM_API_KEY = await ask("LLM_API_KEY", "Its API key; none for a local server", keptKey);
-      return { LLM_API_BASE, LLM_API_KEY, LLM_MODEL: await ask("LLM_MODEL", "Model name", current.LLM_MODEL, true) };
-    },
-    async (answers) => {
-      const candidate = operatorModel({ ...config, ...answers }, fetch);
-      prompts.log.step("Asking the model…");
-      return candidate ? [await checkModel(candidate)] : [];
-    },
-  );
+  const model = await askForModel(setup, env);
   const telegram = await askChecked(
     setup,
     async (current) => ({
@@ -141,7 +73,7 @@ export async function init(options: GlobalOptions): Promise<void> {
   prompts.intro("Setting up Skald");
   const setup = await loadSetup(() => sources, { output: process.stderr, quiet: true });
   // What the environment holds stays there: a secret must not be copied to a second place.
-  const answers = Object.entries(await interview(setup)).filter(
+  const answers = Object.entries(await interview(setup, sources.env)).filter(
     ([key, value]) => !sources.env[key] || !isDeepStrictEqual(value, setup.config.current[key as keyof Config]),
   );
   writeConfig(path, Object.fromEntries(answers));

@@ -2,34 +2,16 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readConfigFile } from "../../src/config/files.ts";
-import { scratchDir, until } from "../support/helpers.ts";
+import { scratchDir } from "../support/helpers.ts";
 import { TOKEN } from "../support/telegram.ts";
+import { sitDown, UP } from "../support/terminal.ts";
 import { MODEL_KEY, runSkald, World } from "../support/world.ts";
-
-/** Lets a pipe pass for a terminal, so that the real prompts read the test's keys. */
-const AS_TERMINAL = "Object.assign(process.stdin, { isTTY: true, setRawMode() {} })";
-const NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(AS_TERMINAL)}`;
-
-function sitDown(world: World, args: string[], env = {}) {
-  const run = runSkald(args, { NODE_OPTIONS, TELEGRAM_API_ROOT: world.telegramUrl, ...env }, world.dataDir);
-  let read = 0;
-  const sees = async (text: string) => {
-    await until(`"${text}"`, () => run.stdout.includes(text, read));
-    read = run.stdout.indexOf(text, read) + text.length;
-  };
-  /** Waits for each question in turn, and types its answer. */
-  const answer = async (answers: Record<string, string>) => {
-    for (const [question, typed] of Object.entries(answers)) {
-      await sees(question);
-      run.child.stdin.write(`${typed}\r`);
-    }
-  };
-  return Object.assign(run, { sees, answer });
-}
 
 const FIRST = { language: "", "Time zone": "" };
 const modelAnswers = (world: World, key = "") => ({
+  "Which model": UP,
   "Model server": `${world.modelUrl}/v1/`,
+  protocol: "",
   "API key": key,
   "Model name": "test-model",
 });
@@ -62,7 +44,8 @@ test("after a failed check only the wrong answer is typed again, and a blank fil
   world.model.script = ({ key }) => (key === MODEL_KEY ? { text: "ready" } : { status: 401, error: `no ${key}` });
   const user = sitDown(world, ["init", "--config", path]);
   await user.answer({ ...FIRST, ...modelAnswers(world, "sk-mistyped"), again: "" });
-  await user.answer({ "Model server": "", "API key": MODEL_KEY, "Model name": "", "Bot token": "" });
+  await user.answer({ "Which model": "", "Model server": "", protocol: "" });
+  await user.answer({ "API key": MODEL_KEY, "Model name": "", "Bot token": "" });
   expect(await user.exit).toBe(0);
   expect(readConfigFile(path)).toMatchObject({ LLM_API_KEY: MODEL_KEY, LLM_MODEL: "test-model" });
   expect(user.stdout).not.toContain("sk-mistyped");
