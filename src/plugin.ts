@@ -49,7 +49,7 @@ export { imageType } from "./lib/image-type.ts";
 export { clip, clipMiddle, oneLine, sliceWhole, storable } from "./lib/text/clip.ts";
 export { decodeUtf8 } from "./lib/text/decode.ts";
 export * from "./lib/text/documents.ts";
-export { asMarkdownText } from "./lib/text/markdown-escape.ts";
+export { asMarkdownCode, asMarkdownText } from "./lib/text/markdown-escape.ts";
 export { endingOf } from "./lib/text/model-endings.ts";
 export { readModelText } from "./lib/text/model-markup.ts";
 export * from "./lib/text/numerals.ts";

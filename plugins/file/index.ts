@@ -76,4 +76,15 @@ const readFile = defineTool({
   },
 });
 
-export const file: Plugin = definePlugin({ name: "file", setup: () => ({ tools: [readFile] }) });
+export const file: Plugin = definePlugin({
+  name: "file",
+  setup: () => ({
+    tools: [readFile],
+    toolGuide: {
+      title: { en: "Looking things up", "zh-CN": "查资料" },
+      tools: {
+        read_file: { en: "read a file sent here", "zh-CN": "阅读发到这里的文件" },
+      },
+    },
+  }),
+});

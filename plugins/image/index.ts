@@ -80,6 +80,12 @@ function setup(host: Host<typeof config>): PluginParts<typeof config> {
   const doctor = async (signal: AbortSignal) => [await examineService(service, "IMAGE_GEN", host, signal)];
   return {
     tools: [generateImage],
+    toolGuide: {
+      title: { en: "Making things", "zh-CN": "动手制作" },
+      tools: {
+        generate_image: { en: "draw or edit a picture", "zh-CN": "画图或修改图片" },
+      },
+    },
     services: [service],
     onErase: (_, chat) => references.forget(chat.id),
     doctor,

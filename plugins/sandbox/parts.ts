@@ -97,6 +97,13 @@ export function partsFor(
   const network = isIsolated && !isRemote ? " No network." : "";
 
   return {
+    toolGuide: {
+      title: { en: "Making things", "zh-CN": "动手制作" },
+      tools: {
+        run_python: { en: "calculate, chart and make files", "zh-CN": "计算、画图表、生成文件" },
+        run_shell: { en: "run commands in the sandbox", "zh-CN": "在沙箱里运行命令" },
+      },
+    },
     tools: [
       defineTool({
         ...shared,

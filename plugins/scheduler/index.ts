@@ -10,6 +10,14 @@ export const scheduler: Plugin = definePlugin({
     const runningSince = Date.now();
     return {
       tools,
+      toolGuide: {
+        title: { en: "Reminders and tasks", "zh-CN": "提醒和定时任务" },
+        tools: {
+          create_task: { en: "do something later, or regularly", "zh-CN": "稍后或定期做一件事" },
+          list_tasks: { en: "say what is planned", "zh-CN": "查看已安排的任务" },
+          cancel_task: { en: "call a task off", "zh-CN": "取消任务" },
+        },
+      },
       commands,
       buttons,
       pages: [{ label: { en: "Tasks", "zh-CN": "定时任务" }, action: "tasks.panel" }],

@@ -55,6 +55,14 @@ function setup(host: Host<typeof config>): PluginParts {
 
   return {
     tools: [...skillTools(catalog, sandbox), ...(host.config.ADD_RESOURCE_TOOL_ENABLED ? [addSkillTool(catalog)] : [])],
+    toolGuide: {
+      title: { en: "Skills", "zh-CN": "技能" },
+      tools: {
+        list_skills: { en: "say which skills there are", "zh-CN": "查看有哪些技能" },
+        use_skill: { en: "follow a skill's instructions", "zh-CN": "按技能的说明做事" },
+        add_skill: { en: "add a skill to this chat", "zh-CN": "为本群添加技能" },
+      },
+    },
     commands: [addSkillCommand(catalog)],
     buttons: marketButtons(catalog),
     pages: [{ label: label((words) => words.title), action: MARKET_ACTION }],

@@ -15,4 +15,15 @@ const currentTime = defineTool({
   },
 });
 
-export const time: Plugin = definePlugin({ name: "time", setup: () => ({ tools: [currentTime] }) });
+export const time: Plugin = definePlugin({
+  name: "time",
+  setup: () => ({
+    tools: [currentTime],
+    toolGuide: {
+      title: { en: "Looking things up", "zh-CN": "查资料" },
+      tools: {
+        get_current_time: { en: "tell the time anywhere", "zh-CN": "查各地的时间" },
+      },
+    },
+  }),
+});

@@ -80,6 +80,13 @@ function setup(host: Host<typeof config>): PluginParts<typeof config> {
 
   return {
     tools: [searchWeb, fetchUrl],
+    toolGuide: {
+      title: { en: "Looking things up", "zh-CN": "查资料" },
+      tools: {
+        search_web: { en: "search the web", "zh-CN": "搜索网页" },
+        fetch_url: { en: "read a web page", "zh-CN": "阅读网页" },
+      },
+    },
     services: [service],
     provides: api,
     doctor,

@@ -1,4 +1,5 @@
 import type { OpenQuestions } from "../chats/open-questions.ts";
+import { isBlocked } from "../chats/rights.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { Erasures } from "../host/erasures.ts";
 import type { Hooks } from "../host/hooks.ts";
@@ -70,6 +71,7 @@ export class MembersAdmin {
     if (trace) return { trace };
     const entry = await store.history.byMessageId(chatId, message.id);
     if (entry?.reason) return { reason: entry.reason, notes: await hooks.explain(conversation, entry) };
+    if (isBlocked(conversation, message.senderId)) return { reason: "blocked", notes: [] };
     return conversation.record.settings.muted?.includes(message.senderId) ? { reason: "muted", notes: [] } : undefined;
   }
 }

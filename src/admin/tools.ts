@@ -1,5 +1,7 @@
+import type { Registry } from "../host/registry.ts";
 import type { Tools } from "../host/tools.ts";
-import { defineTexts, inEachLocale } from "../lib/text/locale.ts";
+import { clip, oneLine } from "../lib/text/clip.ts";
+import { defineTexts, inEachLocale, type Label, labelIn } from "../lib/text/locale.ts";
 import type { Actor, Gate } from "./gate.ts";
 import { Refusal } from "./gate.ts";
 
@@ -22,16 +24,31 @@ export interface ToolSwitches {
   admins: boolean;
 }
 
+export interface ToolEntry extends ToolSwitches {
+  group: Label;
+  about: Label;
+}
+
+const ABOUT_CHARS = 60;
+
 /** Which tools a chat has on, and for whom. */
 export class ToolsAdmin {
-  constructor(private readonly needs: { gate: Gate; tools: Tools }) {}
+  constructor(private readonly needs: { gate: Gate; tools: Tools; registry: Registry }) {}
 
-  async list(actor: Actor, chatId: number): Promise<ToolSwitches[]> {
-    const conversation = await this.needs.gate.asAdmin(actor, chatId);
-    return this.needs.tools.of(conversation).map(({ item: { name, adminsOnly = false } }) => {
+  /** Group by group. A tool that its plugin has no plain words for goes by the start of what the model is told. */
+  async list(actor: Actor, chatId: number): Promise<ToolEntry[]> {
+    const { gate, tools, registry } = this.needs;
+    const conversation = await gate.asAdmin(actor, chatId);
+    const guides = registry.current.parts("toolGuide");
+    const entries = tools.of(conversation).map(({ owner, item: { name, description, adminsOnly = false } }) => {
       const { off = false, admins = false } = conversation.record.settings.tools?.[name] ?? {};
-      return { tool: name, off, admins: admins || adminsOnly };
+      const guide = guides.find((part) => part.owner === owner)?.item;
+      const about = guide && Object.hasOwn(guide.tools, name) ? guide.tools[name] : undefined;
+      const wording = { group: guide?.title ?? owner, about: about ?? clip(oneLine(String(description)), ABOUT_CHARS) };
+      return { tool: name, off, admins: admins || adminsOnly, ...wording };
     });
+    const groups = entries.map(({ group }) => labelIn(group, "en"));
+    return [...new Set(groups)].flatMap((group) => entries.filter((_, index) => groups[index] === group));
   }
 
   /** A switch that is left out stays as it is. */

@@ -1,32 +1,26 @@
 import type { Capped, Service } from "../api/service.ts";
-import { budgetDay, capKey, capsOf, hasOwnKey, TOKENS, tokensIn } from "../chats/caps.ts";
+import { budgetDay, capsOf, hasOwnKey, TOKENS, tokensIn } from "../chats/caps.ts";
 import type { Conversation, Conversations } from "../chats/conversation.ts";
+import { currencyOf } from "../chats/prices.ts";
 import type { LiveConfig } from "../config/live.ts";
 import type { Config } from "../config/schema.ts";
 import type { Registry } from "../host/registry.ts";
-import type { Locale } from "../lib/text/locale.ts";
-import { defineTexts, inEachLocale, labelIn } from "../lib/text/locale.ts";
 import type { ChatRecord } from "../store/chats.ts";
 import type { Store } from "../store/index.ts";
 import type { Tally } from "../store/usage.ts";
 import { ALL } from "../store/usage.ts";
 import type { Actor, Gate } from "./gate.ts";
-import { Refusal } from "./gate.ts";
 
 const DAYS_SHOWN = 14;
 const BUSIEST_SHOWN = 5;
+const MEMBERS_SHOWN = 20;
 
-const words = defineTexts({
-  en: {
-    ownCap: (what: string, cap: number) => `Set the daily cap on the group's own key to ${cap}: ${what}`,
-    operatorCap: (what: string, cap: number | "default") =>
-      `Set the daily cap on the operator's key to ${cap}: ${what}`,
-  },
-  "zh-CN": {
-    ownCap: (what, cap) => `将自有密钥的每日上限设为 ${cap}：${what}`,
-    operatorCap: (what, cap) => `将运营者密钥的每日上限设为 ${cap}：${what}`,
-  },
-});
+/** An amount of money. It is `partial` where some of the use had no known price. */
+export interface Money {
+  amount: number;
+  currency: string;
+  partial: boolean;
+}
 
 /** What has been used of one thing today, on one owner's key. A cap of 0 is none. */
 export interface UsageLine {
@@ -35,6 +29,19 @@ export interface UsageLine {
   used: number;
   cached: number;
   cap: number;
+  money: Money[];
+}
+
+/** Tokens, and the money for those and for the services. */
+export interface Spending {
+  tokens: number;
+  money: Money[];
+}
+
+export interface MemberSpending extends Spending {
+  id: number;
+  /** Empty for someone whom the chat has forgotten. */
+  name: string;
 }
 
 export interface UsageView {
@@ -43,7 +50,9 @@ export interface UsageView {
   lines: UsageLine[];
   /** The actor's own tokens today. */
   yours: number;
-  days: { day: string; tokens: number }[];
+  days: (Spending & { day: string })[];
+  /** Over those days. */
+  total: Spending;
   /** Those for which the chat has its own key, and so can set a cap. */
   ownItems: Capped[];
 }
@@ -56,23 +65,48 @@ export interface StatusView {
   busiest: { chat: ChatRecord | undefined; tokens: number }[];
 }
 
-function sumOf(tallies: Tally[], wanted: Partial<Tally>, field: "amount" | "cached" = "amount"): number {
-  const matches = (tally: Tally): boolean =>
-    Object.entries(wanted).every(([key, value]) => tally[key as keyof Tally] === value);
-  return tallies.filter(matches).reduce((sum, tally) => sum + tally[field], 0);
+function sumOf(tallies: Pick<Tally, "amount" | "cached">[], field: "amount" | "cached" = "amount"): number {
+  return tallies.reduce((sum, tally) => sum + tally[field], 0);
 }
 
-function lineOf(tallies: Tally[], day: string, item: Capped, ownKey: boolean, cap: number): UsageLine {
-  const wanted = { day, item: item.name, ownKey };
-  return { item, ownKey, used: sumOf(tallies, wanted), cached: sumOf(tallies, wanted, "cached"), cap };
+/** One sum for each currency. None where no price is known. */
+function moneyOf(tallies: Omit<Tally, "day" | "chatId" | "cached">[], config: Config): Money[] {
+  const partial = tallies.some(({ amount, priced }) => priced < amount);
+  const sums = new Map<string, number>();
+  for (const { ownKey, cost, priced } of tallies) {
+    const currency = currencyOf(config, ownKey);
+    if (priced) sums.set(currency, (sums.get(currency) ?? 0) + cost);
+  }
+  return [...sums].map(([currency, amount]) => ({ amount, currency, partial }));
+}
+
+function lineOf(
+  all: Tally[],
+  day: string,
+  line: Pick<UsageLine, "item" | "ownKey" | "cap">,
+  config: Config,
+): UsageLine {
+  const tallies = all.filter(
+    (tally) => tally.day === day && tally.item === line.item.name && tally.ownKey === line.ownKey,
+  );
+  return { ...line, used: sumOf(tallies), cached: sumOf(tallies, "cached"), money: moneyOf(tallies, config) };
+}
+
+function spendingOf(tallies: Omit<Tally, "day" | "chatId">[], config: Config): Spending {
+  return { tokens: sumOf(tallies.filter(({ item }) => item === TOKENS)), money: moneyOf(tallies, config) };
+}
+
+/** Everything that has a daily cap. */
+export function cappedItems(registry: Registry, config: Config): Capped[] {
+  return [tokensIn({ config }), ...[...registry.current.services.values()].map(({ item }) => item)];
 }
 
 /** Whether the operator has set it up. */
-function isOperators(item: Capped | Service): boolean {
+export function isOperators(item: Capped | Service): boolean {
   return !("operator" in item) || item.operator !== undefined;
 }
 
-/** What has been used, and the daily caps on that. */
+/** What has been used. */
 export class UsageAdmin {
   constructor(
     private readonly needs: {
@@ -83,10 +117,6 @@ export class UsageAdmin {
       registry: Registry;
     },
   ) {}
-
-  #items(config: Config): Capped[] {
-    return [tokensIn({ config }), ...[...this.needs.registry.current.services.values()].map(({ item }) => item)];
-  }
 
   async view(actor: Actor, chatId: number): Promise<UsageView> {
     return this.#view(actor, await this.needs.gate.asMember(chatId));
@@ -101,21 +131,48 @@ export class UsageAdmin {
     const { chatId, config, sponsored } = conversation;
     const today = budgetDay(config.TIMEZONE);
     const tallies = await store.usage.since(budgetDay(config.TIMEZONE, DAYS_SHOWN - 1), chatId);
-    const items = this.#items(config);
+    const items = cappedItems(this.needs.registry, config);
     const isInUse = ({ item, ownKey }: UsageLine): boolean =>
       hasOwnKey(conversation, item) === ownKey && (ownKey || (sponsored && isOperators(item)));
     const lines = items.flatMap((item) =>
-      [false, true].map((ownKey) => lineOf(tallies, today, item, ownKey, capsOf(conversation, item, ownKey).chat)),
+      [false, true].map((ownKey) =>
+        lineOf(tallies, today, { item, ownKey, cap: capsOf(conversation, item, ownKey).chat }, config),
+      ),
     );
     const days = Array.from({ length: DAYS_SHOWN }, (_, index) => budgetDay(config.TIMEZONE, DAYS_SHOWN - 1 - index));
     return {
       today,
       timezone: config.TIMEZONE,
       lines: lines.filter((line) => line.used || isInUse(line)),
-      yours: sumOf(await store.usage.since(today, chatId, actor.id), { item: TOKENS }),
-      days: days.map((day) => ({ day, tokens: sumOf(tallies, { day, item: TOKENS }) })),
+      yours: spendingOf(await store.usage.since(today, chatId, actor.id), config).tokens,
+      days: days.map((day) => ({
+        day,
+        ...spendingOf(
+          tallies.filter((tally) => tally.day === day),
+          config,
+        ),
+      })),
+      total: spendingOf(tallies, config),
       ownItems: items.filter((item) => hasOwnKey(conversation, item)),
     };
+  }
+
+  /** Those who used most over the last days, today included. For admins alone, since it names them. */
+  async byMember(actor: Actor, chatId: number, days: number): Promise<MemberSpending[]> {
+    const { gate, store } = this.needs;
+    const { config } = await gate.asAdmin(actor, chatId);
+    const tallies = await store.usage.byMember(budgetDay(config.TIMEZONE, days - 1), chatId, TOKENS, MEMBERS_SHOWN);
+    const ids = [...new Set(tallies.map(({ userId }) => userId))];
+    const members = await store.members.list(chatId, { ids, limit: MEMBERS_SHOWN });
+    const own = (id: number): MemberSpending => ({
+      id,
+      name: members.find((member) => member.id === id)?.name ?? "",
+      ...spendingOf(
+        tallies.filter(({ userId }) => userId === id),
+        config,
+      ),
+    });
+    return ids.map(own).sort((a, b) => b.tokens - a.tokens);
   }
 
   async status(actor: Actor): Promise<StatusView> {
@@ -129,60 +186,20 @@ export class UsageAdmin {
       groups: all.filter(({ kind, record, allowed }) => kind === "group" && !record.gone && allowed).length,
       waiting: await store.inbox.depth(),
       unsent: await store.outbox.depth(),
-      lines: this.#items(config)
+      lines: cappedItems(this.needs.registry, config)
         .filter(isOperators)
-        .map((item) => lineOf(tallies, day, item, false, item.name === TOKENS ? config.TOTAL_DAILY_TOKENS : 0)),
+        .map((item) =>
+          lineOf(
+            tallies,
+            day,
+            { item, ownKey: false, cap: item.name === TOKENS ? config.TOTAL_DAILY_TOKENS : 0 },
+            config,
+          ),
+        ),
       busiest: (await store.usage.busiest(day, BUSIEST_SHOWN)).map(({ chatId, amount }) => ({
         chat: all.find((one) => one.chatId === chatId)?.record,
         tokens: amount,
       })),
     };
-  }
-
-  /** A chat's caps on the operator's keys. */
-  async operatorCaps(
-    actor: Actor,
-    chat: number | string,
-  ): Promise<{ chat: ChatRecord; caps: { item: string; cap: number }[] }> {
-    const conversation = await this.needs.gate.asOperatorOf(actor, chat);
-    const items = this.#items(conversation.config).filter(isOperators);
-    return {
-      chat: conversation.record,
-      caps: items.map((item) => ({ item: item.name, cap: capsOf(conversation, item, false).chat })),
-    };
-  }
-
-  /** Without a cap, the config's holds again. */
-  async setOperatorCap(
-    actor: Actor,
-    chat: number | string,
-    wanted: { item: string; cap: number | undefined },
-  ): Promise<void> {
-    const conversation = await this.needs.gate.asOperatorOf(actor, chat);
-    await this.#setCap(actor, conversation, wanted, false, (locale, what) =>
-      words[locale].operatorCap(what, wanted.cap ?? "default"),
-    );
-  }
-
-  async setOwnCap(actor: Actor, chatId: number, wanted: { item: string; cap: number }): Promise<void> {
-    const conversation = await this.needs.gate.asAdmin(actor, chatId);
-    await this.#setCap(actor, conversation, wanted, true, (locale, what) => words[locale].ownCap(what, wanted.cap));
-  }
-
-  async #setCap(
-    actor: Actor,
-    conversation: Conversation,
-    { item, cap }: { item: string; cap: number | undefined },
-    ownKey: boolean,
-    describe: (locale: Locale, what: string) => string,
-  ): Promise<void> {
-    const found = this.#items(conversation.config).find(({ name }) => name === item);
-    if (!found) throw new Refusal("not_found");
-    if (cap !== undefined && !(Number.isSafeInteger(cap) && cap >= 0))
-      throw new Refusal("invalid", "must be a whole number");
-    const what = inEachLocale((locale) => describe(locale, labelIn(found.label, locale)));
-    await this.needs.gate.change(actor, conversation, what, ({ chats }) =>
-      chats.changeEntry(conversation.chatId, "caps", capKey(item, ownKey), cap),
-    );
   }
 }

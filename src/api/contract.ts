@@ -110,7 +110,7 @@ export interface TurnResult {
 /** A turn that a timer starts. If it fails the chat is not told: that is left to the plugin. */
 export interface TurnRequest {
   kind: "scheduled" | "unasked";
-  /** Whose rights it runs with. */
+  /** Whose rights it runs with. For a member who is blocked it ends at once, as "stopped". */
   sender: Sender;
   /** What the model is told to do. */
   text: string;

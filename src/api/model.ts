@@ -52,6 +52,10 @@ export interface Usage {
   input: number;
   cached: number;
   output: number;
+  /** The part of `input` that was written to the cache, which some providers price apart. */
+  written?: number;
+  /** Money, where the price is known. From a provider it is in dollars. */
+  cost?: number;
 }
 
 export interface Completion {
@@ -76,7 +80,8 @@ export interface Endpoint {
 export const NO_USAGE: Usage = { input: 0, cached: 0, output: 0 };
 
 export function addUsage(a: Usage, b: Usage): Usage {
-  return { input: a.input + b.input, cached: a.cached + b.cached, output: a.output + b.output };
+  const sum = { input: a.input + b.input, cached: a.cached + b.cached, output: a.output + b.output };
+  return (a.cost ?? b.cost) === undefined ? sum : { ...sum, cost: (a.cost ?? 0) + (b.cost ?? 0) };
 }
 
 /** What the model is told about a call whose result was never saved. */

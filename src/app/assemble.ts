@@ -4,6 +4,8 @@
 import { randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { AccessAdmin } from "../admin/access.ts";
+import { BlockingAdmin } from "../admin/blocking.ts";
+import { CapsAdmin } from "../admin/caps.ts";
 import { ConfigAdmin } from "../admin/config.ts";
 import type { Actor } from "../admin/gate.ts";
 import { Gate } from "../admin/gate.ts";
@@ -151,6 +153,8 @@ function useCases(below: ReturnType<typeof withHost>): UseCases {
     tools: new ToolsAdmin(needs),
     keys: new KeysAdmin(needs),
     usage: new UsageAdmin(needs),
+    caps: new CapsAdmin(needs),
+    blocking: new BlockingAdmin(needs),
     access: new AccessAdmin(needs),
     members: new MembersAdmin(needs),
     config: new ConfigAdmin({ ...needs, onReloaded: (actor) => below.events.emit("reloaded", actor) }),

@@ -24,7 +24,7 @@ export function startMetrics({ events, store, tools: known }: App): () => Promis
       toolCalls.inc({ tool: known.all().some(({ item }) => item.name === name) ? name : "unknown" });
   });
   events.on("tokens", (usage) => {
-    for (const [type, count] of Object.entries(usage)) tokens.inc({ type }, count);
+    for (const type of ["input", "cached", "output"] as const) tokens.inc({ type }, usage[type]);
   });
 
   return async () => {

@@ -4,7 +4,7 @@ import { LiveConfig } from "../config/live.ts";
 import type { ConfigSources } from "../config/load.ts";
 import { parseConfig, pluginSpecifiers } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
-import { LATER_KEYS, secretsIn } from "../config/schema.ts";
+import { secretsIn } from "../config/schema.ts";
 import type { Surroundings } from "../host/host.ts";
 import { loadOutsidePlugins } from "../host/outside.ts";
 import type { InstalledPlugin } from "../host/plugins.ts";
@@ -60,13 +60,9 @@ export async function loadSetup(readSources: () => ConfigSources, options: Setup
   for (const warning of [...warnings, ...first.warnings]) log.warn(warning);
   const files = sources.layers.flatMap(({ kind, origin }) => (kind === "environment" ? [] : origin));
   const fetch = operatorFetch(proxy);
-  const taken = LATER_KEYS.filter((key) => installed.some(({ plugin }) => plugin.config?.[key]));
-  for (const key of taken) log.warn(`A plugin declares ${key}, so Skald's own key of that name is left out.`);
-  const own = (key: "MODELS_DIR" | "HF_ENDPOINT"): string | undefined =>
-    taken.includes(key) ? undefined : first.config[key];
   const downloads = onRequest({
-    folder: userPath(own("MODELS_DIR") ?? defaultModelsDir(sources.env)),
-    hubUrl: own("HF_ENDPOINT") ?? "https://huggingface.co",
+    folder: userPath(first.config.MODELS_DIR ?? defaultModelsDir(sources.env)),
+    hubUrl: first.config.HF_ENDPOINT ?? "https://huggingface.co",
     fetch,
     env: sources.env,
     // Even a quiet command must say why it takes minutes.

@@ -6,7 +6,7 @@ import { withDeadline } from "../lib/time.ts";
 import { untilStored } from "../store/faults.ts";
 import type { Hold } from "../store/holds.ts";
 import type { Store } from "../store/index.ts";
-import type { Meter } from "../store/usage.ts";
+import type { Charge, Meter } from "../store/usage.ts";
 import { ALL } from "../store/usage.ts";
 import { budgetDay, capsOf, spentNotice } from "./caps.ts";
 import type { Conversation } from "./conversation.ts";
@@ -41,7 +41,7 @@ export interface Estimate {
 }
 
 /** Reports what a call really cost. */
-export type Bill = (amount: number, cached?: number) => void;
+export type Bill = (charge: Charge) => void;
 
 interface Claim {
   conversation: Conversation;
@@ -82,15 +82,15 @@ export class Budgets {
     work: (bill: Bill) => Promise<Result>,
   ): Promise<Result> {
     const hold = await this.#hold({ conversation, payer, item }, estimate);
-    let cost = { amount: 0, cached: 0 };
+    let charge: Charge = { amount: 0 };
     try {
       await payer.slot?.take();
-      cost.amount = hold.upfront;
-      return await work((amount, cached = 0) => {
-        cost = { amount: Math.round(amount), cached: Math.round(cached) };
+      charge.amount = hold.upfront;
+      return await work(({ amount, cached = 0, cost }) => {
+        charge = { amount: Math.round(amount), cached: Math.round(cached), cost };
       });
     } finally {
-      await untilStored(() => this.#settle(hold, cost));
+      await untilStored(() => this.#settle(hold, charge));
     }
   }
 
@@ -101,13 +101,8 @@ export class Budgets {
   }
 
   /** Counts a cost that became known long after its call. */
-  async charge(
-    conversation: Conversation,
-    payer: Payer,
-    item: Capped,
-    cost: { amount: number; cached: number },
-  ): Promise<void> {
-    await this.store.usage.add(meterOf({ conversation, payer, item }), cost);
+  async charge(conversation: Conversation, payer: Payer, item: Capped, charge: Charge): Promise<void> {
+    await this.store.usage.add(meterOf({ conversation, payer, item }), charge);
   }
 
   /** Ends the holds that are past their deadline, and those of dead processes. */
@@ -115,8 +110,7 @@ export class Budgets {
     const { holds, presence } = this.store;
     const dead: string[] = [];
     for (const process of await holds.processes()) if (!(await presence.isAlive(process))) dead.push(process);
-    for (const hold of await holds.abandoned(Date.now(), dead))
-      await this.#settle(hold, { amount: hold.upfront, cached: 0 });
+    for (const hold of await holds.abandoned(Date.now(), dead)) await this.#settle(hold, { amount: hold.upfront });
   }
 
   async #hold(claim: Claim, estimate: Estimate): Promise<Hold> {
@@ -168,11 +162,11 @@ export class Budgets {
     }
   }
 
-  async #settle(hold: Hold, { amount, cached }: { amount: number; cached: number }): Promise<void> {
+  async #settle(hold: Hold, { amount, ...rest }: Charge): Promise<void> {
     await this.store.transaction(async ({ usage, holds }) => {
       // A hold that has expired has had its upfront share counted.
       const change = (await holds.remove(hold.id)) ? { amount, held: -hold.amount } : { amount: amount - hold.upfront };
-      await usage.add(hold, { ...change, cached });
+      await usage.add(hold, { ...change, ...rest });
     });
     this.#events.emit("settled");
   }

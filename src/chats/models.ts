@@ -15,10 +15,12 @@ import { missingModelKeys, modelAt, operatorModel } from "../models/index.ts";
 import { isLocal, type LocalModel } from "../models/local/index.ts";
 import { withRetries } from "../models/retry.ts";
 import { estimateUsage, promptBound } from "../models/tokens.ts";
+import type { Charge } from "../store/usage.ts";
 import type { Alerts } from "./alerts.ts";
 import type { Budgets, Payer } from "./budgets.ts";
 import { tokensIn } from "./caps.ts";
 import type { Conversation } from "./conversation.ts";
+import { priced } from "./prices.ts";
 import type { ChatSecret } from "./secrets.ts";
 import { MODEL_KEY } from "./secrets.ts";
 import { texts } from "./texts.ts";
@@ -33,6 +35,10 @@ interface ModelSet {
   second: Model | undefined;
   fallback: Fallback;
   own: LRUCache<string, Model>;
+}
+
+function chargeOf({ input, output, cached, cost }: Usage): Charge {
+  return { amount: input + output, cached, cost };
 }
 
 export interface ModelsNeeds {
@@ -79,13 +85,14 @@ export class Models {
   for(conversation: Conversation, user: Omit<Payer, "ownKey">): Model {
     const { config, secrets, locale } = conversation;
     const key = secrets.get(MODEL_KEY);
-    const metered = (model: Model): Model => this.#metered(model, conversation, { ...user, ownKey: key !== undefined });
+    const metered = (model: Model, name?: string): Model =>
+      this.#metered(model, name, conversation, { ...user, ownKey: key !== undefined });
     if (key) return withRetries(metered(this.own(config, key)));
     const { first, second, fallback } = this.prepare(config);
     if (!conversation.sponsored) throw new Unavailable(texts[locale].needsOwnKey);
     if (!first) throw new Unavailable(texts[locale].noModel(missingModelKeys(config).join(", ")));
     // Budgets are there to stop a bill, and the model on this machine sends none.
-    const usual = isLocal(config) ? this.#free(first) : metered(first);
+    const usual = isLocal(config) ? this.#free(first) : metered(first, config.LLM_MODEL);
     if (!second) return withRetries(usual);
     const onDown = async (cause: ModelError): Promise<void> => {
       this.needs.log.warn({ err: cause }, "the model is down; the fallback takes over");
@@ -95,14 +102,16 @@ export class Models {
         new Error("The fallback model has taken over", { cause }),
       );
     };
-    return withRetries(fallback.join(usual, metered(second), onDown));
+    return withRetries(fallback.join(usual, metered(second, config.LLM_FALLBACK_MODEL), onDown));
   }
 
   /** The operator's second model, for what the first one's content filter refuses. A group on its own key has none. */
   spare(conversation: Conversation, user: Omit<Payer, "ownKey">): Model | undefined {
     const { config, secrets, sponsored } = conversation;
     const second = sponsored && !secrets.has(MODEL_KEY) ? this.prepare(config).second : undefined;
-    return second && withRetries(this.#metered(second, conversation, { ...user, ownKey: false }));
+    return (
+      second && withRetries(this.#metered(second, config.LLM_FALLBACK_MODEL, conversation, { ...user, ownKey: false }))
+    );
   }
 
   /** Whether the model on this machine answers in the chat. */
@@ -127,7 +136,9 @@ export class Models {
   }
 
   /** Holds the budget for every attempt, and counts those that fail or are stopped too. */
-  #metered(model: Model, conversation: Conversation, payer: Payer): Model {
+  #metered(model: Model, name: string | undefined, conversation: Conversation, payer: Payer): Model {
+    const withPrice = (usage: Usage): Usage =>
+      priced(usage, conversation.config, { ownKey: payer.ownKey, model: name });
     return {
       complete: (request) => {
         const output = conversation.config.LLM_MAX_TOKENS ?? LONG_ANSWER_TOKENS;
@@ -135,11 +146,12 @@ export class Models {
         return this.#spend(conversation, payer, estimate, async (charge) => {
           request.signal.throwIfAborted();
           const completion = await model.complete(request).catch((error: unknown) => {
-            charge(error instanceof ModelError ? (error.usage ?? NO_USAGE) : estimateUsage(request));
+            charge(withPrice(error instanceof ModelError ? (error.usage ?? NO_USAGE) : estimateUsage(request)));
             throw error;
           });
-          charge(completion.usage);
-          return completion;
+          const usage = withPrice(completion.usage);
+          charge(usage);
+          return { ...completion, usage };
         });
       },
     };
@@ -154,10 +166,10 @@ export class Models {
     const lasts = longestCall(conversation.config.LLM_TIMEOUT);
     const estimate = { amount: input + output, upfront: input, lasts, signal };
     return this.needs.budgets.spend(conversation, payer, tokensIn(conversation), estimate, (bill) => {
-      bill(0);
+      bill({ amount: 0 });
       return work((usage) => {
         this.needs.onTokens(usage);
-        bill(usage.input + usage.output, usage.cached);
+        bill(chargeOf(usage));
       });
     });
   }
@@ -201,8 +213,7 @@ export class Models {
       },
       charge(usage) {
         onTokens(usage);
-        const cost = { amount: usage.input + usage.output, cached: usage.cached };
-        return budgets.charge(conversation, operator, tokensIn(conversation), cost);
+        return budgets.charge(conversation, operator, tokensIn(conversation), chargeOf(usage));
       },
     };
   }

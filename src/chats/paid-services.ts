@@ -9,6 +9,7 @@ import type { Alerts } from "./alerts.ts";
 import type { Budgets, Payer } from "./budgets.ts";
 import { hasOwnKey } from "./caps.ts";
 import type { Conversation } from "./conversation.ts";
+import { unitPrice } from "./prices.ts";
 import type { ChatSecret } from "./secrets.ts";
 
 /** What is held of a service that is counted in seconds, whose length is not known beforehand. */
@@ -50,15 +51,18 @@ export class PaidServices {
     const estimate = { amount: timed ? LIKELY_SECONDS : 1, upfront: 1, lasts: HOUR, signal };
     return budgets.spend(conversation, payer, service, estimate, async (bill) => {
       const began = performance.now();
+      const price = unitPrice(conversation.config, service.name, payer.ownKey);
+      const count = (amount: number): void => bill({ amount, cost: price === undefined ? undefined : price * amount });
+      count(1);
       try {
         return await work(access);
       } catch (error) {
-        if (error instanceof ServiceRefusal) bill(0);
+        if (error instanceof ServiceRefusal) count(0);
         if (error instanceof ServiceRefusal && error.keyFault)
           await alerts.keyFailure(conversation, service.name, service.name, error);
         throw error;
       } finally {
-        if (timed) bill(Math.ceil((performance.now() - began) / SECOND));
+        if (timed) count(Math.ceil((performance.now() - began) / SECOND));
       }
     });
   }

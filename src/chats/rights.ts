@@ -1,4 +1,4 @@
-import type { Access } from "../api/contract.ts";
+import type { Access, Command } from "../api/contract.ts";
 import type { Sender } from "../api/events.ts";
 import type { Config } from "../config/schema.ts";
 import type { Gateway } from "../gateway/gateway.ts";
@@ -13,7 +13,16 @@ export function isOperator({ id, kind }: Sender, config: Config): boolean {
 }
 
 export function isBlocked({ record }: Conversation, memberId: number): boolean {
-  return record.settings.blocked?.some(({ id }) => id === memberId) ?? false;
+  return record.settings.blocked?.includes(memberId) ?? false;
+}
+
+/** A blocked member keeps what is marked for that, and whatever needs an admin's rights, should they gain those. */
+export function isIgnored(
+  conversation: Conversation,
+  { id }: Sender,
+  wanted?: Pick<Command, "access" | "evenBlocked">,
+): boolean {
+  return isBlocked(conversation, id) && !wanted?.evenBlocked && (wanted?.access ?? "anyone") === "anyone";
 }
 
 /** Who may do what in a chat. Rights follow the id, never the name. */

@@ -1,4 +1,6 @@
 import type { AccessAdmin } from "../admin/access.ts";
+import type { BlockingAdmin } from "../admin/blocking.ts";
+import type { CapsAdmin } from "../admin/caps.ts";
 import type { ConfigAdmin } from "../admin/config.ts";
 import type { KeysAdmin } from "../admin/keys.ts";
 import type { MembersAdmin } from "../admin/members.ts";
@@ -12,6 +14,7 @@ import type { Config } from "../config/schema.ts";
 import type { Catalog } from "../host/registry.ts";
 import { labelIn } from "../lib/text/locale.ts";
 import { basicCommands } from "./basic.ts";
+import { BLOCKED_PAGE, blocking } from "./blocking.ts";
 import { keysAction } from "./keys/index.ts";
 import { forgetButton, memberCommands } from "./members.ts";
 import { operatorCommands } from "./operators.ts";
@@ -27,6 +30,8 @@ export interface UseCases {
   tools: ToolsAdmin;
   keys: KeysAdmin;
   usage: UsageAdmin;
+  caps: CapsAdmin;
+  blocking: BlockingAdmin;
   access: AccessAdmin;
   members: MembersAdmin;
   config: ConfigAdmin;
@@ -37,6 +42,7 @@ export function builtInParts(admin: UseCases, menu: () => MenuEntry[], config: C
   const keys = keysAction(admin.keys);
   const { command: gadmin, buttons: panelButtons } = panel(admin);
   const { command: whitelist, button: whitelistButton } = whitelisting(admin.access, config.LOCALE);
+  const block = blocking(admin.blocking);
   return wordingRefusals({
     settings: coreSettings(config),
     commands: [
@@ -44,11 +50,18 @@ export function builtInParts(admin: UseCases, menu: () => MenuEntry[], config: C
       whyCommand(admin.members),
       ...memberCommands(admin.members),
       gadmin,
+      ...block.commands,
       usageCommand(admin.usage),
       whitelist,
       ...operatorCommands(admin),
     ],
-    buttons: { ...panelButtons, keys, whitelist: whitelistButton, forgetme: forgetButton(admin.members) },
+    buttons: {
+      ...panelButtons,
+      [BLOCKED_PAGE]: block.page,
+      keys,
+      whitelist: whitelistButton,
+      forgetme: forgetButton(admin.members),
+    },
   });
 }
 

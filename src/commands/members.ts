@@ -46,6 +46,7 @@ async function forget(members: MembersAdmin, { chat, speaker }: Scope): Promise<
 export function forgetButton(members: MembersAdmin): ButtonAction {
   return {
     anywhere: true,
+    evenBlocked: true,
     async press(argument, scope) {
       const say = words[scope.chat.locale];
       const [asker, verb] = argument.split(" ");
@@ -78,6 +79,7 @@ export function memberCommands(members: MembersAdmin): Command[] {
       name: "forgetme",
       description: { en: "Erase my messages and memories here", "zh-CN": "删除我在这里的消息和记忆" },
       anywhere: true,
+      evenBlocked: true,
       async run(scope) {
         const { chat, speaker, args } = scope;
         const say = words[chat.locale];

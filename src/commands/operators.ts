@@ -1,3 +1,4 @@
+import type { CapsAdmin } from "../admin/caps.ts";
 import type { ConfigAdmin } from "../admin/config.ts";
 import type { StatusView, UsageAdmin } from "../admin/usage.ts";
 import type { Command, CommandScope } from "../api/contract.ts";
@@ -41,7 +42,7 @@ async function status(usage: UsageAdmin, { chat, speaker }: CommandScope): Promi
   return [say.status((process.uptime() / 3600).toFixed(1), view), ...totals, "", ...ranking].join("\n").trim();
 }
 
-async function caps(usage: UsageAdmin, { args, chat, speaker }: CommandScope): Promise<string> {
+async function caps(admin: CapsAdmin, { args, chat, speaker }: CommandScope): Promise<string> {
   const say = words[chat.locale];
   const given = args.split(/\s+/).filter(Boolean);
   const target = (setting.id().safeParse(given[0]).success && given.shift()) || chat.id;
@@ -49,9 +50,9 @@ async function caps(usage: UsageAdmin, { args, chat, speaker }: CommandScope): P
   if (item) {
     const cap = readCap(amount);
     if (extra.length || (cap === undefined && amount !== "default")) return say.capsUsage;
-    await usage.setOperatorCap(speaker, target, { item, cap });
+    await admin.setOperatorCap(speaker, target, { item, cap });
   }
-  const view = await usage.operatorCaps(speaker, target);
+  const view = await admin.operatorCaps(speaker, target);
   const named = chat.oneToOne ? chatLabel(view.chat) : String(view.chat.address);
   return [say.capsOf(named), ...view.caps.map((line) => `${line.item}: ${figure(line.cap)}`), "", say.capsUsage].join(
     "\n",
@@ -69,7 +70,8 @@ function reload(config: ConfigAdmin, { chat, speaker }: CommandScope): Promise<s
   );
 }
 
-export function operatorCommands({ usage, config }: { usage: UsageAdmin; config: ConfigAdmin }): Command[] {
+export function operatorCommands(admin: { usage: UsageAdmin; caps: CapsAdmin; config: ConfigAdmin }): Command[] {
+  const { usage, config } = admin;
   const commands: Command[] = [
     {
       name: "status",
@@ -82,7 +84,7 @@ export function operatorCommands({ usage, config }: { usage: UsageAdmin; config:
       passesSlowTurns: true,
       description: { en: "Show or override a group's daily caps", "zh-CN": "查看或修改某个群的每日上限" },
       run: (scope) =>
-        caps(usage, scope).catch(onRefusal(["not_found", "invalid"], () => words[scope.chat.locale].capsUsage)),
+        caps(admin.caps, scope).catch(onRefusal(["not_found", "invalid"], () => words[scope.chat.locale].capsUsage)),
     },
     {
       name: "reload",

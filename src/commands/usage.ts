@@ -1,4 +1,4 @@
-import type { UsageAdmin, UsageLine, UsageView } from "../admin/usage.ts";
+import type { Money, Spending, UsageAdmin, UsageLine, UsageView } from "../admin/usage.ts";
 import type { Command } from "../api/contract.ts";
 import { setting } from "../api/setting.ts";
 import type { Locale } from "../lib/text/locale.ts";
@@ -12,6 +12,7 @@ const words = defineTexts({
     ownKey: "own key",
     cached: (count: string) => `${count} cached`,
     yours: (count: string) => `Your tokens here: ${count}`,
+    total: (money: string) => `In all: ${money}`,
     chart: (days: number) => `Tokens, last ${days} days`,
   },
   "zh-CN": {
@@ -19,12 +20,24 @@ const words = defineTexts({
     ownKey: "自有密钥",
     cached: (count) => `缓存 ${count}`,
     yours: (count) => `你在本群的 Token：${count}`,
+    total: (money) => `合计：${money}`,
     chart: (days) => `近 ${days} 天的 Token`,
   },
 });
 
 export function figure(count: number): string {
   return count.toLocaleString("en");
+}
+
+/** "≥" marks a sum of which some part has no known price. One call often costs less than a cent. */
+export function inMoney(sums: Money[]): string {
+  const inWords = ({ amount, currency }: Money): string =>
+    amount.toLocaleString("en", { style: "currency", currency, maximumFractionDigits: amount < 1 ? 4 : 2 });
+  return `${sums.some(({ partial }) => partial) ? "≥ " : ""}${sums.map(inWords).join(" + ")}`;
+}
+
+export function spent({ tokens, money }: Spending): string {
+  return [figure(tokens), inMoney(money)].filter(Boolean).join(" · ");
 }
 
 /** A cap as people type it: `500000`, `500,000`, `500k`, `50万`. */
@@ -38,17 +51,17 @@ export function readCap(text: string): number | undefined {
   );
 }
 
-export function usageLine({ item, ownKey, used, cached, cap }: UsageLine, locale: Locale): string {
+export function usageLine({ item, ownKey, used, cached, cap, money }: UsageLine, locale: Locale): string {
   const say = words[locale];
   const amount = `${figure(used)}${cap ? ` / ${figure(cap)}` : ""}${item.unit === "seconds" ? " s" : ""}`;
   const remarks = [ownKey && say.ownKey, cached && say.cached(figure(cached))].filter(Boolean).join(", ");
-  return `${labelIn(item.label, locale)}: ${amount}${remarks && ` (${remarks})`}`;
+  return `${labelIn(item.label, locale)}: ${amount}${remarks && ` (${remarks})`}${money.length ? ` · ${inMoney(money)}` : ""}`;
 }
 
 function chart(days: UsageView["days"]): string {
   const most = Math.max(1, ...days.map(({ tokens }) => tokens));
   const bar = (tokens: number): string => "█".repeat(Math.ceil((tokens / most) * BAR_WIDTH)).padEnd(BAR_WIDTH, "·");
-  return days.map(({ day, tokens }) => `${day.slice(5)} ${bar(tokens)} ${figure(tokens)}`).join("\n");
+  return days.map((one) => `${one.day.slice(5)} ${bar(one.tokens)} ${spent(one)}`).join("\n");
 }
 
 /** One chat's use, as Markdown. */
@@ -60,6 +73,7 @@ export function usageReport(view: Omit<UsageView, "yours"> & { yours?: number },
     ...(view.yours === undefined ? [] : [say.yours(figure(view.yours))]),
     `\n**${say.chart(view.days.length)}**`,
     `\`\`\`\n${chart(view.days)}\n\`\`\``,
+    ...(view.total.money.length ? [say.total(inMoney(view.total.money))] : []),
   ].join("\n");
 }
 

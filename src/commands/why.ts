@@ -3,6 +3,7 @@ import type { Command } from "../api/contract.ts";
 import type { Locale } from "../lib/text/locale.ts";
 import { defineTexts } from "../lib/text/locale.ts";
 import type { Trace } from "../store/traces.ts";
+import { inMoney } from "./usage.ts";
 
 const words = defineTexts({
   en: {
@@ -17,10 +18,12 @@ const words = defineTexts({
       from_bot: "it comes from another bot",
       other_command: "it is a command that is not mine",
       muted: "its sender has muted me with /muteme",
+      blocked: "its sender is blocked here",
       continuation: "it was answered together with the message before it",
       bot_muted: "I was not allowed to speak here",
       rate_limited: "its sender was over the rate limit",
     } as Record<string, string>,
+    cost: (money: string) => `Cost: ${money}`,
     because: (reason: string) => `Reason: ${reason}.`,
     outcomes: {
       answered: "Answered.",
@@ -47,10 +50,12 @@ const words = defineTexts({
       from_bot: "消息来自另一个机器人",
       other_command: "这不是我的命令",
       muted: "发送者用 /muteme 让我忽略了其消息",
+      blocked: "发送者已被屏蔽",
       continuation: "它和前一条消息一起回答了",
       bot_muted: "当时我被禁言",
       rate_limited: "发送者超过了频率限制",
     },
+    cost: (money) => `费用：${money}`,
     because: (reason) => `原因：${reason}。`,
     outcomes: { answered: "已回答。", silent: "选择了不发言。", stopped: "回答前被停止。", failed: "本轮失败。" },
     facts: ({ rounds, usage, ms }, tools) => [
@@ -73,10 +78,12 @@ function inWords(explanation: Explanation, locale: Locale): string {
   if (!explanation) return say.unknown;
   if ("reason" in explanation) return [because(explanation.reason), ...explanation.notes].join("\n");
   const { trace } = explanation;
+  const { currency, usage } = trace;
   return [
     say.outcomes[trace.outcome],
     because(trace.reason),
     ...say.facts(trace, tally(trace.tools)),
+    ...(currency ? [say.cost(inMoney([{ amount: usage.cost ?? 0, currency, partial: false }]))] : []),
     ...trace.notes,
   ].join("\n");
 }

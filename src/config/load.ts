@@ -11,7 +11,7 @@ import { clip } from "../lib/text/clip.ts";
 import { type EnvFile, readConfigFile, readEnvFile } from "./files.ts";
 import type { LoadedConfig } from "./live.ts";
 import { OPENMIM_KEYS, OPENMIM_PLUGINS } from "./openmim.ts";
-import { type Config, configSchema, coreShape, isSecretKey } from "./schema.ts";
+import { type Config, configSchema, coreShape, isSecretKey, LATER_KEYS, yieldedKey } from "./schema.ts";
 
 export const DEFAULT_CONFIG_FILE = join("config", "config.json");
 
@@ -123,7 +123,11 @@ export function parseConfig(
 ): LoadedConfig & { warnings: string[] } {
   const schema = configSchema(plugins.map((plugin) => plugin.config ?? {}));
   const openmimKeys = checkKeyNames(sources, Object.keys(schema.shape));
-  const config = parseKeys(schema, sources) as Config;
+  const values = parseKeys(schema, sources);
+  const yielded = LATER_KEYS.filter((key) => plugins.some((plugin) => plugin.config?.[key]));
+  for (const key of yielded)
+    Object.assign(values, { [yieldedKey(key)]: values[key], [key]: (coreShape as ConfigShape)[key]?.parse(undefined) });
+  const config = values as Config;
 
   const names = plugins.map((plugin) => plugin.name);
   const absent = config.PLUGINS_DISABLED.filter((name) => !names.includes(name));
@@ -139,6 +143,9 @@ export function parseConfig(
   return {
     config,
     operatorRefs: operatorRefsIn(sources),
-    warnings: ignored.length ? [`These Openmim settings have no effect here: ${ignored.join(", ")}`] : [],
+    warnings: [
+      ...(ignored.length ? [`These Openmim settings have no effect here: ${ignored.join(", ")}`] : []),
+      ...yielded.map((key) => `A plugin declares ${key}, so Skald's own key of that name is left out.`),
+    ],
   };
 }

@@ -128,6 +128,30 @@ const loop = {
   MAX_CONCURRENT_TURNS: setting.integer({ min: 1 }).default(256).describe("Turns that one process runs at once."),
 };
 
+const tokenPrices = z.strictObject({
+  input: setting.number(),
+  output: setting.number(),
+  cached: setting.number().optional(),
+  cache_write: setting.number().optional(),
+});
+
+const prices = {
+  PRICES: setting
+    .json(
+      z.record(z.string(), z.union([setting.number(), tokenPrices], "must be a number, or have `input` and `output`")),
+    )
+    .default({})
+    .describe(
+      "What your keys cost, for showing use in money: by a model's name for a million tokens, and by a service's for one use.",
+    ),
+  PRICE_CURRENCY: setting
+    .text()
+    .transform((code) => code.toUpperCase().replace("RMB", "CNY"))
+    .pipe(z.string().regex(/^[A-Z]{3}$/, "must be a currency's code, such as USD or CNY"))
+    .default("USD")
+    .describe("The currency of those prices."),
+};
+
 const limits = {
   USER_TURNS_PER_MINUTE: setting.number().default(10).describe("Questions a minute from one member, over all chats."),
   GROUP_DAILY_TOKENS: setting
@@ -168,6 +192,7 @@ export const CORE_SECTIONS: Record<string, ConfigShape> = {
   Model: { ...model, ...downloads },
   "Agent loop": loop,
   Limits: limits,
+  Prices: prices,
   Operations: operations,
 };
 
@@ -179,6 +204,7 @@ export const coreShape = {
   ...downloads,
   ...loop,
   ...limits,
+  ...prices,
   ...operations,
 };
 
@@ -201,7 +227,12 @@ export function markedLive(shape: ConfigShape): string[] {
 }
 
 /** The runtime's keys that came after the first release. A plugin that declares one keeps it. */
-export const LATER_KEYS: readonly string[] = Object.keys(downloads);
+export const LATER_KEYS: readonly string[] = Object.keys({ ...downloads, ...prices });
+
+/** Where the config holds a plugin's value of such a key, while the runtime's own has its default. */
+export function yieldedKey(key: string): string {
+  return `plugin:${key}`;
+}
 
 export function configSchema(pluginShapes: ConfigShape[]): z.ZodObject<ConfigShape> {
   const taken = pluginShapes.flatMap(Object.keys).find((key) => key in coreShape && !LATER_KEYS.includes(key));

@@ -6,6 +6,7 @@ import type { OpenQuestion, OpenQuestions } from "../chats/open-questions.ts";
 import { mayWarn, takeQuota } from "../chats/quotas.ts";
 import type { Replies } from "../chats/replies.ts";
 import type { Rights } from "../chats/rights.ts";
+import { isBlocked, isIgnored } from "../chats/rights.ts";
 import { texts } from "../chats/texts.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { Handles } from "../host/handles.ts";
@@ -49,8 +50,10 @@ export class Actions {
     if (!conversation.allowed && !item.anywhere) return admission.refuseStranger(job, message.sender);
     if (!(await admission.admitCommand(job, message.sender))) return;
     const speaker = handles.speaker(conversation, message.sender);
+    const objection = await this.#objection(conversation, speaker, item.access);
+    if (objection && isBlocked(conversation, speaker.id)) return;
     const reply =
-      (await this.#objection(conversation, speaker, item.access)) ??
+      objection ??
       (await hooks.act(item.long ? "longCommand" : "command", { conversation, owner, speaker, signal }, (scope) =>
         item.run({ ...scope, args: conversation.redact(args), message }),
       ));
@@ -125,9 +128,10 @@ export class Actions {
     const button = registry.current.buttons.get(name);
     if (!button || !(conversation.allowed || button.item.anywhere))
       return { toast: texts[conversation.locale].staleButton, refused: true };
+    if (isIgnored(conversation, sender, button.item)) return { refused: true };
     const speaker = handles.speaker(conversation, sender);
     const toast = await this.#objection(conversation, speaker, button.item.access);
-    if (toast) return { toast, refused: true };
+    if (toast) return { toast: isBlocked(conversation, sender.id) ? undefined : toast, refused: true };
     return (
       (await hooks.act("button", { conversation, owner: button.owner, speaker, signal }, (scope) =>
         call(button.item, scope),

@@ -4,7 +4,7 @@ import type { Button } from "../api/scope.ts";
 import type { Alerts } from "../chats/alerts.ts";
 import type { Conversation } from "../chats/conversation.ts";
 import { mayWarn, takeQuota } from "../chats/quotas.ts";
-import { isOperator } from "../chats/rights.ts";
+import { isBlocked, isOperator } from "../chats/rights.ts";
 import { admissionTexts, chatLabel, texts } from "../chats/texts.ts";
 import type { Job } from "../inbox/job.ts";
 import { clip, oneLine } from "../lib/text/clip.ts";
@@ -57,7 +57,7 @@ export class Admission {
   }
 
   async slowDown(job: Job, sender: Sender): Promise<void> {
-    if (await mayWarn(this.needs.store, job.conversation, sender))
+    if (!isBlocked(job.conversation, sender.id) && (await mayWarn(this.needs.store, job.conversation, sender)))
       await job.reply(texts[job.conversation.locale].slowDown);
   }
 

@@ -2,6 +2,7 @@ import type { TimerScope, TurnRequest } from "../api/contract.ts";
 import { frameEvent } from "../api/frames.ts";
 import type { Conversation } from "../chats/conversation.ts";
 import type { Replies } from "../chats/replies.ts";
+import { isBlocked } from "../chats/rights.ts";
 import type { Hooks } from "../host/hooks.ts";
 import type { Clock } from "../inbox/clock.ts";
 import type { Job } from "../inbox/job.ts";
@@ -27,7 +28,10 @@ export async function runTimer({ store, replies, hooks, turns, clock }: TimersNe
   const { conversation, id: turnId, isBackground: background } = job;
   const claimed = await store.timers.claimedBy(turnId);
   if (!claimed) return;
-  const startTurn: TimerScope["startTurn"] = (request) => turns.run(job, questionOf(conversation, request));
+  const startTurn: TimerScope["startTurn"] = async (request) =>
+    isBlocked(conversation, request.sender.id)
+      ? { outcome: "stopped", answer: "" }
+      : turns.run(job, questionOf(conversation, request));
   const outcome = conversation.allowed
     ? await hooks.onTimer(conversation, claimed, { turnId, background, startTurn })
     : undefined;

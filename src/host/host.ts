@@ -3,7 +3,7 @@ import type { Kysely } from "kysely";
 import type { ChannelContext, Host, Plugin } from "../api/contract.ts";
 import type { Alerts } from "../chats/alerts.ts";
 import type { Conversations } from "../chats/conversation.ts";
-import type { Config } from "../config/schema.ts";
+import { type Config, yieldedKey } from "../config/schema.ts";
 import type { Logger } from "../lib/log.ts";
 import type { Fetch } from "../lib/net/fetch.ts";
 import type { AddressGuard } from "../lib/net/guard.ts";
@@ -36,7 +36,9 @@ export interface HostNeeds extends Surroundings {
 }
 
 export function ownKeysOf({ config: keys = {} }: Plugin, config: Config): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(config).filter(([key]) => key in keys));
+  const values: Record<string, unknown> = config;
+  const held = Object.keys(keys).map((key) => [key, yieldedKey(key) in values ? yieldedKey(key) : key] as const);
+  return Object.fromEntries(held.filter(([, name]) => name in values).map(([key, name]) => [key, values[name]]));
 }
 
 export function channelContextFor(

@@ -4,7 +4,7 @@ export const ANSWER_REASONS = ["private", "mention", "reply", "alias"] as const;
 export type AnswerReason = (typeof ANSWER_REASONS)[number];
 /** The reason of a message that was answered as part of the one before it. */
 export const CONTINUATION = "continuation";
-export type SilenceReason = "unaddressed" | "from_bot" | "other_command" | "muted" | "not_allowed";
+export type SilenceReason = "unaddressed" | "from_bot" | "other_command" | "muted" | "blocked" | "not_allowed";
 
 export type Route =
   | { action: "answer"; reason: AnswerReason }

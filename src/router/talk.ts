@@ -2,18 +2,18 @@
 
 import type { Attachment, GuestQuery, Message } from "../api/events.ts";
 import type { Conversation } from "../chats/conversation.ts";
-import { isOperator } from "../chats/rights.ts";
+import { isIgnored, isOperator } from "../chats/rights.ts";
 import { coreSetting } from "../chats/settings.ts";
 import type { Catalog } from "../host/registry.ts";
 import type { NewEntry } from "../store/history.ts";
 import type { Route } from "./route.ts";
 import { route } from "./route.ts";
 
-export function routeIn(
-  { kind, allowed, record, config }: Conversation,
-  message: Message,
-  { commands }: Catalog,
-): Route {
+export function routeIn(conversation: Conversation, message: Message, { commands }: Catalog): Route {
+  const { kind, allowed, record, config } = conversation;
+  const { command, sender } = message;
+  const wanted = command && command.addressee !== "another_bot" ? commands.get(command.name)?.item : undefined;
+  if (isIgnored(conversation, sender, wanted)) return { action: "drop", reason: "blocked" };
   const [muted, aliases] = [record.settings.muted ?? [], coreSetting(record, config, "aliases")];
   return route(message, { isPrivate: kind === "private", allowed, muted, aliases, commands });
 }

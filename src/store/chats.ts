@@ -9,7 +9,7 @@ export interface ChatSettings {
   /** Members who asked to be ignored. */
   muted?: number[];
   /** Members whom the admins told the bot to ignore. */
-  blocked?: { id: number; name: string }[];
+  blocked?: number[];
   /** What admins chose, by a setting's key. */
   values?: Record<string, unknown>;
   tools?: Record<string, { off?: boolean; admins?: boolean }>;

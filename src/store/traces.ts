@@ -9,6 +9,8 @@ export interface Trace {
   rounds: number;
   tools: string[];
   usage: Usage;
+  /** That of `usage.cost`. */
+  currency?: string;
   ms: number;
   /** Lines that plugins added. */
   notes: string[];

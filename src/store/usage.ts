@@ -21,6 +21,17 @@ export interface Tally extends Meter {
   amount: number;
   /** The part of an amount of tokens that was read from a cache. */
   cached: number;
+  /** Money, for the part of the amount that is `priced`. */
+  cost: number;
+  priced: number;
+}
+
+/** What a call turned out to use. */
+export interface Charge {
+  amount: number;
+  cached?: number;
+  /** Money, where the price is known. */
+  cost?: number;
 }
 
 export interface Totals {
@@ -43,6 +54,8 @@ const add = precompiled((db: Db, rows: Insertable<Tables["usage"]>[]) =>
       conflict.columns(["chat_id", "day", "user_id", "item", "own_key"]).doUpdateSet({
         amount: sql`usage.amount + excluded.amount`,
         cached: sql`usage.cached + excluded.cached`,
+        cost: sql`usage.cost + excluded.cost`,
+        priced: sql`usage.priced + excluded.priced`,
         held: sql`usage.held + excluded.held`,
       }),
     )
@@ -64,10 +77,24 @@ export class UsageStore {
   constructor(private readonly db: Db) {}
 
   /** Returns the balance that results. */
-  async add({ day, chatId, userId, item, ownKey }: Meter, { amount = 0, cached = 0, held = 0 }): Promise<Balance> {
+  async add(
+    { day, chatId, userId, item, ownKey }: Meter,
+    { amount = 0, cached = 0, held = 0, cost }: Partial<Charge> & { held?: number },
+  ): Promise<Balance> {
+    const money = { cost: cost ?? 0, priced: cost === undefined ? 0 : amount };
     const own_key = ownKey ? (1 as const) : (0 as const);
     const rows = [ALL, chatId].flatMap((chat_id) =>
-      [...new Set([ALL, userId])].map((user_id) => ({ day, chat_id, user_id, item, own_key, amount, cached, held })),
+      [...new Set([ALL, userId])].map((user_id) => ({
+        day,
+        chat_id,
+        user_id,
+        item,
+        own_key,
+        amount,
+        cached,
+        held,
+        ...money,
+      })),
     );
     return balanceIn(await add(this.db, rows), userId);
   }
@@ -82,13 +109,36 @@ export class UsageStore {
   #tallies() {
     return this.db
       .selectFrom("usage")
-      .select(["day", "chat_id as chatId", "user_id as userId", "item", "own_key", "amount", "cached"]);
+      .select([
+        "day",
+        "chat_id as chatId",
+        "user_id as userId",
+        "item",
+        "own_key",
+        "amount",
+        "cached",
+        "cost",
+        "priced",
+      ]);
   }
 
   /** What one member, or all, used in one chat, or all, from a day on. */
   async since(day: string, chatId: number, userId: number = ALL): Promise<Tally[]> {
     const query = this.#tallies().where("day", ">=", day);
     return (await query.where((where) => where.and({ chat_id: chatId, user_id: userId })).execute()).map(toTally);
+  }
+
+  /** All that was used in a chat from a day on, by the members who used most of one item. */
+  async byMember(day: string, chatId: number, item: string, limit: number): Promise<Tally[]> {
+    const inChat = sql<boolean>`chat_id = ${chatId} and day >= ${day} and user_id != ${ALL} and amount > 0`;
+    const busiest = this.db
+      .selectFrom("usage")
+      .select("user_id")
+      .where(inChat)
+      .groupBy("user_id")
+      .orderBy(sql`sum(case when item = ${item} then amount else 0 end)`, "desc")
+      .limit(limit);
+    return (await this.#tallies().where(inChat).where("user_id", "in", busiest).execute()).map(toTally);
   }
 
   /** The chats that used most of the operator's tokens on a day. */

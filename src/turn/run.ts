@@ -8,6 +8,8 @@ import { withoutFrames } from "../api/frames.ts";
 import { type AssistantMessage, addUsage, type Completion, type Model, type Usage } from "../api/model.ts";
 import { Unavailable } from "../api/unavailable.ts";
 import type { Models } from "../chats/models.ts";
+import { currencyOf } from "../chats/prices.ts";
+import { MODEL_KEY } from "../chats/secrets.ts";
 import { coreSetting } from "../chats/settings.ts";
 import { texts } from "../chats/texts.ts";
 import { type Job, Stopped } from "../inbox/job.ts";
@@ -246,12 +248,14 @@ export class TurnRun {
 
   #trace({ outcome, shown }: Ending): Trace {
     const { rounds, usage } = this.progress;
+    const { config, secrets } = this.job.conversation;
     return {
       reason: this.question.reason,
       outcome: outcome === "answered" && !shown ? "silent" : outcome,
       rounds: rounds.length,
       tools: rounds.flatMap((round) => round.calls.map((call) => call.name)),
       usage,
+      currency: usage.cost === undefined ? undefined : currencyOf(config, secrets.has(MODEL_KEY)),
       ms: Math.round(performance.now() - this.#began),
       notes: this.#plugins.notes,
     };

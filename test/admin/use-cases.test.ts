@@ -13,8 +13,8 @@ const CHANGES = {
   setSetting: [ADMIN, (admin, by) => admin.settings.setSetting(by, A.id, { key: "persona", value: "A ferryman" })],
   resetConversation: [ADMIN, (admin, by) => admin.settings.resetConversation(by, A.id, 0)],
   setToolRule: [ADMIN, (admin, by) => admin.tools.setToolRule(by, A.id, { tool: "get_current_time", off: true })],
-  setOwnCap: [ADMIN, (admin, by) => admin.usage.setOwnCap(by, A.id, { item: "tokens", cap: 5 })],
-  setOperatorCap: [OPERATOR, (admin, by) => admin.usage.setOperatorCap(by, A.id, { item: "tokens", cap: 5 })],
+  setOwnCap: [ADMIN, (admin, by) => admin.caps.setOwnCap(by, A.id, { item: "tokens", cap: 5 })],
+  setOperatorCap: [OPERATOR, (admin, by) => admin.caps.setOperatorCap(by, A.id, { item: "tokens", cap: 5 })],
   setAccess: [OPERATOR, (admin, by) => admin.access.setAccess(by, A.id, "allowed")],
 };
 
@@ -47,7 +47,7 @@ test("bad input gets a typed refusal", () =>
     const attempts = [
       admin.settings.setSetting(AT_SERVER, A.id, { key: "timezone", value: "Mars" }),
       admin.settings.setSetting(AT_SERVER, A.id, { key: "colour", value: "red" }),
-      admin.usage.setOwnCap(AT_SERVER, A.id, { item: "tokens", cap: -1 }),
+      admin.caps.setOwnCap(AT_SERVER, A.id, { item: "tokens", cap: -1 }),
       admin.access.setAccess(AT_SERVER, "12", "allowed"),
       admin.keys.setKey(AT_SERVER, A.id, { name: "model", secret: { apiKey: "sk-no-endpoint-01" } }, signal),
       admin.keys.view(actor(MEMBER), A.id),

@@ -36,7 +36,7 @@ test("a tool switched off in mid-turn is not run", async () => {
 
 test("a tool for admins refuses a member", async () => {
   const world = await World.start();
-  await open(world, A, "Tools", "Everyone");
+  await open(world, A, "Tools", "Who may use", "👥 get_current_time");
   expect(await world.call(A, "get_current_time", {})).toContain("only this chat's admins");
   expect(await world.call(A, "get_current_time", {}, { from: ADMIN })).toContain("Asia/Shanghai");
 });
@@ -103,4 +103,21 @@ test("a plugin's setting appears with no panel code", async () => {
   await open(world, A, "Shouting");
   expect((await world.turn(A)).system).toContain("loud: true");
   expect((await world.turn(B)).system).toContain("loud: false");
+});
+
+test("the Tools page explains each bundled tool under a heading, and pages a crowd of others after them", async () => {
+  const crowd = Array.from({ length: 50 }, (_, n) => ({
+    ...tool(`probe_${n}`),
+    description: "**[x](https://a.example)** ".repeat(9),
+  }));
+  const world = await withParts({ tools: crowd }, { SANDBOX_PROVIDER: "local", TAVILY_API_KEY: "tvly-key-0000001" });
+  const bundled = (await world.turn(A)).tools.filter((name) => !name.startsWith("probe_"));
+  const panel = await open(world, A, "Tools");
+  const labels = panel.buttons.map(({ text }) => text);
+  expect(bundled.filter((name) => !labels.includes(`✅ ${name}`))).toEqual([]);
+  expect(panel.text).toContain("Looking things up\n✅ get_current_time: tell the time anywhere\n");
+  expect(panel.entities.every(({ type }) => type === "bold")).toBe(true);
+  await world.press(A, "»", ADMIN);
+  expect(panel.buttons.some(({ text }) => text.includes("get_current_time"))).toBe(false);
+  expect(panel.text).toContain("✅ probe_49: **[x](https://a.example)**");
 });

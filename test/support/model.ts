@@ -28,6 +28,8 @@ export interface Step {
   fields?: object;
   /** The total to report. */
   tokens?: number;
+  /** More fields for `usage`, such as a price. */
+  billed?: object;
   /** Milliseconds between streamed pieces of 20 characters. */
   pace?: number;
   finish?: string;
@@ -72,7 +74,7 @@ export class FakeModel {
     await this.#answer(step, body, response);
   };
 
-  async #answer({ text, calls, fields, tokens = 100, pace, finish }: Step, body, response) {
+  async #answer({ text, calls, fields, tokens = 100, billed, pace, finish }: Step, body, response) {
     const tool_calls = calls?.map(([name, args], index) => ({
       index,
       id: `call_${++this.#calls}`,
@@ -80,7 +82,12 @@ export class FakeModel {
       function: { name, arguments: typeof args === "string" ? args : JSON.stringify(args) },
     }));
     const finish_reason = finish ?? (calls ? "tool_calls" : "stop");
-    const usage = { prompt_tokens: tokens - 10, completion_tokens: 10, prompt_tokens_details: { cached_tokens: 30 } };
+    const usage = {
+      prompt_tokens: tokens - 10,
+      completion_tokens: 10,
+      prompt_tokens_details: { cached_tokens: 30 },
+      ...billed,
+    };
     if (!body.stream) {
       return sendJson(response, 200, {
         choices: [{ message: { content: text, tool_calls, ...fields }, finish_reason }],

@@ -1,5 +1,7 @@
 // /gadmin. Its buttons carry all their state, so they outlive a restart, and each is for admins alone.
 
+import { memberLabel } from "../../admin/blocking.ts";
+import type { CapsAdmin } from "../../admin/caps.ts";
 import type { SettingsAdmin, SettingsView } from "../../admin/settings.ts";
 import type { ToolsAdmin } from "../../admin/tools.ts";
 import type { UsageAdmin } from "../../admin/usage.ts";
@@ -9,6 +11,7 @@ import type { Button, Chat, Reply, Scope } from "../../api/scope.ts";
 import { localTime } from "../../lib/local-time.ts";
 import { clip, oneLine } from "../../lib/text/clip.ts";
 import { defineTexts, labelIn } from "../../lib/text/locale.ts";
+import { BLOCKED_PAGE } from "../blocking.ts";
 import { keysButton, keysDirections } from "../keys/menu.ts";
 import { inRows, pager } from "./page.ts";
 import { settingButton, settingPages } from "./settings.ts";
@@ -21,6 +24,7 @@ const words = defineTexts({
   en: {
     title: "Settings of this chat. Only its admins can press these buttons.",
     tools: "Tools",
+    blocked: "Blocked members",
     usage: "Usage",
     log: "Change log",
     noChanges: "Nothing has been changed yet.",
@@ -29,6 +33,7 @@ const words = defineTexts({
   "zh-CN": {
     title: "本群设置。只有群管理员可以使用这些按钮。",
     tools: "工具设置",
+    blocked: "已屏蔽的成员",
     usage: "用量",
     log: "修改记录",
     noChanges: "还没有任何修改。",
@@ -43,6 +48,7 @@ function home(chat: Chat, { locale, settings, pages }: SettingsView): Reply {
     keysButton(chat, locale),
     ...settings.map((entry) => settingButton(entry, locale)),
     ...pages.map((page) => ({ ...page, label: labelIn(page.label, locale) })),
+    ...(chat.oneToOne ? [] : [{ label: say.blocked, action: BLOCKED_PAGE }]),
     { label: say.usage, action: "panel.usage" },
     { label: say.log, action: "panel.log" },
   ];
@@ -59,7 +65,7 @@ function logPage(settings: SettingsAdmin): ButtonAction {
       });
       const lines = changes.slice(0, CHANGES_PER_PAGE).map(({ at, by, what }) => {
         const { date, time } = localTime(at, timezone);
-        return `${date} ${time} · ${clip(oneLine(by.name), 30)} (${by.id})\n    ${clip(oneLine(labelIn(what, locale)), 200)}`;
+        return `${date} ${time} · ${memberLabel(by)}\n    ${clip(oneLine(labelIn(what, locale)), 200)}`;
       });
       const buttons = [pager("panel.log", page, changes.length > CHANGES_PER_PAGE), panelFooter(locale)];
       return { show: { text: lines.join("\n") || words[locale].noChanges, buttons } };
@@ -67,10 +73,11 @@ function logPage(settings: SettingsAdmin): ButtonAction {
   };
 }
 
-export function panel({ settings, tools, usage }: { settings: SettingsAdmin; tools: ToolsAdmin; usage: UsageAdmin }): {
+export function panel(admin: { settings: SettingsAdmin; tools: ToolsAdmin; usage: UsageAdmin; caps: CapsAdmin }): {
   command: Command;
   buttons: Record<string, ButtonAction>;
 } {
+  const { settings, tools } = admin;
   const open = async ({ chat, speaker }: Scope): Promise<Reply> => home(chat, await settings.view(speaker, chat.id));
   const pages: Record<string, ButtonAction> = {
     panel: { press: async (_, scope) => ({ show: await open(scope) }) },
@@ -79,7 +86,7 @@ export function panel({ settings, tools, usage }: { settings: SettingsAdmin; too
     "panel.tools": toolsPage(tools),
     "panel.log": logPage(settings),
     ...settingPages(settings, home),
-    ...usagePages(usage),
+    ...usagePages(admin),
   };
   return {
     command: {

@@ -9,6 +9,7 @@ import { endingOf } from "../../lib/text/model-endings.ts";
 import type { Exchange, RawAnswer } from "../adapter.ts";
 import { withUniqueIds } from "../calls.ts";
 import { checked, cutShort, DONE, eventsOf, tokenCount } from "../events.ts";
+import { statedCost, statedCostShape } from "../stated-cost.ts";
 import { textBlocks } from "./cache.ts";
 
 /** An answer's blocks, in order. A call keeps only its place, since the message has the rest. */
@@ -42,6 +43,7 @@ const usageSchema = z.object({
   cache_creation_input_tokens: tokenCount,
   cache_read_input_tokens: tokenCount,
   output_tokens: tokenCount,
+  ...statedCostShape,
 });
 
 const messageSchema = z.object({ content: z.array(blockSchema), stop_reason: text, usage: usageSchema.nullish() });
@@ -98,7 +100,11 @@ class Accumulator {
   #usage(): Usage {
     const { input_tokens = 0, cache_creation_input_tokens = 0, cache_read_input_tokens = 0 } = this.#counts;
     const input = input_tokens + cache_creation_input_tokens + cache_read_input_tokens;
-    return { input, cached: cache_read_input_tokens, output: this.#counts.output_tokens ?? 0 };
+    const more = {
+      ...(cache_creation_input_tokens && { written: cache_creation_input_tokens }),
+      ...statedCost(this.#counts),
+    };
+    return { input, cached: cache_read_input_tokens, output: this.#counts.output_tokens ?? 0, ...more };
   }
 
   finish(request: ModelRequest): RawAnswer {

@@ -5,6 +5,7 @@ import type { Exchange, RawAnswer } from "../adapter.ts";
 import { withUniqueIds } from "../calls.ts";
 import { errorFromResponse } from "../errors.ts";
 import { checked, tokenCount as count, cutShort, DONE, eventsOf } from "../events.ts";
+import { statedCost, statedCostShape } from "../stated-cost.ts";
 
 /** What a server wants back with an assistant message. */
 export interface ChatState {
@@ -23,10 +24,11 @@ const usageSchema = z.object({
   prompt_tokens: count,
   completion_tokens: count,
   total_tokens: count,
-  prompt_tokens_details: z.object({ cached_tokens: count }).nullish(),
+  prompt_tokens_details: z.object({ cached_tokens: count, cache_write_tokens: count }).nullish(),
   prompt_cache_hit_tokens: count,
   cached_tokens: count,
   num_cached_tokens: count,
+  ...statedCostShape,
 });
 
 const callSchema = z.object({
@@ -67,6 +69,7 @@ const chunkSchema = z.object({
 
 function usageOf(usage: z.output<typeof usageSchema>): Usage {
   const input = usage.prompt_tokens ?? 0;
+  const written = usage.prompt_tokens_details?.cache_write_tokens;
   return {
     input,
     cached:
@@ -77,6 +80,8 @@ function usageOf(usage: z.output<typeof usageSchema>): Usage {
       0,
     // Gemini and xAI leave reasoning out of completion_tokens, and bill it.
     output: Math.max(usage.completion_tokens ?? 0, (usage.total_tokens ?? 0) - input),
+    ...(written && { written }),
+    ...statedCost(usage),
   };
 }
 

@@ -6,6 +6,7 @@ import type { Exchange, RawAnswer } from "../adapter.ts";
 import { withUniqueIds } from "../calls.ts";
 import { errorFromResponse } from "../errors.ts";
 import { checked, cutShort, DONE, eventsOf, tokenCount } from "../events.ts";
+import { statedCost, statedCostShape } from "../stated-cost.ts";
 
 /** An answer's output items, in order. A call keeps only its place, since the message has the rest. */
 export type ResponsesState = (ResponseReasoningItem | ResponseOutputMessage | { type: "function_call"; id?: string })[];
@@ -34,7 +35,8 @@ const responseSchema = z.object({
       input_tokens: tokenCount,
       output_tokens: tokenCount,
       total_tokens: tokenCount,
-      input_tokens_details: z.object({ cached_tokens: tokenCount }).nullish(),
+      input_tokens_details: z.object({ cached_tokens: tokenCount, cache_write_tokens: tokenCount }).nullish(),
+      ...statedCostShape,
     })
     .nullish(),
 });
@@ -89,6 +91,10 @@ function answerOf({ status, error, output, usage, incomplete_details }: Finished
       cached: usage?.input_tokens_details?.cached_tokens ?? 0,
       // xAI counts reasoning in the total alone.
       output: Math.max(usage?.output_tokens ?? 0, (usage?.total_tokens ?? 0) - (usage?.input_tokens ?? 0)),
+      ...(usage?.input_tokens_details?.cache_write_tokens && {
+        written: usage.input_tokens_details.cache_write_tokens,
+      }),
+      ...statedCost(usage),
     },
     finish: finishOf(status, incomplete_details?.reason),
   };

@@ -1,0 +1,73 @@
+import { capKey, capsOf } from "../chats/caps.ts";
+import type { Conversation } from "../chats/conversation.ts";
+import type { Registry } from "../host/registry.ts";
+import type { Locale } from "../lib/text/locale.ts";
+import { defineTexts, inEachLocale, labelIn } from "../lib/text/locale.ts";
+import type { ChatRecord } from "../store/chats.ts";
+import type { Actor, Gate } from "./gate.ts";
+import { Refusal } from "./gate.ts";
+import { cappedItems, isOperators } from "./usage.ts";
+
+const words = defineTexts({
+  en: {
+    ownCap: (what: string, cap: number) => `Set the daily cap on the group's own key to ${cap}: ${what}`,
+    operatorCap: (what: string, cap: number | "default") =>
+      `Set the daily cap on the operator's key to ${cap}: ${what}`,
+  },
+  "zh-CN": {
+    ownCap: (what, cap) => `将自有密钥的每日上限设为 ${cap}：${what}`,
+    operatorCap: (what, cap) => `将运营者密钥的每日上限设为 ${cap}：${what}`,
+  },
+});
+
+/** A chat's daily caps: the operator's on the operator's keys, and its admins' on its own. */
+export class CapsAdmin {
+  constructor(private readonly needs: { gate: Gate; registry: Registry }) {}
+
+  /** A chat's caps on the operator's keys. */
+  async operatorCaps(
+    actor: Actor,
+    chat: number | string,
+  ): Promise<{ chat: ChatRecord; caps: { item: string; cap: number }[] }> {
+    const conversation = await this.needs.gate.asOperatorOf(actor, chat);
+    const items = cappedItems(this.needs.registry, conversation.config).filter(isOperators);
+    return {
+      chat: conversation.record,
+      caps: items.map((item) => ({ item: item.name, cap: capsOf(conversation, item, false).chat })),
+    };
+  }
+
+  /** Without a cap, the config's holds again. */
+  async setOperatorCap(
+    actor: Actor,
+    chat: number | string,
+    wanted: { item: string; cap: number | undefined },
+  ): Promise<void> {
+    const conversation = await this.needs.gate.asOperatorOf(actor, chat);
+    await this.#setCap(actor, conversation, wanted, false, (locale, what) =>
+      words[locale].operatorCap(what, wanted.cap ?? "default"),
+    );
+  }
+
+  async setOwnCap(actor: Actor, chatId: number, wanted: { item: string; cap: number }): Promise<void> {
+    const conversation = await this.needs.gate.asAdmin(actor, chatId);
+    await this.#setCap(actor, conversation, wanted, true, (locale, what) => words[locale].ownCap(what, wanted.cap));
+  }
+
+  async #setCap(
+    actor: Actor,
+    conversation: Conversation,
+    { item, cap }: { item: string; cap: number | undefined },
+    ownKey: boolean,
+    describe: (locale: Locale, what: string) => string,
+  ): Promise<void> {
+    const found = cappedItems(this.needs.registry, conversation.config).find(({ name }) => name === item);
+    if (!found) throw new Refusal("not_found");
+    if (cap !== undefined && !(Number.isSafeInteger(cap) && cap >= 0))
+      throw new Refusal("invalid", "must be a whole number");
+    const what = inEachLocale((locale) => describe(locale, labelIn(found.label, locale)));
+    await this.needs.gate.change(actor, conversation, what, ({ chats }) =>
+      chats.changeEntry(conversation.chatId, "caps", capKey(item, ownKey), cap),
+    );
+  }
+}
