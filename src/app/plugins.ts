@@ -1,5 +1,6 @@
 // The only file that names a plugin.
 
+import { catchup } from "../../plugins/catchup/index.ts";
 import { file } from "../../plugins/file/index.ts";
 import { focus } from "../../plugins/focus/index.ts";
 import { image } from "../../plugins/image/index.ts";
@@ -29,6 +30,7 @@ export const BUNDLED_PLUGINS: readonly Plugin[] = [
   memory,
   media,
   focus,
+  catchup,
 ];
 
 const names = (text: string): string[] => text.split(/\s+/);
