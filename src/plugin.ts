@@ -35,6 +35,7 @@ export { defineTexts, inEachLocale, type Label, type Locale } from "./lib/text/l
 // Keeping things, and doing them later.
 
 export type { Erasure, History, HistoryEntry, HistoryQuery, HistorySpan } from "./api/history.ts";
+export { isErased } from "./api/history.ts";
 export type { Migration, Storage, TextIndex } from "./api/storage.ts";
 export type { DueTimer, Timer, TimerChange, Timers } from "./api/timers.ts";
 export { canonicalTimezone, localTime, momentOf, startOfDay } from "./lib/local-time.ts";
@@ -42,6 +43,7 @@ export { backoff, DAY, HOUR, MINUTE, pause, SECOND, withDeadline } from "./lib/t
 
 // Text for the model and for the chat, and the files that members send.
 
+export { entryId, postedEntry } from "./api/entry-id.ts";
 export { isPicture } from "./api/events.ts";
 export { panelFooter } from "./api/footer.ts";
 export { asData, frameMessage } from "./api/frames.ts";

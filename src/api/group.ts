@@ -23,6 +23,8 @@ export interface MemberRights {
   /** True also for one who was promoted only for the title, and has no rights. */
   isAdmin: boolean;
   rights: Right[];
+  /** In this kind of group nobody can be muted, and a ban only removes someone, who may come back. */
+  removalOnly?: boolean;
 }
 
 export interface Members {

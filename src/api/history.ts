@@ -82,3 +82,8 @@ export interface Erasure {
   memberId?: number;
   before?: number;
 }
+
+/** Whether an erasure takes in something that was kept about a member at a time. */
+export function isErased({ memberId, before = Infinity }: Erasure, kept: { memberId: number; at: number }): boolean {
+  return (memberId === undefined || memberId === kept.memberId) && kept.at < before;
+}

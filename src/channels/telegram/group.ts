@@ -103,7 +103,10 @@ export function groupCapabilities(
     poll: polls(client),
     members: {
       admins: (chat) => admins(client, Number(chat)),
-      rightsOf: (chat, user) => rightsOf(client, Number(chat), Number(user)),
+      rightsOf: async (chat, user) => ({
+        ...(await rightsOf(client, Number(chat), Number(user))),
+        ...(Number(chat) > SUPERGROUP_OFFSET && { removalOnly: true }),
+      }),
     },
     async pin(to, id, pinned) {
       const target = aimedAt(to, id);
