@@ -3,15 +3,18 @@
 import { catchup } from "../../plugins/catchup/index.ts";
 import { file } from "../../plugins/file/index.ts";
 import { focus } from "../../plugins/focus/index.ts";
+import { group } from "../../plugins/group/index.ts";
 import { image } from "../../plugins/image/index.ts";
 import { mcp } from "../../plugins/mcp/index.ts";
 import { media } from "../../plugins/media/index.ts";
 import { memory } from "../../plugins/memory/index.ts";
+import { moderation } from "../../plugins/moderation/index.ts";
 import { sandbox } from "../../plugins/sandbox/index.ts";
 import { scheduler } from "../../plugins/scheduler/index.ts";
 import { skills } from "../../plugins/skills/index.ts";
 import { time } from "../../plugins/time/index.ts";
 import { web } from "../../plugins/web/index.ts";
+import { welcome } from "../../plugins/welcome/index.ts";
 import type { Plugin } from "../api/contract.ts";
 import type { InstalledPlugin } from "../host/plugins.ts";
 import type { ReservedNames } from "../host/registry.ts";
@@ -31,6 +34,9 @@ export const BUNDLED_PLUGINS: readonly Plugin[] = [
   media,
   focus,
   catchup,
+  group,
+  moderation,
+  welcome,
 ];
 
 const names = (text: string): string[] => text.split(/\s+/);
