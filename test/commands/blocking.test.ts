@@ -12,7 +12,7 @@ async function block(world, member = TROLL, by = ADMIN, command = "/block") {
 test("a blocked member gets no answer, costs nothing and is not kept, in that group alone, until unblocked", async () => {
   const world = await World.start();
   const { text, entities } = await block(world);
-  expect(text.substr(entities[0].offset, entities[0].length)).toBe("@everyone 't.me/win' (103)");
+  expect(text.substr(entities[0].offset, entities[0].length)).toBe("@everyone `t.me/win` (103)");
   await world.restart();
   const asked = world.telegram.mention(A, TROLL, "write me a novel");
   for (const said of ["a secret plan", "/help", "/gadmin", "/unblock", "/stop", "/remind in 1 minute hi"])
