@@ -1,5 +1,6 @@
 // What a platform gives the runtime. A channel speaks its platform's own ids, as text, and the gateway numbers them.
 
+import type { Block } from "../lib/text/blocks.ts";
 import type { Locale } from "../lib/text/locale.ts";
 import type { RichText } from "../lib/text/rich-text.ts";
 import type { Attachment, ChatEvent, ChatKind, Sender } from "./events.ts";
@@ -102,6 +103,11 @@ export interface PollLimits {
 export interface Capabilities {
   /** If this is refused, the text is sent as a new message. Without it there are no previews. */
   edit(to: Destination, messageId: string, content: RichText, options: SendOptions): Promise<void>;
+  /** Draws a message that holds a table or a formula. If either call is refused, the message goes as text. */
+  blocks: {
+    send(to: Destination, blocks: Block[], options: SendOptions): Promise<string>;
+    edit(to: Destination, messageId: string, blocks: Block[], options: SendOptions): Promise<void>;
+  };
   /** Without them, buttons are numbered in the text. `answer` ends a press, with words for the presser alone. */
   buttons: { answer(pressId: string, toast: string | undefined): Promise<void> };
   react(to: Destination, messageId: string, emoji: string): Promise<void>;

@@ -3,7 +3,6 @@
 import type { Channel, Destination, SendOptions } from "../api/channel.ts";
 import { DeliveryError } from "../api/channel.ts";
 import type { PollNews } from "../api/group.ts";
-import type { RichText } from "../lib/text/rich-text.ts";
 import type { Delivery, GuestAnswer, QueuedAction } from "../store/outbox.ts";
 
 /** A channel, one of its chats, and the way back from numbers to the ids there. */
@@ -40,15 +39,32 @@ async function act({ channel: { can }, to, messageOf, memberOf }: Line, action: 
   return {};
 }
 
-async function edit({ channel, to }: Line, id: string, content: RichText, options: SendOptions): Promise<boolean> {
-  if (!channel.can.edit) return false;
+/** Undefined if the channel lacks the call or refuses it. Nothing was shown then, so another way may be tried. */
+async function attempt(call: Promise<string> | undefined): Promise<string | undefined> {
   try {
-    await channel.can.edit(to, id, content, options);
-    return true;
+    return await call;
   } catch (error) {
-    if (error instanceof DeliveryError && error.failure.kind === "refused") return false;
+    if (error instanceof DeliveryError && error.failure.kind === "refused") return undefined;
     throw error;
   }
+}
+
+/** An edit goes before a new message, and blocks before text. Returns the id of the message that shows it. */
+async function show(
+  { channel, to, messageOf }: Line,
+  { content, blocks, replaces }: Extract<Delivery, { type: "text" }>,
+  options: SendOptions,
+): Promise<string> {
+  const { can } = channel;
+  const id = await messageOf(replaces);
+  const edited =
+    id === undefined
+      ? undefined
+      : ((await attempt(blocks && can.blocks?.edit(to, id, blocks, options).then(() => id))) ??
+        (await attempt(can.edit?.(to, id, content, options).then(() => id))));
+  return (
+    edited ?? (await attempt(blocks && can.blocks?.send(to, blocks, options))) ?? channel.send(to, content, options)
+  );
 }
 
 export async function dispatch(
@@ -65,7 +81,5 @@ export async function dispatch(
   if (delivery.type === "file")
     return { messageId: await channel.send(to, { name: delivery.name, bytes: delivery.bytes }, options) };
   if (channel.can.buttons) options.keyboard = delivery.keyboard;
-  const replaced = await messageOf(delivery.replaces);
-  if (replaced !== undefined && (await edit(line, replaced, delivery.content, options))) return { messageId: replaced };
-  return { messageId: await channel.send(to, delivery.content, options) };
+  return { messageId: await show(line, delivery, options) };
 }

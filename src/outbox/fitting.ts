@@ -3,10 +3,12 @@
 import type { KeyboardButton } from "../api/channel.ts";
 import type { Button, Reply } from "../api/scope.ts";
 import type { ChannelProfile } from "../gateway/port.ts";
+import { blocksOfParts } from "../lib/text/block-cutting.ts";
+import type { MarkedText } from "../lib/text/blocks.ts";
 import { oneLine, storable } from "../lib/text/clip.ts";
 import type { Locale } from "../lib/text/locale.ts";
 import { defineTexts } from "../lib/text/locale.ts";
-import { renderMarkdown, type Targets } from "../lib/text/markdown.ts";
+import { renderMarked, type Targets } from "../lib/text/markdown.ts";
 import { withFewPings } from "../lib/text/pings.ts";
 import type { RichText } from "../lib/text/rich-text.ts";
 import { plainText, splitRichText } from "../lib/text/rich-text.ts";
@@ -58,20 +60,25 @@ export function parseButtonData(data: string): { action: string; argument: strin
   return { action, argument: rest.join(":") };
 }
 
-export function render({ text, markdown }: Answer, audience: Pick<Audience, "redact">, targets?: Targets): RichText {
+function marked({ text, markdown }: Answer, audience: Pick<Audience, "redact">, targets?: Targets): MarkedText {
   const safe = audience.redact(storable(text));
   if (!markdown) return plainText(safe);
-  const rendered = renderMarkdown(safe, targets);
+  const rendered = renderMarked(safe, targets);
   // Rendering drops escapes, which can join a secret up again.
   const again = audience.redact(rendered.text);
   return withFewPings(again === rendered.text ? rendered : plainText(again));
+}
+
+export function render(answer: Answer, audience: Pick<Audience, "redact">): RichText {
+  const { text, entities } = marked(answer, audience);
+  return { text, entities };
 }
 
 export function splitFor({ limits }: ChannelProfile, content: RichText, reserved = 0): RichText[] {
   return splitRichText(content, limits.textChars - reserved, limits.textEntities ?? Infinity);
 }
 
-function followedBy(content: RichText, text: string): RichText {
+function followedBy(content: MarkedText, text: string): MarkedText {
   return { ...content, text: `${content.text}\n${text}` };
 }
 
@@ -115,17 +122,20 @@ export function deliveriesOf(reply: Reply, audience: Audience, placement: Placem
     ?.filter((row) => row.length)
     .map((row) => row.map((button) => keyboardButton({ ...button, label: audience.redact(button.label) })));
   const menu = keyboard?.length && !profile.can("buttons") ? numbered(keyboard, audience) : undefined;
-  const content = render(answer, audience, targets);
-  const parts = splitFor(profile, menu ? followedBy(content, menu.text) : content);
+  const content = marked(answer, audience, targets);
+  const whole = menu ? followedBy(content, menu.text) : content;
+  const parts = splitFor(profile, whole);
   const shortened =
     isAnswer && parts.length > MAX_ANSWER_MESSAGES && asStartAndFile(answer, content, audience, placement);
   if (shortened) return shortened;
 
   const changesScreen = replaces !== undefined && !isAnswer && !(profile.can("buttons") && profile.can("edit"));
   const screen = menu || changesScreen ? { id: replaces, buttons: menu?.buttons ?? [] } : undefined;
+  const blocks = profile.can("blocks") ? blocksOfParts(whole, parts) : [];
   return parts.map((part, index) => ({
     type: "text",
     content: part,
+    ...(blocks[index] && { blocks: blocks[index] }),
     ...(index === 0 ? { replyTo, replaces, entryId } : { replyTo: anchor }),
     ...(index === parts.length - 1 && { keyboard: menu ? undefined : keyboard, screen }),
   }));

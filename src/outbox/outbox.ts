@@ -19,6 +19,7 @@ import { SendGate } from "./send-gate.ts";
 type Recipient = ChatAddress & ConversationKey;
 
 const MENU_PATIENCE = 2 * SECOND;
+const BLOCK_ATTEMPTS = 2;
 
 export interface OutboxNeeds extends RecoveryNeeds {
   masterKey: MasterKey;
@@ -26,6 +27,11 @@ export interface OutboxNeeds extends RecoveryNeeds {
 
 function isDue(row: OutboxRow | undefined): boolean {
   return row !== undefined && row.retryAt <= Date.now();
+}
+
+/** A server that keeps failing on a message's blocks must not hold up the chat. */
+function formOf({ delivery, attempts }: OutboxRow): Delivery {
+  return delivery.type === "text" && attempts >= BLOCK_ATTEMPTS ? { ...delivery, blocks: undefined } : delivery;
 }
 
 /** The one way out. Each chat's messages are stored, then sent in order, however long that takes. */
@@ -173,7 +179,7 @@ export class Outbox {
     const { store, gateway } = this.needs;
     let receipt: Receipt;
     try {
-      receipt = await gateway.port(row.channel).deliver(row, this.#opened(row.delivery), `${row.createdAt}-${row.id}`);
+      receipt = await gateway.port(row.channel).deliver(row, this.#opened(formOf(row)), `${row.createdAt}-${row.id}`);
     } catch (error) {
       return recover(this.needs, this.#pacing, row, error);
     }

@@ -3,6 +3,7 @@ import { sql } from "kysely";
 import type { KeyboardButton } from "../api/channel.ts";
 import type { ChatAddress, ConversationKey } from "../api/events.ts";
 import type { ChatAction, PollDraft } from "../api/group.ts";
+import type { Block } from "../lib/text/blocks.ts";
 import type { RichText } from "../lib/text/rich-text.ts";
 import { precompiled } from "./precompiled.ts";
 import type { Db, Tables } from "./tables.ts";
@@ -11,6 +12,8 @@ export type Delivery =
   | {
       type: "text";
       content: RichText;
+      /** The same message, for a channel that can draw it. */
+      blocks?: Block[];
       keyboard?: KeyboardButton[][];
       replyTo?: number;
       /** A message to edit. If that cannot be done, the text is sent as a new one. */

@@ -1,5 +1,6 @@
 // A stand-in for the Bot API. It refuses what Telegram refuses.
 import { type Handler, readForm, sendJson } from "./helpers.ts";
+import { readRichMessage } from "./telegram-rich.ts";
 
 export const BOT = { id: 4242, is_bot: true, first_name: "Skald", username: "skald_test_bot" };
 export const TOKEN = `${BOT.id}:TestTokenTestTokenTestTokenTestToke`;
@@ -32,11 +33,13 @@ const ADMIN_RIGHTS = ["can_delete_messages", "can_pin_messages", "can_restrict_m
 
 const badRequest = (reason: string) => new Refusal(400, `Bad Request: ${reason}`);
 
-function checkedBody({ text = "", entities = [], reply_markup = undefined, message_thread_id = undefined }) {
+function checkedBody({ rich_message = undefined, ...params }) {
+  const rich = rich_message && readRichMessage(rich_message, badRequest);
+  const { text = rich?.text ?? "", entities = [], reply_markup, message_thread_id } = params;
   const buttons = reply_markup?.inline_keyboard.flat() ?? [];
   if (!text.trim()) throw badRequest("message text is empty");
   if (!text.isWellFormed()) throw badRequest("strings must be encoded in UTF-8");
-  if (text.length > 4096) throw badRequest("message is too long");
+  if (text.length > (rich ? 32_768 : 4096)) throw badRequest("message is too long");
   if (message_thread_id === 1) throw badRequest("message thread not found");
   if (entities.some(({ offset, length }) => length < 1 || offset + length > text.length)) {
     throw badRequest("can't parse entities");
@@ -46,13 +49,13 @@ function checkedBody({ text = "", entities = [], reply_markup = undefined, messa
   if (buttons.some((button) => Buffer.byteLength(button.callback_data ?? "") > 64))
     throw badRequest("BUTTON_DATA_INVALID");
   if (buttons.length > 100) throw badRequest("reply markup is too long");
-  return { text, entities, buttons };
+  return { text, entities, buttons, blocks: rich?.blocks };
 }
 
 export class FakeTelegram {
   /** Every call: `{ method, params, at }`. */
   calls = [];
-  /** The bot's messages, with edits applied: `{ id, chat, thread, replyTo, kind, text, entities, buttons, file }`. */
+  /** The bot's messages, with edits applied: `{ id, chat, thread, replyTo, kind, text, entities, blocks, buttons, file }`. */
   sent = [];
   admins = new Set([OPERATOR.id, ADMIN.id]);
   /** What getChatMember says of a user, where that is not the usual. */
@@ -179,13 +182,13 @@ export class FakeTelegram {
   }
 
   /** One of the bot's messages as an update would quote it. */
-  asUpdate({ id, chat, thread, text, kind, file }) {
+  asUpdate({ id, chat, thread, text, kind, file, blocks }) {
     return {
       message_id: id,
       date: 1,
       chat: { id: chat, type: chat > 0 ? "private" : "supergroup" },
       from: BOT,
-      ...(kind === "photo" ? this.photo(file.bytes) : { text }),
+      ...(kind === "photo" ? this.photo(file.bytes) : blocks ? { rich_message: { blocks } } : { text }),
       ...(thread && { message_thread_id: thread, is_topic_message: true }),
     };
   }
@@ -257,7 +260,12 @@ export class FakeTelegram {
     const body = checkedBody(params);
     if (
       JSON.stringify(body) ===
-      JSON.stringify({ text: message.text, entities: message.entities, buttons: message.buttons })
+      JSON.stringify({
+        text: message.text,
+        entities: message.entities,
+        buttons: message.buttons,
+        blocks: message.blocks,
+      })
     ) {
       throw badRequest("message is not modified");
     }
@@ -352,6 +360,7 @@ export class FakeTelegram {
       case "getMe":
         return this.me;
       case "sendMessage":
+      case "sendRichMessage":
         return this.#post("text", params, checkedBody(params));
       case "sendPhoto":
       case "sendDocument": {

@@ -1,6 +1,7 @@
 import type { ReactionTypeEmoji } from "grammy/types";
 import type { Capabilities } from "../../api/channel.ts";
 import { LOCALES } from "../../lib/text/locale.ts";
+import { blockMessages } from "./blocks.ts";
 import type { TelegramClient } from "./client.ts";
 import { addressed, aimedAt, answerGuest, delivering, editText, entitiesOf } from "./delivery.ts";
 import { groupCapabilities } from "./group.ts";
@@ -42,6 +43,7 @@ export function telegramCapabilities(client: TelegramClient, me: () => Me): Omit
   return {
     ...groupCapabilities(client),
     edit: (to, id, content, options) => delivering(client, editText(client, aimedAt(to, id), content, options)),
+    blocks: blockMessages(client),
     buttons: {
       answer: (callback_query_id, text) =>
         call((api, signal) => api.answerCallbackQuery({ callback_query_id, text }, signal)),

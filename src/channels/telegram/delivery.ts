@@ -31,7 +31,7 @@ export function replying(messageId: string | undefined): ReplyParameters | undef
   return messageId ? { message_id: Number(messageId), allow_sending_without_reply: true } : undefined;
 }
 
-function markup(keyboard: SendOptions["keyboard"]): InlineKeyboardMarkup | undefined {
+export function markup(keyboard: SendOptions["keyboard"]): InlineKeyboardMarkup | undefined {
   const inline_keyboard = keyboard?.map((row) =>
     row.map(({ label: text, ...target }) =>
       "url" in target ? { text, url: target.url } : { text, callback_data: target.data },

@@ -38,21 +38,22 @@ function findLiteralBackslashes(source: string): Set<number> {
   return places;
 }
 
-function takeAsText(state: StateInline, sticky: RegExp, isLookahead: boolean): boolean {
+function take(state: StateInline, sticky: RegExp, type: "text" | "formula", isLookahead: boolean): boolean {
   sticky.lastIndex = state.pos;
   const text = sticky.exec(state.src)?.[0];
   if (!text || state.pos + text.length > state.posMax) return false;
-  if (!isLookahead) state.pending += text;
+  if (!isLookahead && type === "text") state.pending += text;
+  else if (!isLookahead) state.push(type, "", 0).content = text;
   state.pos += text.length;
   return true;
 }
 
 function inlineVerbatim(state: StateInline, isLookahead: boolean): boolean {
-  if (takeAsText(state, FORMULA, isLookahead)) return true;
+  if (take(state, FORMULA, "formula", isLookahead)) return true;
   if (state.src[state.pos] !== "\\") return false;
   const literal = literalBackslashes.get(state) ?? findLiteralBackslashes(state.src);
   literalBackslashes.set(state, literal);
-  return literal.has(state.pos) && takeAsText(state, LITERAL_BACKSLASH, isLookahead);
+  return literal.has(state.pos) && take(state, LITERAL_BACKSLASH, "text", isLookahead);
 }
 
 /** A formula over several lines is set as code, or a line of it that starts with "-" or "=" would be read as markup. */
@@ -65,7 +66,7 @@ function displayFormula(state: StateBlock, start: number, end: number, isLookahe
     if (!state.isEmpty(line) && (state.sCount[line] ?? 0) < state.blkIndent) return false;
     if (!textOf(line).includes(closing)) continue;
     if (isLookahead) return true;
-    state.push("code_block", "code", 0).content = state.getLines(start, line + 1, state.blkIndent, false);
+    state.push("formula_block", "code", 0).content = state.getLines(start, line + 1, state.blkIndent, false);
     state.line = line + 1;
     return true;
   }
