@@ -15,9 +15,9 @@ COPY --from=build /app/package.json package.json
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY --from=build /app/skills skills
-RUN install -d -o node -g node -m 700 data
+RUN install -d -o node -g node -m 700 data models
 USER node
-ENV NODE_ENV=production HTTP_PORT=8080
+ENV NODE_ENV=production HTTP_PORT=8080 MODELS_DIR=/app/models
 VOLUME /app/data
 HEALTHCHECK --start-period=30s CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.HTTP_PORT}/healthz`).then((answer) => process.exit(answer.ok ? 0 : 1))"]
 ENTRYPOINT ["node", "dist/skald.js"]

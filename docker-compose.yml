@@ -26,6 +26,7 @@ x-bot: &bot
   extra_hosts: *host
   volumes:
     - data:/app/data
+    - models:/app/models
     - ./config:/app/config:ro
   networks: [backend, bay]
   depends_on:
@@ -109,6 +110,7 @@ networks:
 
 volumes:
   data:
+  models:
   postgres:
   openviking:
   shipyard:

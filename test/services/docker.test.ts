@@ -2,7 +2,7 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { freePort, scratchDir, until } from "../support/helpers.ts";
@@ -33,6 +33,17 @@ test.each([
   for (const { image, build, ports } of Object.values(services)) {
     expect(ports).toBeUndefined();
     if (!build) expect(image).toMatch(/:v?\d+\.\d+|@sha256:/);
+  }
+});
+
+test("every bot process keeps its models in one volume, which the image's user may write to", async () => {
+  const { services } = await composed("postgres", "LLM_PROVIDER=local\n");
+  const dockerfile = readFileSync("Dockerfile", "utf8");
+  const target = /MODELS_DIR=(\S+)/.exec(dockerfile)[1];
+  expect(dockerfile).toMatch(new RegExp(`install -d -o node .* ${basename(target)}\\b`));
+  for (const { environment, volumes } of [services.bot, services.replica]) {
+    expect(environment.LLM_PROVIDER).toBe("local");
+    expect(volumes).toContainEqual(expect.objectContaining({ type: "volume", source: "models", target }));
   }
 });
 

@@ -14,7 +14,7 @@ export interface Schema {
   maxItems?: number;
 }
 
-/** Each doubles the grammar. Any further optional property must be written, and may be null. */
+/** Each doubles the grammar. Any further optional property must be written, if only as null. */
 const MOST_OMITTED = 5;
 /** llama.cpp refuses a grammar with long counted repetitions. */
 const MOST_COUNTED = 64;
@@ -37,7 +37,8 @@ function objectGrammar({ properties, required = [], additionalProperties: others
     const value = grammarOf(schema, 0);
     const withIt = (one: Schema): typeof forms => forms.map((form) => [...form, [name, one]]);
     if (required.includes(name)) forms = withIt(value);
-    else forms = omittable-- > 0 ? [...forms, ...withIt(value)] : withIt({ oneOf: [value, { type: "null" }] });
+    // Null is the way out for a model that has been steered into a property that it did not want. The tool drops it.
+    else forms = [...(omittable-- > 0 ? forms : []), ...withIt({ oneOf: [value, { type: "null" }] })];
   }
   return { oneOf: forms.map((form) => ({ type: "object", properties: Object.fromEntries(form) })) };
 }

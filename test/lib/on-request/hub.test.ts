@@ -7,7 +7,7 @@ import { withApp } from "../../../src/app/index.ts";
 import { NotFetched } from "../../../src/lib/errors.ts";
 import { onRequest } from "../../../src/lib/on-request/index.ts";
 import { showProgress } from "../../../src/lib/on-request/progress.ts";
-import { scratchDir, sleep } from "../../support/helpers.ts";
+import { scratchDir, serve, sleep } from "../../support/helpers.ts";
 import { fakeHub } from "../../support/hub.ts";
 import { World } from "../../support/world.ts";
 
@@ -115,13 +115,24 @@ test("outside a terminal, progress is a line for every tenth", () => {
   expect(lines.at(-1)).toBe("Downloading: 100% of 2.0 GB");
 });
 
-test("a plugin's files come from HF_ENDPOINT into MODELS_DIR", async () => {
+test("a plugin's files come from HF_ENDPOINT, through the proxy, into MODELS_DIR", async () => {
   const { hub, folder } = await rig();
-  const world = await World.create({ HF_ENDPOINT: `${hub.url}/`, MODELS_DIR: folder });
+  const proxied = [];
+  const HTTP_PROXY = await serve(async ({ url }, response) => {
+    proxied.push(url);
+    response.end(await (await fetch(hub.url + new URL(url).pathname)).text());
+  });
+  const world = await World.create({
+    HF_ENDPOINT: `${hub.url}/`,
+    MODELS_DIR: folder,
+    HTTP_PROXY,
+    NO_PROXY: "none.test",
+  });
   const path = await withApp(await world.setup(), (app) =>
     app.hostFor({ name: "mine" }).onRequest.file(REPO, "config.json"),
   );
   expect(path).toBe(join(folder, "hub", REPO, "config.json"));
+  expect(proxied.at(-1)).toBe(`${hub.url}/${REPO}/resolve/main/config.json`);
 });
 
 test("a plugin that declares one of these keys keeps it", async () => {

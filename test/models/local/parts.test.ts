@@ -113,7 +113,7 @@ describe("a tool's grammar", () => {
     const days = { oneOf: [{ type: "integer" }, { type: "array", items: { type: "string" }, minItems: 0 }] };
     expect(formsOf({ type: "object", properties, required: ["city"] })).toEqual([
       { city: { enum: ["Oslo"] } },
-      { city: { enum: ["Oslo"] }, days },
+      { city: { enum: ["Oslo"] }, days: { oneOf: [days, { type: "null" }] } },
     ]);
   });
 

@@ -4,9 +4,15 @@ import { once } from "node:events";
 import { promisify } from "node:util";
 import { freePort, until } from "../../support/helpers.ts";
 
+/** The paths of the server and of the model's file, which are made at first use. */
+export async function installLlama() {
+  const [server, model] = (await promisify(execFile)("scripts/services/llama.sh")).stdout.split("\n");
+  return { server, model };
+}
+
 /** Installs the server at first use and starts it. `env` points the bot at it; the caller must `stop` it. */
 export async function startLlama({ contextTokens = 4096, moreOptions = [] as string[] } = {}) {
-  const [server, model] = (await promisify(execFile)("scripts/services/llama.sh")).stdout.split("\n");
+  const { server, model } = await installLlama();
   const port = await freePort();
   const options = `--host 127.0.0.1 --port ${port} --threads 1 --parallel 1 --ctx-size ${contextTokens} --temp 0 --jinja`;
   // The matrix library keeps a thread count of its own.

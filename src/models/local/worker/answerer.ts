@@ -6,12 +6,15 @@ import type { ChatWrapper, Sequence } from "./runtime-types.ts";
 /** The runtime adds a few tokens of its own, and would drop the start of a prompt that then no longer fits. */
 const MARGIN_TOKENS = 32;
 const SHORTEST_ROOM = 256;
+/** Any two prompts may begin with this many of the same. */
+const CHANCE_TOKENS = 32;
 const TOP_P = 0.8;
 
 export class Overflow extends Error {}
 
 /** Answers as many questions at once as there are windows, and the rest in their order. */
 export class Answerer {
+  /** In the order in which they were last used. */
   readonly #idle: Set<Sequence>;
   readonly #queue: PQueue;
 
@@ -47,11 +50,11 @@ export class Answerer {
     });
   }
 
-  /** The idle window for which the least has to be read now, and the least is thrown away. */
+  /** The idle window that has the most of the prompt's start or, if none has any to speak of, has rested longest. */
   #closestTo(prompt: number[]): Sequence {
-    const cost = (one: Sequence): number =>
-      one.nextTokenIndex - 2 * one.compareContextTokens(prompt).firstDifferentIndex;
-    return [...this.#idle].reduce((best, one) => (cost(one) < cost(best) ? one : best));
+    const shared = (one: Sequence): number =>
+      Math.max(one.compareContextTokens(prompt).firstDifferentIndex, CHANCE_TOKENS);
+    return [...this.#idle].reduce((best, one) => (shared(one) > shared(best) ? one : best));
   }
 
   /** In steps, since it can take minutes in which `/stop` must work. Returns how many tokens were there already. */
