@@ -65,6 +65,7 @@ async function enforce(scope: Scope, open: Case, measure: Measure, entry: Entry)
   const toast = objectionTo(measure);
   if (toast) return { toast };
   if (!(await closeCase(chat, open.token))) return { toast: say.stale };
+  await stopWatching(chat, entry.sender.id);
 
   const { line, refused } = await carryOut(scope, measure, standing, entry);
   const takesSpam = !open.proposed && measure.action === "ban" && !refused && !objectionTo(DELETION);

@@ -132,9 +132,11 @@ function withHost(below: ReturnType<typeof withInbox>, builtIns: PluginsNeeds["b
   const handles: Handles = new Handles({
     ...below,
     erase: (conversation, erasure) => erasures.erase(conversation, erasure),
+    onEdit: (conversation, entries) => hooks.onEdit(conversation, entries),
     wakeBy: (time) => below.clock.wakeBy(time),
   });
   const host = { ...below, registry, handles, runner: new HookRunner(below.log, below.background) };
+  const hooks = new Hooks(host);
   const erasures = new Erasures({ ...host, installed: below.installed.map(({ plugin }) => plugin.name) });
   const plugins = new Plugins({
     ...host,
@@ -143,7 +145,7 @@ function withHost(below: ReturnType<typeof withInbox>, builtIns: PluginsNeeds["b
     hostFor: (plugin, config) => hostFor(host, plugin, config),
     presentJobsDone: () => below.inbox.presentJobsDone(),
   });
-  return { ...host, erasures, plugins, hooks: new Hooks(host), tools: new Tools(host) };
+  return { ...host, erasures, plugins, hooks, tools: new Tools(host) };
 }
 
 function useCases(below: ReturnType<typeof withHost>): UseCases {

@@ -1,7 +1,7 @@
 import type { BotIdentity, Capability } from "../api/channel.ts";
 import type { Attachment, ChatKind } from "../api/events.ts";
 import type { ChatAction, Members, Polls } from "../api/group.ts";
-import type { Erasure, History } from "../api/history.ts";
+import type { Erasure, History, HistoryEntry } from "../api/history.ts";
 import type { Chat, ChatModel, Reply } from "../api/scope.ts";
 import type { Service } from "../api/service.ts";
 import type { GroupSetting } from "../api/setting.ts";
@@ -30,6 +30,7 @@ export interface ChatHandleNeeds {
   models: Models;
   paidServices: PaidServices;
   erase(conversation: Conversation, erasure: Erasure): Promise<unknown>;
+  onEdit(conversation: Conversation, entries: HistoryEntry[]): Promise<void>;
   /** Hears when a timer has been set. */
   wakeBy(time: number): void;
 }
@@ -173,8 +174,12 @@ export class ChatHandle implements Chat {
     return this.#needs.replies.react(this.#conversation, messageId, emoji);
   }
 
-  act(action: ChatAction): Promise<boolean> {
-    return this.#needs.groups.act(this.#conversation, action, { turnId: this.#options.turnId });
+  async act(action: ChatAction): Promise<boolean> {
+    const { groups, store, onEdit } = this.#needs;
+    const isDone = await groups.act(this.#conversation, action, { turnId: this.#options.turnId });
+    const blanked = isDone && action.type === "delete" && (await store.history.blank(this.id, action.messageId));
+    if (blanked) await onEdit(this.#conversation, [blanked]);
+    return isDone;
   }
 
   isBlocked(memberId: number): boolean {

@@ -88,6 +88,17 @@ export class HistoryStore {
     await setMessageId(this.db, { chatId, id, messageId });
   }
 
+  /** Takes the words and files out of a deleted message's entry, which still says who sent it. */
+  async blank(chatId: number, messageId: number): Promise<HistoryEntry | undefined> {
+    const row = await this.db
+      .updateTable("messages")
+      .set({ text: "[deleted]", details: null })
+      .where((where) => where.and({ chat_id: chatId, message_id: messageId, role: "user" }))
+      .returningAll()
+      .executeTakeFirst();
+    return row && toEntry(row);
+  }
+
   /** Removes what was never posted. */
   async withdraw(id: number): Promise<void> {
     await this.db.deleteFrom("messages").where("id", "=", id).execute();

@@ -64,6 +64,18 @@ test("each action does what its question says", async () => {
   for (const minutes of [-1, 1e7]) expect(await propose({ action: "mute", minutes })).toContain("minutes go from 1");
 });
 
+test("a deleted message's words leave the prompt and the search, and no other's do", async () => {
+  const { world, said, propose } = await start();
+  await said(A, YUN, "the followers of the regatta");
+  const search = () => world.call(A, "search_history", { query: "followers" });
+  await propose({ action: "delete" });
+  await world.press(A, "Confirm", ADMIN);
+  const { prompt } = await world.ask(A, "what is new?");
+  expect(prompt).toContain("[deleted]");
+  for (const text of [prompt, await search()])
+    expect([/cheap/.test(text), /regatta/.test(text)]).toEqual([false, true]);
+});
+
 test("a name is text, and cannot move the question to another message", async () => {
   const { said, propose, question } = await start({ LOCALE: "zh-CN" });
   const innocent = await said(BASIC, MEMBER, "hello");
