@@ -32,6 +32,7 @@ export default defineConfig({
           include: [
             "test/{admin,chats,commands,gateway,inbox}/*.test.ts",
             "test/router/picks.test.ts",
+            "test/plugins/moderation/moderate.test.ts",
             "test/host/erasure*.test.ts",
             "test/plugins/{scheduler,memory}/*.test.ts",
           ],
