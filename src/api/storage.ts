@@ -19,8 +19,8 @@ export interface TextIndex {
   remove(ids?: number[]): Promise<void>;
   /** The highest `limit` ids of the documents that hold a term, highest first. Rarely, one holds it not. */
   find(term: string, limit: number): Promise<number[]>;
-  /** `find` for up to 200 terms, in one query. */
-  findEach(terms: string[], limit: number): Promise<number[][]>;
+  /** `find` for up to 200 terms, in one query. With `among`, only documents that hold a term of each of its sets. */
+  findEach(terms: string[], limit: number, among?: string[][]): Promise<number[][]>;
   count(): Promise<number>;
   /** The highest id, or 0. */
   newest(): Promise<number>;
@@ -40,6 +40,8 @@ export interface SchemaTools {
   numberedTable(name: string): CreateTableBuilder<string, "id">;
   /** Makes an index for `chat.index(name)`. */
   textIndex(name: string): Promise<void>;
+  /** Empties such an index in all chats, for when its terms change. */
+  emptyIndex(name: string): Promise<void>;
 }
 
 /** One step forward. A list of them only ever grows, and a released step is never edited. */

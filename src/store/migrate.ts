@@ -1,7 +1,7 @@
 import { type CreateTableBuilder, type Kysely, sql } from "kysely";
 import type { Dialect, Migration, SchemaTools } from "../api/storage.ts";
 import { SetupError } from "../lib/errors.ts";
-import { createTextIndex } from "./search.ts";
+import { createTextIndex, emptyTextIndex } from "./search.ts";
 import { atomically, type Db } from "./tables.ts";
 
 function schemaTools(db: Kysely<unknown>, dialect: Dialect): SchemaTools {
@@ -9,7 +9,13 @@ function schemaTools(db: Kysely<unknown>, dialect: Dialect): SchemaTools {
     dialect === "sqlite"
       ? db.schema.createTable(name).addColumn("id", "integer", (id) => id.primaryKey().autoIncrement())
       : db.schema.createTable(name).addColumn("id", "bigint", (id) => id.primaryKey().generatedByDefaultAsIdentity());
-  return { db, dialect, numberedTable, textIndex: (name) => createTextIndex(db, dialect, name) };
+  return {
+    db,
+    dialect,
+    numberedTable,
+    textIndex: (name) => createTextIndex(db, dialect, name),
+    emptyIndex: (name) => emptyTextIndex(db, dialect, name),
+  };
 }
 
 export function newerDataError(owner: string, version: number, known: number): SetupError {

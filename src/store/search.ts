@@ -25,6 +25,11 @@ export async function createTextIndex(db: Kysely<unknown>, dialect: Dialect, nam
   }
 }
 
+export async function emptyTextIndex(db: Kysely<unknown>, dialect: Dialect, name: string): Promise<void> {
+  await db.schema.dropTable(INDEX_PREFIX + name).execute();
+  await createTextIndex(db, dialect, name);
+}
+
 /** 32-bit FNV-1a. */
 function hashOf(term: string): string {
   let hash = 0x811c9dc5;
@@ -56,11 +61,13 @@ export class ChatIndex implements TextIndex {
     return `${this.#chat}x${term === ANY ? "" : hashOf(term)}`;
   }
 
-  #holding(term: string): RawBuilder<unknown> {
-    const token = this.#token(term);
+  #holding(term: string, among: string[][] = []): RawBuilder<unknown> {
+    const [and, or] = this.dialect === "sqlite" ? [" AND ", " OR "] : [" & ", " | "];
+    const sets = among.map((terms) => `(${terms.map((one) => this.#token(one)).join(or)})`);
+    const query = [this.#token(term), ...sets].join(and);
     return this.dialect === "sqlite"
-      ? sql`from ${this.#table} where ${this.#table} match ${token}`
-      : sql`from ${this.#table} where terms @@ ${token}::tsquery`;
+      ? sql`from ${this.#table} where ${this.#table} match ${query}`
+      : sql`from ${this.#table} where terms @@ ${query}::tsquery`;
   }
 
   put(documents: { id: number; terms: Iterable<string> }[]): Promise<void> {
@@ -142,12 +149,12 @@ export class ChatIndex implements TextIndex {
     return (await this.findEach([term], limit))[0] ?? [];
   }
 
-  async findEach(terms: string[], limit: number): Promise<number[][]> {
-    if (!terms.length) return [];
+  async findEach(terms: string[], limit: number, among: string[][] = []): Promise<number[][]> {
+    if (!terms.length || among.some((set) => !set.length)) return terms.map(() => []);
     // One string costs a fraction of as many rows. "+ 0" keeps PostgreSQL from walking all chats' rows in id order.
     const order = this.dialect === "sqlite" ? sql`rowid` : sql`rowid + 0`;
     const columns = terms.map((term, at) => {
-      const found = sql`select rowid as id ${this.#holding(term)} order by ${order} desc limit ${sql.lit(limit)}`;
+      const found = sql`select rowid as id ${this.#holding(term, among)} order by ${order} desc limit ${sql.lit(limit)}`;
       return sql`(select string_agg(cast(id as text), ',') from (${found}) as found) as ${sql.id(`t${at}`)}`;
     });
     const { rows } = await sql<Record<string, string | null>>`select ${sql.join(columns)}`.execute(this.db);

@@ -37,6 +37,24 @@ export function featureContract(open: () => Promise<Store>) {
     expect([await mine.count(), await theirs.count()]).toEqual([0, 900]);
   });
 
+  test("an index finds terms among the documents that hold others", async () => {
+    const [mine] = await indexes();
+    const documents = ["tea mei may", "tea yun june", "tea yun may", "tea bo may", "jam mei may"];
+    await mine.put(documents.map((terms, at) => ({ id: at + 1, terms: terms.split(" ") })));
+    expect(await mine.findEach(["tea", "jam"], 9, [["mei", "yun"], ["may"]])).toEqual([[3, 1], [5]]);
+    expect(await mine.findEach(["tea"], 9, [[]])).toEqual([[]]);
+  });
+
+  test("a migration empties an index, which can then be filled again", async () => {
+    const store = await open();
+    const made = ({ textIndex }) => textIndex("notes");
+    await store.migrate("notes", [made]);
+    await store.index("notes", CHAT).put([{ id: 1, terms: ["tea"] }]);
+    await store.migrate("notes", [made, ({ emptyIndex }) => emptyIndex("notes")]);
+    await store.index("notes", CHAT).put([{ id: 2, terms: ["tea"] }]);
+    expect(await store.index("notes", CHAT).find("tea", 9)).toEqual([2]);
+  });
+
   test("an index finds a chat's own documents, newest first, by any text as a term", async () => {
     const [mine, theirs] = await indexes();
     await theirs.put([{ id: 2 ** 40, terms: ["火锅", "tea"] }]);
