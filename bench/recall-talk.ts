@@ -16,3 +16,22 @@ export function sentence(words = 4 + Math.floor(random() * 16)) {
   const word = random() < 1 / 3 ? chineseWord : englishWord;
   return Array.from({ length: words }, () => word()).join("");
 }
+
+const DIMENSION = 384;
+const directions = Array.from({ length: 499 }, () => Float32Array.from({ length: DIMENSION }, () => random() - 0.5));
+
+/** Costs next to nothing. Texts that share pairs of letters are close. */
+export const embedder = {
+  name: "made-up",
+  async embed(texts: string[]) {
+    const vectors = texts.map((text) => {
+      const sum = new Array(DIMENSION).fill(0);
+      for (let at = 1; at < text.length; at += 6) {
+        const direction = directions[(text.charCodeAt(at - 1) * 31 + text.charCodeAt(at)) % directions.length];
+        for (let n = 0; n < DIMENSION; n++) sum[n] += direction[n];
+      }
+      return sum;
+    });
+    return { vectors };
+  },
+};

@@ -1,52 +1,30 @@
-// The time that recall adds to a turn, in a chat of 100,000 messages. Usage: npx tsx bench/recall.ts
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { memory as plugin } from "../plugins/memory/index.ts";
-import { Memory } from "../plugins/memory/memory.ts";
+// Evidence recall: the share of each question's labelled evidence that is recalled for it.
+// Usage: npx tsx bench/recall.ts FOLDER_OR_FILE..., with conversations in LoCoMo's form.
 import { recall } from "../plugins/memory/recall.ts";
-import { withApp } from "../src/app/index.ts";
-import { loadSetup } from "../src/app/setup.ts";
-import { readSources } from "../src/config/load.ts";
-import { sentence } from "./recall-talk.ts";
+import { oneLine } from "../src/plugin.ts";
+import { filesIn, loadConversation, turnOf, withMemory } from "./recall-rig.ts";
 
-const [MESSAGES, MEMORIES, QUESTIONS] = [100_000, 200, 300];
-const dir = mkdtempSync(join(tmpdir(), "skald-bench-"));
-const setup = await loadSetup(() => readSources({ env: { DATA_DIR: dir }, cwd: dir }), {
-  output: process.stderr,
-  quiet: true,
-});
-const round = (value: number) => Math.round(value * 10) / 10;
+const files = filesIn(process.argv.slice(2));
+if (!files.length) throw new Error("Name a folder of conversations as JSON files.");
 
-await withApp(setup, async (app) => {
-  const { signal } = new AbortController();
-  const memory = new Memory(app.hostFor(plugin), signal);
-  const chat = await memory.host.chat(-1);
-  await chat.history.import(
-    Array.from({ length: MESSAGES }, (_, n) => ({
-      threadId: 0,
-      messageId: n + 1,
-      role: "user",
-      sender: { id: 1 + (n % 20), name: `Member${n % 20}`, kind: "user" },
-      text: sentence(),
-      date: Date.UTC(2025, 0) + n * 300_000,
-    })),
-  );
-  for (let n = 0; n < MEMORIES; n++) await memory.facts(chat).add({ content: sentence(), captured: false, date: 0 });
-  const indexingBegan = performance.now();
-  await memory.messages.fill(chat);
-  const indexedPerSecond = Math.round(MESSAGES / ((performance.now() - indexingBegan) / 1000));
+function report(name: string, results: { found: number; chars: number }[]) {
+  const mean = (key: string) => results.reduce((sum, result) => sum + result[key], 0) / results.length;
+  const figures = { evidenceRecall: Number(mean("found").toFixed(3)), recalledChars: Math.round(mean("chars")) };
+  console.log(JSON.stringify({ name, questions: results.length, ...figures }));
+}
 
-  const times: number[] = [];
-  let chars = 0;
-  for (let n = 0; n < QUESTIONS; n++) {
-    const turn = { chat, signal, text: `what did Member${n % 20} say about ${sentence(5)}?`, note() {} };
-    const began = performance.now();
-    chars += (await recall(memory, turn))?.length ?? 0;
-    times.push(performance.now() - began);
+await withMemory(async (memory) => {
+  const all = [];
+  for (const [n, file] of files.entries()) {
+    const { chat, questions } = await loadConversation(memory, -1 - n, file);
+    const results = [];
+    for (const { text, wanted } of questions) {
+      const page = (await recall(memory, turnOf(chat, text))) ?? "";
+      const found = wanted.filter((evidence) => page.includes(`: ${oneLine(evidence)}`)).length / wanted.length;
+      results.push({ found, chars: page.length });
+    }
+    report(file, results);
+    all.push(...results);
   }
-  times.sort((a, b) => a - b);
-  const [medianMs, p95Ms] = [0.5, 0.95].map((share) => round(times[Math.floor(share * QUESTIONS)]));
-  console.log(JSON.stringify({ medianMs, p95Ms, recalledChars: Math.round(chars / QUESTIONS), indexedPerSecond }));
+  report("all", all);
 });
-rmSync(dir, { recursive: true });

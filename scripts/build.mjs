@@ -32,6 +32,7 @@ await build({
     // Started by their paths, so they keep their names and lie beside the chunks.
     "local-model": "src/models/local/worker/main.ts",
     "document-parser": "src/lib/text/document-parser.js",
+    "embedding-worker": "plugins/memory/meaning/local/embedding-worker.js",
     "document-watchdog": "src/lib/text/document-watchdog.js",
   },
   external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),

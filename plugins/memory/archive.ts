@@ -1,5 +1,7 @@
 // The running summary of what has left a topic's window.
 import { asData, type Chat, type Command, clip, Declined, MINUTE, type Scope, Unavailable } from "skald-bot/plugin";
+import { captureFact, dropExtracted, knownFacts } from "./capture.ts";
+import { isOn } from "./config.ts";
 import {
   type Digest,
   type Digested,
@@ -9,15 +11,13 @@ import {
   membersIn,
   readDigest,
 } from "./digest.ts";
-import { captureFact, dropExtracted } from "./facts.ts";
 import { indented } from "./lines.ts";
-import { isOn, type Memory } from "./memory.ts";
+import type { Memory } from "./memory.ts";
 import { Queues } from "./queues.ts";
 import type { Fact } from "./store/facts.ts";
 import { saveSummary, summaryOf } from "./store/summaries.ts";
 import { label, texts } from "./texts.ts";
 
-const KNOWN_FACTS_SHOWN = 30;
 /** So that a model that keeps failing at it is not paid for at every turn. */
 const REST_AFTER_FAILURES = 10 * MINUTE;
 const RETRY_KEY = "summarise after";
@@ -84,7 +84,9 @@ export class Archivist {
     const { chat, signal } = scope;
     const theirs = await memory.backend(chat)?.summarise(scope, digest);
     if (theirs) return theirs;
-    const known = memory.host.config.MEMORY_AUTO_CAPTURE ? await memory.facts(chat).list(KNOWN_FACTS_SHOWN) : undefined;
+    const known = memory.host.config.MEMORY_AUTO_CAPTURE
+      ? await knownFacts(memory.facts(chat), digest.entries)
+      : undefined;
     const answer = await chat.model.complete({ ...digestRequest(digest, known, chat.timezone), signal });
     const { text, facts } = readDigest(answer, digest.entries);
     if (!text) throw new Error("the model wrote no summary");
@@ -103,14 +105,14 @@ export class Archivist {
       const remaining = await chat.history.get(entries.map(({ id }) => id));
       if (remaining.length < entries.length || (await summaryOf(chat))?.upTo !== previous?.upTo) return false;
       if ((await this.memory.facts(chat).get(known.map(({ id }) => id))).length < known.length) return false;
-      for (const uri of droppedUris) await dropExtracted(this.memory, chat, uri);
-      for (const fact of facts) await captureFact(this.memory, chat, fact);
+      for (const uri of droppedUris) await dropExtracted(this.memory.facts(chat), uri);
+      for (const fact of facts) await captureFact(this.memory.facts(chat), chat, fact);
       const since = Math.min(previous?.since ?? Infinity, ...entries.map(({ date }) => date));
       const members = membersIn({ previous, entries }, known);
       await saveSummary(chat, { text: clip(text, MAX_SUMMARY_CHARS), upTo, since, resetAfter, members });
       return true;
     });
-    this.memory.backend(chat)?.changed(chat);
+    await this.memory.changed(chat);
     return saved;
   }
 }

@@ -1,4 +1,4 @@
-import { type GroupSetting, type Host, setting } from "skald-bot/plugin";
+import { type Chat, type GroupSetting, type Host, setting } from "skald-bot/plugin";
 import { label } from "./texts.ts";
 
 export const config = {
@@ -11,6 +11,16 @@ export const config = {
     .integer({ max: 100_000 })
     .default(4000)
     .describe("The most that is recalled for a turn."),
+  MEMORY_EMBEDDING_PROVIDER: setting
+    .choice(["openai_compatible", "local"])
+    .default("openai_compatible")
+    .describe("Where vectors for recall by meaning come from. `local` fetches a model and runs it on this machine."),
+  MEMORY_EMBEDDING_API_BASE: setting.url().optional().describe("An embedding endpoint, usually ending in `/v1`."),
+  MEMORY_EMBEDDING_API_KEY: setting.secret().optional().describe("Its key."),
+  MEMORY_EMBEDDING_MODEL: setting
+    .text()
+    .optional()
+    .describe("Its model. With `local`, a Hugging Face repository or a folder's path, if not the default."),
   ADD_RESOURCE_TOOL_ENABLED: setting
     .flag()
     .default(false)
@@ -35,3 +45,5 @@ export const memorySwitch: GroupSetting<boolean> = {
   schema: setting.flag(),
   default: true,
 };
+
+export const isOn = (chat: Chat): boolean => chat.setting(memorySwitch);

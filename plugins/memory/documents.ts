@@ -1,15 +1,11 @@
-// The passages of a chat's resources that match a question.
 import type { Chat } from "skald-bot/plugin";
 import type { Memory } from "./memory.ts";
-import { searchIn } from "./search/collection.ts";
 import type { Scored } from "./search/matches.ts";
-import type { Query } from "./search/query.ts";
-import type { Excerpt } from "./store/resources.ts";
+import type { Excerpt, Passage } from "./store/resources.ts";
 
-export async function excerptsIn(memory: Memory, chat: Chat, query: Query, limit: number): Promise<Scored<Excerpt>[]> {
-  const store = memory.resources(chat);
-  const hits = await searchIn(store, query, limit);
-  const resources = hits.length ? await store.list() : [];
+/** Passages with the resources that they are of. */
+export async function excerptsAt(memory: Memory, chat: Chat, hits: Scored<Passage>[]): Promise<Scored<Excerpt>[]> {
+  const resources = hits.length ? await memory.resources(chat).list() : [];
   return hits.flatMap(({ item: { resourceId, position, text }, score }) =>
     resources
       .filter(({ id }) => id === resourceId)

@@ -3,6 +3,7 @@ import type { Chat, Erasure } from "skald-bot/plugin";
 import type { Memory } from "./memory.ts";
 import { Ledger } from "./store/ledger.ts";
 import { eraseSummaries } from "./store/summaries.ts";
+import { VectorStore } from "./store/vectors.ts";
 import { queueErasure } from "./viking/erasure.ts";
 
 /** Removes what was derived from history that has just been erased. */
@@ -13,6 +14,7 @@ export async function eraseDerived(memory: Memory, chat: Chat, erasure: Erasure)
     if (before === undefined) await eraseStored(memory, chat, memberId);
     await eraseSummaries(chat, erasure);
     await memory.facts(chat).erase(erasure);
+    await new VectorStore(memory.db, chat.id, "messages").erase(erasure);
     await queueErasure(chat, new Ledger(memory.db, chat.id), erasure);
   });
   await memory.messages.removeErased(chat);

@@ -1,10 +1,8 @@
 // The rules for memories, the same for tools and buttons.
-import { type Chat, type Scope, storable, type Turn } from "skald-bot/plugin";
+import { type Scope, storable, type Turn } from "skald-bot/plugin";
 import type { Memory } from "./memory.ts";
-import { searchIn } from "./search/collection.ts";
-import { topicOf } from "./search/query.ts";
 import { termsOf, topicalTermsOf } from "./search/terms.ts";
-import type { Fact, Member, NewFact } from "./store/facts.ts";
+import type { Fact, Member } from "./store/facts.ts";
 import { Refusal } from "./texts.ts";
 
 export const MAX_FACTS = 2000;
@@ -52,30 +50,12 @@ export async function addFact(
 
   if (twin && byAdmin) await facts.update({ ...wanted, id: twin.id });
   else if (twin?.captured) await facts.update({ ...twin, ...TOLD, author: twin.author ?? scope.speaker });
+  if (twin && (byAdmin || twin.captured)) await memory.changed(scope.chat);
   if (twin) return { fact: twin, isNew: false };
   if ((await facts.size()).count >= MAX_FACTS) throw new Refusal((words) => words.tooManyMemories(MAX_FACTS));
   const fact = await facts.add(wanted);
-  memory.backend(scope.chat)?.changed(scope.chat);
+  await memory.changed(scope.chat);
   return { fact, isNew: true };
-}
-
-/** Keeps a fact that a model picked up, unless a memory already holds all its words. */
-export async function captureFact(memory: Memory, chat: Chat, fact: NewFact): Promise<void> {
-  const facts = memory.facts(chat);
-  const earlier = fact.uri && (await facts.at(fact.uri));
-  if (earlier) return facts.update({ ...fact, id: earlier.id, about: earlier.about });
-  if (fact.content.length > MAX_FACT_CHARS || (await facts.size()).count >= MAX_FACTS) return;
-  const terms = topicalTermsOf(fact.content);
-  const isKnown = (await searchIn(facts, topicOf(fact.content), 5)).some(({ item }) => {
-    const [held, isOfAnother] = [facts.termsOf(item), item.about && fact.about && item.about.id !== fact.about.id];
-    return !isOfAnother && terms.every((term) => held.includes(term));
-  });
-  if (!isKnown) await facts.add(fact);
-}
-
-export async function dropExtracted(memory: Memory, chat: Chat, uri: string): Promise<void> {
-  const fact = await memory.facts(chat).at(uri);
-  if (fact) await memory.facts(chat).remove([fact.id]);
 }
 
 /** A memory belongs to the member it is about, or else to whoever asked for it. */
@@ -98,12 +78,12 @@ export async function correctFact(memory: Memory, scope: Scope, id: number, writ
   const twin = await facts.twinOf(corrected);
   if (twin) await changeableFact(memory, scope, twin.id);
   await facts.update(corrected);
-  memory.backend(scope.chat)?.changed(scope.chat);
+  await memory.changed(scope.chat);
   return corrected;
 }
 
 export async function deleteFact(memory: Memory, scope: Scope, id: number): Promise<void> {
   await changeableFact(memory, scope, id);
   await memory.facts(scope.chat).remove([id]);
-  memory.backend(scope.chat)?.changed(scope.chat);
+  await memory.changed(scope.chat);
 }

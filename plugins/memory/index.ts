@@ -1,11 +1,13 @@
 import { definePlugin, HOUR, type Plugin, type PluginParts } from "skald-bot/plugin";
 import { Archivist, compactCommand, summaryLines } from "./archive.ts";
 import { BROWSE, browseAction, memoryCommand } from "./browse.ts";
-import { config, type MemoryHost, memorySwitch } from "./config.ts";
+import { config, isOn, type MemoryHost, memorySwitch } from "./config.ts";
 import { eraseDerived } from "./erasure.ts";
 import { idOf } from "./ids.ts";
 import { importCommand } from "./import/command.ts";
-import { isOn, Memory } from "./memory.ts";
+import { noteEdit } from "./meaning/backlog.ts";
+import { examineEmbeddings } from "./meaning/setup.ts";
+import { Memory } from "./memory.ts";
 import { PANEL, panelAction } from "./panel.ts";
 import { recall } from "./recall.ts";
 import { addResourceCommand } from "./resources.ts";
@@ -14,6 +16,7 @@ import { purgeResults } from "./store/results.ts";
 import { migrations } from "./store/schema.ts";
 import { label } from "./texts.ts";
 import { factTools } from "./tools/facts.ts";
+import { toolGuide } from "./tools/guide.ts";
 import { historyTools } from "./tools/history.ts";
 import { resourceTools } from "./tools/resources.ts";
 import { resultTool } from "./tools/results.ts";
@@ -28,10 +31,12 @@ function setup(host: MemoryHost): PluginParts {
   const archivist = new Archivist(memory);
   const tools = [...factTools(memory), ...historyTools(memory), resultTool(memory), ...resourceTools(memory)];
   const followSkills = (): void => memory.skills?.onChange((chatId) => viking?.courier.now(chatId));
+  let starting: Promise<void> | undefined;
   let purging: NodeJS.Timeout | undefined;
 
   return {
     tools: tools.map((tool) => ({ ...tool, offered: isOn })),
+    toolGuide,
     commands: [
       memoryCommand(memory),
       compactCommand(memory, archivist),
@@ -52,30 +57,39 @@ function setup(host: MemoryHost): PluginParts {
     },
     onMessage(_message, { chat }) {
       if (chat.sponsored) viking?.courier.soon(chat.id);
-      return memory.messages.noteMessage(chat.id) && isOn(chat) ? memory.messages.fill(chat) : undefined;
+      const heard = memory.meaning?.heard(chat);
+      if (!memory.messages.noteMessage(chat.id) || !isOn(chat)) return heard;
+      return Promise.all([heard, memory.messages.fill(chat)]).then(() => {});
     },
     async onEdit(entry, chat) {
       await memory.messages.reindex(chat, entry);
       await new Ledger(memory.db, chat.id).doubtChunksOf(entry.id);
       viking?.courier.soon(chat.id);
+      await noteEdit(memory.db, chat, entry.id);
+      await memory.meaning?.changed(chat);
     },
+    onTimer: (_timer, scope) => memory.meaning?.step(scope),
     async onErase(erasure, chat) {
       await eraseDerived(memory, chat, erasure);
       viking?.changed(chat);
     },
-    doctor: async (signal) => [await examine(viking, signal)],
+    doctor: (signal) => Promise.all([examineEmbeddings(host, signal), examine(viking, signal)]),
     async start() {
       await purgeResults(memory.db);
       const failed = (err: unknown): void => host.log.warn({ err }, "could not purge old tool results");
       purging = setInterval(() => purgeResults(memory.db).catch(failed), HOUR);
       followSkills();
+      // A first download outlasts this hook's deadline.
+      starting = memory.meaning?.start(stopping.signal).catch((err: unknown) => {
+        if (!stopping.signal.aborted) host.log.warn({ err }, "recall by meaning could not start");
+      });
       await viking?.courier.start();
     },
     onPluginStart: (name) => (name === "skills" ? followSkills() : undefined),
     async stop() {
       clearInterval(purging);
       stopping.abort();
-      await Promise.all([memory.messages.idle(), viking?.courier.stopped()]);
+      await Promise.all([starting, memory.messages.idle(), viking?.courier.stopped()]);
     },
   };
 }

@@ -11,12 +11,15 @@ const HEADINGS = {
   talk: "Earlier messages:",
 };
 
+const SHORTEST_LABEL = "id=h1 A: \n".length;
+
 export type Recalled = Excerpt | Fact | HistoryEntry;
 
 /** Whole items, within a number of characters. */
 export class Page {
   readonly taken = new Set<Recalled>();
-  readonly #lines = { documents: [] as string[], facts: [] as string[] };
+  readonly #excerpts: Excerpt[] = [];
+  readonly #facts: Fact[] = [];
   readonly #days = new Map<string, HistoryEntry[]>();
   readonly #said = new Set<string>();
   /** The ids of those who go by each name. */
@@ -37,21 +40,18 @@ export class Page {
     return true;
   }
 
-  #add(section: "documents" | "facts", item: Recalled, line: string, limit: number): void {
-    const lines = this.#lines[section];
-    if (this.#takes(item, [!lines.length && HEADINGS[section], line], limit)) lines.push(line);
-  }
-
   addExcerpt(excerpt: Excerpt, limit: number): void {
-    this.#add("documents", excerpt, excerptText(excerpt), limit);
+    const lines = [!this.#excerpts.length && HEADINGS.documents, excerptText(excerpt)];
+    if (this.#takes(excerpt, lines, limit)) this.#excerpts.push(excerpt);
   }
 
   addFact(fact: Fact, limit: number): void {
-    this.#add("facts", fact, factLine(fact, this.timezone), limit);
+    const lines = [!this.#facts.length && HEADINGS.facts, factLine(fact, this.timezone)];
+    if (this.#takes(fact, lines, limit)) this.#facts.push(fact);
   }
 
   addMessage(entry: HistoryEntry, limit: number): void {
-    if (this.#used + entry.text.length > limit) return;
+    if (this.#used + entry.text.length + SHORTEST_LABEL > limit) return;
     const day = `[${localTime(entry.date, this.timezone).date}]`;
     // The same words on another day may take back what came between.
     const words = `${day}${entry.sender.id} ${oneLine(entry.text)}`;
@@ -93,9 +93,13 @@ export class Page {
 
   toString(): string {
     const section = (heading: string, lines: string[]): string[] => (lines.length ? [heading, ...lines] : []);
+    const facts = this.#facts.toSorted((a, b) => a.date - b.date);
     return [
-      ...section(HEADINGS.documents, this.#lines.documents),
-      ...section(HEADINGS.facts, this.#lines.facts),
+      ...section(HEADINGS.documents, this.#excerpts.map(excerptText)),
+      ...section(
+        HEADINGS.facts,
+        facts.map((fact) => factLine(fact, this.timezone)),
+      ),
       ...section(HEADINGS.talk, this.#talkLines()),
     ].join("\n");
   }

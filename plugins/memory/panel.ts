@@ -8,8 +8,9 @@ import {
   type Scope,
   type Screen,
 } from "skald-bot/plugin";
+import { isOn } from "./config.ts";
 import { exportMemory } from "./export.ts";
-import { isOn, type Memory } from "./memory.ts";
+import type { Memory } from "./memory.ts";
 import { label, texts } from "./texts.ts";
 
 export const PANEL = "memory.panel";
@@ -51,7 +52,7 @@ async function press(memory: Memory, argument: string, scope: Scope): Promise<Sc
       return { show: await resourceList(memory, chat) };
     case "remove":
       await memory.resources(chat).remove(Number(id ?? 0));
-      memory.backend(chat)?.changed(chat);
+      await memory.changed(chat);
       await scope.audit(label((all) => all.deletedResource));
       return { show: await resourceList(memory, chat), toast: words.deleted };
     case "export":

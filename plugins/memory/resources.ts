@@ -15,7 +15,8 @@ import {
   storable,
 } from "skald-bot/plugin";
 import type { WebApi } from "../web/api.ts";
-import { isOn, type Memory } from "./memory.ts";
+import { isOn } from "./config.ts";
+import type { Memory } from "./memory.ts";
 import { fill } from "./search/filling.ts";
 import type { Bundle, Resource } from "./store/resources.ts";
 import { label, Refusal, reasonOf, texts } from "./texts.ts";
@@ -122,7 +123,7 @@ export async function addResource(
   if (older) await store.remove(older.id);
   await fill(store.index, store, signal);
   await scope.audit(label((words) => words.addedResource));
-  memory.backend(chat)?.changed(chat);
+  await memory.changed(chat);
   return { ...resource, id, loss };
 }
 

@@ -27,6 +27,9 @@ export const texts = defineTexts({
     recalled: (hits: string) => `Recalled (id, score): ${hits}`,
     leftOut: (hits: string) => `Left out as weak, repeated or too long: ${hits}`,
     withoutViking: (cause: string) => `Recalled without OpenViking: ${cause}`,
+    withoutEmbeddings: (cause: string) => `Recalled without embeddings: ${cause}`,
+    embeddingsDown: (cause: string) =>
+      `The embedding model keeps failing (${cause}). I recall by words alone, and catch up later. Run skald doctor.`,
     compactCommand: "Summarise the talk so far, to shorten my context",
     compacted: "Summarised. The messages themselves can still be searched.",
     nothingToCompact: "There is nothing new to summarise.",
@@ -88,6 +91,8 @@ export const texts = defineTexts({
     recalled: (hits) => `已回忆（ID、得分）：${hits}`,
     leftOut: (hits) => `因相关度低、重复或过长而略去：${hits}`,
     withoutViking: (cause) => `本次回忆未使用 OpenViking：${cause}`,
+    withoutEmbeddings: (cause) => `本次回忆未使用向量：${cause}`,
+    embeddingsDown: (cause) => `向量模型持续出错（${cause}）。我暂时只按词语回忆，稍后补齐。请运行 skald doctor。`,
     compactCommand: "总结目前的对话，缩短我的上下文",
     compacted: "已总结。原消息仍然可以搜索。",
     nothingToCompact: "没有需要总结的新内容。",

@@ -74,6 +74,7 @@ export class EntryReader {
     return {
       threadId: threadId ?? 0,
       messageId: this.origin.messageIdOf(message.id),
+      replyTo: repliesTo && repliesTo !== threadId ? this.origin.messageIdOf(repliesTo) : undefined,
       role: "user",
       sender: this.#senderOf(message),
       text,

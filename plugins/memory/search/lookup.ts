@@ -1,11 +1,13 @@
 // A search that the model asked for: over all topics, and only messages that match by themselves.
 import { setImmediate as breathe } from "node:timers/promises";
 import type { Chat, HistoryEntry, HistoryQuery, Turn } from "skald-bot/plugin";
+import { byMeaning } from "../alike.ts";
 import type { Memory } from "../memory.ts";
+import { isEcho } from "./echoes.ts";
 import { bestFirst, bestIds, matchesOf, merged, totalsOf } from "./matches.ts";
 import type { ReadyIndex } from "./message-index.ts";
-import { isEcho } from "./messages.ts";
 import { queryOf } from "./query.ts";
+import { inOneScript } from "./scripts.ts";
 import { speakerTerm, topicalTermsOf } from "./terms.ts";
 
 /** Messages are ranked in batches of at least this many, so that reading further never reorders earlier ones. */
@@ -33,7 +35,7 @@ interface Search {
   isPartial: boolean;
 }
 
-const folded = (text: string): string => text.normalize("NFKC").toLowerCase().trim();
+const folded = (text: string): string => inOneScript(text.normalize("NFKC").toLowerCase().trim());
 
 function senderIdIn({ speaker = "" }: Filter): number | undefined {
   const digits = /(?:^|#)(-?\d{1,15})$/.exec(speaker.trim())?.[1];
@@ -59,13 +61,12 @@ async function* passing(chat: Chat, ids: number[], filter: Filter): AsyncGenerat
 async function byWords(memory: Memory, turn: Turn, ready: ReadyIndex, text: string, filter: Filter): Promise<Search> {
   const { chat } = turn;
   const [query, phrase] = [queryOf(text), folded(text)];
-  const [postings, byMeaning] = await Promise.all([
+  const [postings, { messages: alike }] = await Promise.all([
     ready.index.findEach([...query.keys()], MAX_POSTINGS),
-    memory.backend(chat)?.recall(turn, text, { talk: "chat" }),
+    byMeaning(memory, turn, text, { talk: "chat" }),
   ]);
   const totals = totalsOf(matchesOf(query, postings, ready.total));
   async function* batches(): AsyncGenerator<HistoryEntry[]> {
-    const alike = [...(byMeaning?.messages ?? [])];
     for await (const entries of passing(chat, bestIds(totals, MAX_POSTINGS), filter)) {
       const hits = entries.map((entry) => {
         const boost = (folded(entry.text).includes(phrase) ? 2 : 1) * (isEcho(entry) ? 0.5 : 1);

@@ -31,7 +31,13 @@ export function totalOf(matches: Match[], id: number): number {
 
 /** Joins lists of ids into one, highest first. */
 export function union(lists: number[][]): number[] {
-  return [...new Set(lists.flat())].sort((a, b) => b - a);
+  const filled = lists.filter(({ length }) => length);
+  if (filled.length < 2) return filled[0] ?? [];
+  // `flat` is many times slower.
+  return ([] as number[])
+    .concat(...filled)
+    .sort((a, b) => b - a)
+    .filter((id, at, all) => id !== all[at - 1]);
 }
 
 export interface Scored<Item> {
@@ -40,9 +46,7 @@ export interface Scored<Item> {
 }
 
 /** BM25's inverse document frequency. */
-export function rarity(found: number, total: number): number {
-  // A list that was cut has a true length somewhere between its own and the total.
-  const holders = found !== MAX_POSTINGS ? found : Math.sqrt(found * total);
+export function rarity(holders: number, total: number): number {
   return Math.log(1 + (Math.max(0, total - holders) + IMAGINED_DOCUMENTS) / (Math.max(1, holders) + 0.5));
 }
 

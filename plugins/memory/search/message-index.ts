@@ -2,9 +2,11 @@
 import { type Chat, type HistoryEntry, SECOND, type TextIndex } from "skald-bot/plugin";
 import { Queues } from "../queues.ts";
 import { INDEXES } from "../store/schema.ts";
-import { dateTermsOf } from "./dates.ts";
+import { dateTermsIn, dateTermsOf } from "./dates.ts";
 import { fill } from "./filling.ts";
-import { speakerTerm, termsOf, topicalTermsOf } from "./terms.ts";
+import { CHANGE } from "./lexicon.ts";
+import { MAX_POSTINGS } from "./matches.ts";
+import { CHANGE_TERM, memberTerm, plainOf, speakerTerm, termsIn, topicalTermsOf } from "./terms.ts";
 
 const MESSAGES_PER_FILL = 500;
 /** A search waits this long for a backlog, and then makes do with what is indexed. */
@@ -12,22 +14,29 @@ const PATIENCE = 2 * SECOND;
 
 export function messageTerms(entry: HistoryEntry, timezone: string): string[] {
   const files = entry.attachments?.filter(({ kind }) => kind === "document").map(({ name }) => name) ?? [];
+  const { id, name } = entry.sender;
+  const plain = plainOf([entry.text, ...files].join(" "));
   return [
-    ...termsOf([entry.text, ...files].join(" ")),
-    ...(entry.role === "user" ? topicalTermsOf(entry.sender.name).map(speakerTerm) : []),
+    ...termsIn(plain),
+    ...(entry.role === "user" ? [memberTerm(id), ...topicalTermsOf(name).map(speakerTerm)] : []),
+    ...(CHANGE.test(plain) ? [CHANGE_TERM] : []),
+    ...dateTermsIn(plain),
     ...dateTermsOf(entry.date, timezone),
   ];
 }
 
 export interface ReadyIndex {
   index: TextIndex;
+  /** About how many messages it has. */
   total: number;
+  /** About how many hold a term, of which these are the newest `MAX_POSTINGS`. */
+  holdersOf(ids: number[]): number;
 }
 
 export class MessageIndex {
   readonly #unindexed = new Map<number, number>();
   readonly #filling = new Queues<number>();
-  /** Counting reads a posting for every message, so it is done once for each state of an index. */
+  /** Counting reads a posting for every message, so it is done again only once the index may have grown by a tenth. */
   readonly #totals = new Map<number, { newest: number; total: number }>();
 
   constructor(private readonly stopping: AbortSignal) {}
@@ -61,9 +70,13 @@ export class MessageIndex {
       newest = await index.newest();
     }
     const known = this.#totals.get(chat.id);
-    const total = known?.newest === newest ? known.total : await index.count();
-    this.#totals.set(chat.id, { newest, total });
-    return { index, total };
+    const counted = known && newest - known.newest <= known.total / 10 ? known : { newest, total: await index.count() };
+    this.#totals.set(chat.id, counted);
+    const [first] = await chat.history.list({ limit: 1 });
+    // Where a list was cut, the term is taken to be as common in the talk before.
+    const holdersOf = ({ length, [MAX_POSTINGS - 1]: last }: number[]): number =>
+      last === undefined ? length : (length * (newest - (first?.id ?? 0) + 1)) / Math.max(1, newest - last + 1);
+    return { index, total: counted.total, holdersOf };
   }
 
   async reindex(chat: Chat, entry: HistoryEntry): Promise<void> {

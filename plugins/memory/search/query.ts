@@ -5,7 +5,7 @@ import { pairsOf, runsOf, stemOf } from "./terms.ts";
 export type Query = Map<string, number>;
 
 const MAX_CHARS = 600;
-const MAX_TERMS = 32;
+export const MAX_TERMS = 32;
 /** A character that is a word by itself, and one that is part of a word. */
 const [LONE_CHARACTER, PART_OF_WORD] = [0.7, 0.2];
 /** A pair across two words. The dictionary splits the names and slang that it does not know. */

@@ -2,6 +2,7 @@
 import { LRUCache } from "lru-cache";
 import { stemmer } from "stemmer";
 import { BASE_FORMS, STOP_WORDS } from "./lexicon.ts";
+import { inOneScript } from "./scripts.ts";
 
 /** Scripts that are written without spaces, and Hangul, whose particles join their words. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}`;
@@ -16,10 +17,18 @@ export interface Run {
   unspaced: boolean;
 }
 
-/** The runs of letters and digits, without case, accents or full-width forms. */
-export function runsOf(text: string): Run[] {
-  const plain = text.normalize("NFKD").toLowerCase().replace(NOISE, "").normalize("NFC");
+/** Without case, accents, full-width forms or traditional characters. */
+export function plainOf(text: string): string {
+  return inOneScript(text.normalize("NFKD").toLowerCase().replace(NOISE, "").normalize("NFC"));
+}
+
+function runsIn(plain: string): Run[] {
   return Array.from(plain.matchAll(RUN), ([run, unspaced]) => ({ text: run, unspaced: unspaced !== undefined }));
+}
+
+/** The runs of letters and digits. */
+export function runsOf(text: string): Run[] {
+  return runsIn(plainOf(text));
 }
 
 /** With `max` in place of `maxSize`, every slot would be allocated at the start. */
@@ -41,8 +50,12 @@ export function pairsOf(run: string): string[] {
 }
 
 /** Unspaced text is indexed by characters and their pairs, so finding a word needs no dictionary to have known it. */
+export function termsIn(plain: string): string[] {
+  return runsIn(plain).flatMap(({ text: run, unspaced }) => (unspaced ? [...run, ...pairsOf(run)] : stemOf(run)));
+}
+
 export function termsOf(text: string): string[] {
-  return runsOf(text).flatMap(({ text: run, unspaced }) => (unspaced ? [...run, ...pairsOf(run)] : stemOf(run)));
+  return termsIn(plainOf(text));
 }
 
 /** The terms that say what a text is about. */
@@ -51,6 +64,14 @@ export function topicalTermsOf(text: string): string[] {
     if (unspaced) return run.length > 1 ? pairsOf(run) : run;
     return STOP_WORDS.has(run) ? [] : stemOf(run);
   });
+}
+
+/** What a message holds when it may take back an earlier one. */
+export const CHANGE_TERM = "!change";
+
+/** What a member's messages hold, and the memories about them. */
+export function memberTerm(id: number): string {
+  return `user=${id}`;
 }
 
 /** What a message holds when that word is part of its sender's name. */

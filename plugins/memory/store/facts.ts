@@ -3,8 +3,10 @@ import { createHash } from "node:crypto";
 import type { Selectable } from "kysely";
 import type { Chat, Erasure, TextIndex } from "skald-bot/plugin";
 import type { Collection } from "../search/collection.ts";
-import { termsOf, topicalTermsOf } from "../search/terms.ts";
+import { FIRST_PERSON } from "../search/lexicon.ts";
+import { memberTerm, plainOf, termsOf, topicalTermsOf } from "../search/terms.ts";
 import { type Db, INDEXES, type Tables } from "./schema.ts";
+import { VectorStore } from "./vectors.ts";
 
 export interface Member {
   id: number;
@@ -29,6 +31,11 @@ export interface Fact {
 }
 
 export type NewFact = Omit<Fact, "id">;
+
+export interface Captured extends NewFact {
+  /** The id of the memory that the model says it overturns. */
+  replaces?: number;
+}
 
 /** The same for wordings that differ only in case, spacing or the punctuation between words. */
 function fingerprintOf(content: string): string {
@@ -72,20 +79,23 @@ function toColumns({ content, about, author, byAdmin, captured, sourceId, uri, d
 
 export class FactStore implements Collection<Fact> {
   readonly index: TextIndex;
+  readonly #vectors: VectorStore;
 
   constructor(
     private readonly db: Db,
     private readonly chat: Chat,
   ) {
     this.index = chat.index(INDEXES.facts);
+    this.#vectors = new VectorStore(db, chat.id, "facts");
   }
 
   get #own() {
     return this.db.selectFrom("memory_facts").where("chat_id", "=", this.chat.id);
   }
 
-  termsOf({ content, about }: Fact): string[] {
-    return [...termsOf(content), ...topicalTermsOf(about?.name ?? "")];
+  termsOf({ content, about, author }: Fact): string[] {
+    const subject = about ?? (FIRST_PERSON.test(plainOf(content)) ? author : undefined);
+    return [...termsOf(content), ...topicalTermsOf(about?.name ?? ""), ...(subject ? [memberTerm(subject.id)] : [])];
   }
 
   async size(): Promise<{ count: number; newest: number }> {
@@ -146,11 +156,13 @@ export class FactStore implements Collection<Fact> {
       .set(toColumns(fact))
       .where((where) => where.and(key))
       .execute();
+    await this.#vectors.remove([fact.id]);
     if (fact.id <= (await this.index.newest())) await this.index.put([{ id: fact.id, terms: this.termsOf(fact) }]);
   }
 
   async remove(ids: number[]): Promise<void> {
     if (!ids.length) return;
+    await this.#vectors.remove(ids);
     await this.db.deleteFrom("memory_facts").where("chat_id", "=", this.chat.id).where("id", "in", ids).execute();
     await this.index.remove(ids);
   }

@@ -3,6 +3,7 @@ import type { Attachment, Chat, TextIndex } from "skald-bot/plugin";
 import type { Collection } from "../search/collection.ts";
 import { termsOf } from "../search/terms.ts";
 import { type Db, INDEXES } from "./schema.ts";
+import { VectorStore } from "./vectors.ts";
 
 /** Many files, which only OpenViking can take apart. */
 export type Bundle = { git: string } | { zip: Attachment };
@@ -131,11 +132,12 @@ export class ResourceStore implements Collection<Passage> {
 
   async remove(id: number): Promise<void> {
     const chatId = this.chat.id;
-    const passages = await this.db.transaction().execute(async (db) => {
+    const passages = (await this.#own.select("id").where("resource_id", "=", id).execute()).map((row) => row.id);
+    await new VectorStore(this.db, chatId, "passages").remove(passages);
+    await this.db.transaction().execute(async (db) => {
       await db.deleteFrom("memory_resources").where("chat_id", "=", chatId).where("id", "=", id).execute();
-      const own = db.deleteFrom("memory_passages").where("chat_id", "=", chatId);
-      return own.where("resource_id", "=", id).returning("id").execute();
+      await db.deleteFrom("memory_passages").where("chat_id", "=", chatId).where("resource_id", "=", id).execute();
     });
-    await this.index.remove(passages.map((passage) => passage.id));
+    await this.index.remove(passages);
   }
 }

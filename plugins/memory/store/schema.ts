@@ -35,6 +35,9 @@ export interface Tables {
   memory_passages: OfChat & { resource_id: number; position: number; text: string };
   memory_copies: { chat_id: number; uri: string; version: string };
   memory_chunks: OfChat & { thread_id: number; entry_ids: string; first_id: number; last_id: number; version: string };
+  memory_vectors: OfChat & { shelf: string; item_id: number; sender_id: number; date: number; vector: Uint8Array };
+  /** Of the shelf's vectors whose ids are in a range. */
+  memory_sketches: OfChat & { shelf: string; first_id: number; last_id: number; sketch: Uint8Array };
 }
 
 export type Db = Kysely<Tables>;
@@ -115,4 +118,33 @@ const adminsWord: Migration = async ({ db: { schema } }) => {
   }
 };
 
-export const migrations: readonly Migration[] = [first, adminsWord];
+/** Chinese is now indexed in one script, and messages by their sender's id. */
+const newTerms: Migration = async ({ emptyIndex }) => {
+  for (const name of Object.values(INDEXES)) await emptyIndex(name);
+};
+
+const vectors: Migration = async ({ db: { schema }, dialect, numberedTable }) => {
+  const bytes = dialect === "sqlite" ? "blob" : "bytea";
+  const shelved = (name: string) =>
+    numberedTable(name).addColumn("chat_id", "bigint", required).addColumn("shelf", "text", required);
+  const indexed = (table: string, column: string) =>
+    schema.createIndex(`${table}_by_${column}`).on(table).columns(["chat_id", "shelf", column]);
+  const statements = [
+    shelved("memory_vectors")
+      .addColumn("item_id", "bigint", required)
+      .addColumn("sender_id", "bigint", required)
+      .addColumn("date", "bigint", required)
+      .addColumn("vector", bytes, required),
+    indexed("memory_vectors", "item_id").unique(),
+    ...["id", "sender_id", "date"].map((column) => indexed("memory_vectors", column)),
+
+    shelved("memory_sketches")
+      .addColumn("first_id", "bigint", required)
+      .addColumn("last_id", "bigint", required)
+      .addColumn("sketch", bytes, required),
+    indexed("memory_sketches", "last_id").unique(),
+  ];
+  for (const statement of statements) await statement.execute();
+};
+
+export const migrations: readonly Migration[] = [first, adminsWord, newTerms, vectors];

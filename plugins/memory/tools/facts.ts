@@ -1,4 +1,5 @@
 import { defineTool, type Tool, z } from "skald-bot/plugin";
+import { byMeaning } from "../alike.ts";
 import { addFact, correctFact, deleteFact } from "../facts.ts";
 import { idOf, numberIn } from "../ids.ts";
 import { factLine, fitting } from "../lines.ts";
@@ -61,11 +62,11 @@ export function factTools(memory: Memory): Tool[] {
       harmless: true,
       async run({ query }, turn) {
         const { chat } = turn;
-        const [byWords, byMeaning] = await Promise.all([
+        const [byWords, alike] = await Promise.all([
           searchIn(memory.facts(chat), queryOf(query), MAX_FOUND + 1),
-          memory.backend(chat)?.recall(turn, query, { facts: true }),
+          byMeaning(memory, turn, query, { facts: true }),
         ]);
-        const hits = merged(byWords, byMeaning?.facts ?? []);
+        const hits = merged(byWords, alike.facts);
         const lines = hits.map(
           ({ item }) =>
             `${factLine(item, chat.timezone)}${item.sourceId ? ` (source ${idOf("message", item.sourceId)})` : ""}`,

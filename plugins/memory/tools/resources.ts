@@ -1,9 +1,12 @@
 import { defineTool, pageOf, type Tool, type Turn, z } from "skald-bot/plugin";
-import { excerptsIn } from "../documents.ts";
+import { byMeaning } from "../alike.ts";
+import { excerptsAt } from "../documents.ts";
 import { numberIn } from "../ids.ts";
 import { excerptText, resourceHeading } from "../lines.ts";
 import type { Memory } from "../memory.ts";
 import { addResource, withLoss } from "../resources.ts";
+import { searchIn } from "../search/collection.ts";
+import { merged } from "../search/matches.ts";
 import { queryOf } from "../search/query.ts";
 import { PASSAGES_PER_PAGE, type Resource } from "../store/resources.ts";
 import { count, firstOf, id } from "./shared.ts";
@@ -13,12 +16,14 @@ const MAX_FOUND = 4;
 async function search(memory: Memory, turn: Turn, query: string): Promise<string> {
   const resources = await memory.resources(turn.chat).list();
   if (!resources.length) return "This chat has no resources.";
-  const [byWords, byMeaning = []] = await Promise.all([
-    excerptsIn(memory, turn.chat, queryOf(query), MAX_FOUND + 1),
+  const [byWords, alike, theirs = []] = await Promise.all([
+    searchIn(memory.resources(turn.chat), queryOf(query), MAX_FOUND + 1),
+    byMeaning(memory, turn, query, { passages: true }),
     memory.backend(turn.chat)?.excerpts(turn, query),
   ]);
+  const ours = await excerptsAt(memory, turn.chat, merged(byWords, alike.passages));
   const ranked = (depth: number): Set<string> => {
-    const inTurn = Array.from({ length: depth }, (_, rank) => [byWords[rank]?.item ?? [], byMeaning[rank] ?? []]);
+    const inTurn = Array.from({ length: depth }, (_, rank) => [ours[rank]?.item ?? [], theirs[rank] ?? []]);
     return new Set(inTurn.flat(2).map(excerptText));
   };
   const notice = "More passages match. Use other words, or read_resource for the whole.";

@@ -1,7 +1,7 @@
 // Messages go to OpenViking a few to a file, so that a hit leads back to their exact words.
 import { setImmediate as breathe } from "node:timers/promises";
 import { type Chat, clip, type HistoryEntry, HOUR } from "skald-bot/plugin";
-import { isEcho } from "../search/messages.ts";
+import { isEcho } from "../search/echoes.ts";
 import { type Chunk, type Ledger, UNSURE } from "../store/ledger.ts";
 import type { Client } from "./client.ts";
 import { TALK, topicFolder, versionOf } from "./layout.ts";

@@ -1,9 +1,9 @@
 // Decides when each chat is synced. What there is to send is in the store, so a restart loses nothing.
 import { pause, SECOND } from "skald-bot/plugin";
+import type { Breaker } from "../breaker.ts";
 import type { Memory } from "../memory.ts";
 import { chatsInLedger } from "../store/ledger.ts";
 import type { Accounts } from "./accounts.ts";
-import type { Breaker } from "./breaker.ts";
 import { VikingError } from "./client.ts";
 import { ChatSync, type Progress } from "./sync.ts";
 

@@ -1,12 +1,12 @@
 import { type Chat, clip, describeError, type Scope, Unavailable, withDeadline } from "skald-bot/plugin";
 import type { Backend, ByMeaning } from "../backend.ts";
+import { Breaker } from "../breaker.ts";
 import type { Digest, Digested } from "../digest.ts";
 import type { Memory } from "../memory.ts";
 import { Ledger } from "../store/ledger.ts";
 import type { Excerpt, Resource } from "../store/resources.ts";
 import { label } from "../texts.ts";
 import { Accounts } from "./accounts.ts";
-import { Breaker } from "./breaker.ts";
 import type { Client } from "./client.ts";
 import { commit } from "./commit.ts";
 import { Courier } from "./courier.ts";

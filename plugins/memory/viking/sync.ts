@@ -1,6 +1,7 @@
 // Brings one chat's account in line with our record, a step at a time. Every step is safe to repeat.
 import type { Chat } from "skald-bot/plugin";
-import { isOn, type Memory } from "../memory.ts";
+import { isOn } from "../config.ts";
+import type { Memory } from "../memory.ts";
 import { Ledger, OLD_ACCOUNT, UNSURE } from "../store/ledger.ts";
 import type { Accounts } from "./accounts.ts";
 import { queueChunks, sendChunks, unsentEntries } from "./chunks.ts";

@@ -116,3 +116,29 @@ test("a picked-up fact that another member rewords is in that member's name", as
   await world.call(A, "update_memory", { id, content: "Dues go to Other" }, { from: OTHER });
   expect(await world.call(A, "list_memories", {})).toMatch(/from Other#14.*Dues/);
 });
+
+test("a captured fact is replaced by what overturns it, and one that was asked for is not", async () => {
+  const world = await World.start();
+  const told = idIn(await world.call(A, "add_memory", { content: "The fee is 40" }));
+  const listed = async () => (await world.call(A, "list_memories", {})).match(/(?<=\): ).*/g).sort();
+  async function capture(from, said: string, line: (known: string) => string) {
+    world.telegram.say(A, from, said);
+    await compact(world, (request) => ({ text: `Talk.\nFACT ${cite(request, said)} ${line(request.question)}` }));
+  }
+  await capture(OTHER, "we meet on Tuesday", () => "group: The meeting is on Tuesday");
+  await capture(OTHER, "choir is on Monday", () => "group: The choir meeting is on Monday");
+  await capture(MEMBER, "I live in Porto", () => "self: Lives in Porto");
+  await capture(OTHER, "it moved to Friday", () => "group: The meeting moved to Friday");
+  const home = (known: string) => /(m\d+) Lives in/.exec(known)[1];
+  await capture(MEMBER, "greetings from Braga", (known) => `self replaces ${home(known)}: Lives in Braga`);
+  await capture(OTHER, "he is in Faro", (known) => `group replaces ${home(known)}: Someone is in Faro`);
+  await capture(OTHER, "the fee changed to 0", () => `group replaces ${told}: The fee is 0`);
+  expect(await listed()).toEqual([
+    "Lives in Braga",
+    "Someone is in Faro",
+    "The choir meeting is on Monday",
+    "The fee is 0",
+    "The fee is 40",
+    "The meeting moved to Friday",
+  ]);
+});

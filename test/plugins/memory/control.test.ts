@@ -101,7 +101,7 @@ test("the switch in /gadmin stops recall, summaries and the tools in that chat, 
   await bury(world, A);
   const { prompt, tools } = await world.ask(A, "padlock code?");
   expect(prompt).not.toContain("731942");
-  expect(tools.join()).not.toMatch(/memor|history|resource|tool_result/);
+  expect(tools.join()).not.toMatch(/memor|(search|read)_history|resource|tool_result/);
   expect((await world.send(A, ADMIN, "/compact")).text).toContain("Memory is off");
   expect((await world.turn(B)).tools).toContain("add_memory");
   expect(summaryRequests(world)).toEqual([]);
@@ -110,14 +110,15 @@ test("the switch in /gadmin stops recall, summaries and the tools in that chat, 
   expect(recalledIn(await world.ask(A, "padlock code?"))).toContain("731942");
 });
 
-test("a byok group's memory works without a single call to OpenViking", async () => {
+test("a byok group's memory works without a single call to OpenViking or the embedding endpoint", async () => {
   const paths = [];
   const OPENVIKING_URL = await serve((request, response) => {
     paths.push(request.url);
     sendJson(response, 503, {});
   });
   const [own, stranger] = [await ownServer(), group(9)];
-  const world = await World.start({ GROUP_ACCESS: "byok", PRIVATE_NETWORK_ALLOWLIST: own.origin, OPENVIKING_URL });
+  const servers = { OPENVIKING_URL, MEMORY_EMBEDDING_API_BASE: OPENVIKING_URL, MEMORY_EMBEDDING_MODEL: "any" };
+  const world = await World.start({ GROUP_ACCESS: "byok", PRIVATE_NETWORK_ALLOWLIST: own.origin, ...servers });
   await enterKey(world, stranger, "Model", [own.base, "sk-group-own-key-7391abcd", "own-model"]);
   const operators = world.model;
   world.model = own.model;

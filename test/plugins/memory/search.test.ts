@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { passagesIn } from "../../../plugins/memory/resources.ts";
-import { dateIn, dateTermsOf } from "../../../plugins/memory/search/dates.ts";
+import { datesIn, dateTermsOf } from "../../../plugins/memory/search/dates.ts";
 import { queryOf, topicOf } from "../../../plugins/memory/search/query.ts";
 import { termsOf } from "../../../plugins/memory/search/terms.ts";
 
@@ -10,6 +10,8 @@ test.each([
   ["猫", "我家的猫咪生病了"],
   ["wifi 密码", "办公室ＷｉＦｉ密码换了"],
   ["buying bicycles", "I bought a bicycle"],
+  ["仓库里的钥匙", "鑰匙在倉庫裡"],
+  ["軟體", "软体更新了"],
   ["cafe", "Meet at the Café's door"],
 ])("every term of %s is in %s", (query, text) => {
   const terms = [...queryOf(query).keys()];
@@ -33,10 +35,11 @@ test("a text holds all the terms of its own query", () => {
   );
 });
 
-test.each(["on 7 May, 2027", "May 7th", "2027-05-07", "５月７日", "五月", "in May", "上周", "last week"])(
+test.each(["on 7 May, 2027", "May 7th", "2027-05-07", "５月７日", "五月", "in May", "上周", "上週", "last week"])(
   "%s names the day of a message, in the chat's zone",
   (written) => {
-    const [period] = dateIn(written, Date.parse("2027-05-14T12:00Z"), "Asia/Shanghai").periods;
+    const { days, months } = datesIn(written, Date.parse("2027-05-14T12:00Z"), "Asia/Shanghai");
+    const period = days.length ? days : months;
     const holds = (at: string) => dateTermsOf(Date.parse(at), "Asia/Shanghai").some((term) => period.includes(term));
     expect([holds("2027-05-06T20:00Z"), holds("2027-04-06T20:00Z")]).toEqual([true, false]);
   },

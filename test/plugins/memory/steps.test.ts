@@ -36,7 +36,7 @@ async function open() {
     exclusively: (_, work) => work(),
     sendFile: async (name, bytes) => files.set(name, bytes),
   };
-  return { store, chat, files, memory: new Memory({ database: () => store.db }, signal) };
+  return { store, chat, files, memory: new Memory({ config: {}, database: () => store.db }, signal) };
 }
 
 test("an export file is what JSON.stringify would have written", () => {

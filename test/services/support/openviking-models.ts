@@ -10,7 +10,7 @@ export const DIMENSION = 384;
 /** Words that the stand-in takes to mean the same, which lets a test find by meaning what shares no word. */
 const SYNONYMS = { automobile: "car", physician: "doctor", beverage: "tea" };
 
-function embed(text: string) {
+export function embed(text: string) {
   const vector = new Array(DIMENSION).fill(0);
   vector[0] = 0.01;
   for (const word of text.toLowerCase().match(/\p{sc=Han}|[a-z0-9]{3,}/gu) ?? []) {
