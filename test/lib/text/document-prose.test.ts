@@ -69,6 +69,19 @@ test("a Word file's lists keep their numbers, and its tables their columns", asy
   ]);
 });
 
+test("a restarted list counts on from its restart, by number or by style", async () => {
+  const inList = (id) => `<w:numPr><w:numId w:val="${id}"/></w:numPr>`;
+  const numbering = `<w:abstractNum w:abstractNumId="1"><w:lvl w:ilvl="0"><w:start w:val="1"/><w:numFmt w:val="decimal"/>
+    <w:lvlText w:val="%1."/></w:lvl></w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="1"/></w:num>
+    <w:num w:numId="2"><w:abstractNumId w:val="1"/><w:lvlOverride w:ilvl="0"><w:startOverride w:val="1"/></w:lvlOverride></w:num>`;
+  const styles = `<w:style w:type="paragraph" w:styleId="Item"><w:pPr>${inList(1)}</w:pPr></w:style>`;
+  const styled = '<w:pStyle w:val="Item"/>';
+  const body = [styled, styled, styled + inList(2), styled, inList(1)].map(
+    (each) => `<w:p><w:pPr>${each}</w:pPr>${run("x")}</w:p>`,
+  );
+  expect(await linesOf(docx(body.join(""), { numbering, styles }))).toEqual(["1. x", "2. x", "1. x", "2. x", "3. x"]);
+});
+
 test("slides are named and in order, with their notes, and a damaged one is owned up to", async () => {
   const slides = [
     { shapes: shape("Untitled") },
@@ -94,6 +107,7 @@ test("an OpenDocument text keeps its comments, ruby and deletions out of its wor
   const cell = (text) => `<table:table-cell><text:p>${text}</text:p></table:table-cell>`;
   const body = `<text:tracked-changes><text:changed-region><text:deletion><text:p>Gone</text:p></text:deletion>
     </text:changed-region></text:tracked-changes>
+    <draw:frame text:anchor-type="page"><draw:text-box><text:p>On the page</text:p></draw:text-box></draw:frame>
     <text:p><text:ruby><text:ruby-base>汉</text:ruby-base><text:ruby-text>hàn</text:ruby-text></text:ruby>字 10<text:span
     text:style-name="up">3</text:span><office:annotation><dc:creator>Ann</dc:creator><dc:date>2026-03-04</dc:date><text:p>Sure?</text:p></office:annotation></text:p>
     <table:table><table:table-row>${cell("a")}${cell("b")}</table:table-row><table:table-row>${cell("c")}<table:table-cell/></table:table-row></table:table>`;
@@ -101,6 +115,7 @@ test("an OpenDocument text keeps its comments, ruby and deletions out of its wor
     '<style:style style:name="up" style:family="text"><style:text-properties style:text-position="super 58%"/></style:style>';
   expect(await linesOf(openDocument("text", body, styles))).toEqual([
     "[It has tracked changes, and is read as if all were accepted.]",
+    "On the page",
     "汉字 10^3 [comment by Ann: Sure?]",
     "| a | b |",
     "| c |  |",

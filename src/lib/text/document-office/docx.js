@@ -1,5 +1,6 @@
 // Word's texts. What anydoc passes over is first written into the text, or set before it.
 import { codePoint } from "dingbat-to-unicode";
+import { withRestartsFollowed } from "./docx-lists.js";
 import { comment, marginLine, raised } from "./lines.js";
 import { relationsOf, targetsOf, wordsIn } from "./ooxml.js";
 import { proseText } from "./prose.js";
@@ -17,7 +18,9 @@ function symbolOf(symbol) {
 /** @type {import("./index.js").Reader} */
 export async function readDocx(archive, main) {
   const relations = await relationsOf(archive, main);
-  const comments = elementsIn(await archive.text(targetsOf(relations, "comments")[0] ?? ""), "comment");
+  const related = (/** @type {string} */ type) => archive.text(targetsOf(relations, type)[0] ?? "");
+  const definitions = { numbering: await related("numbering"), styles: await related("styles") };
+  const comments = elementsIn(await related("comments"), "comment");
   const byId = new Map(comments.map((note) => [prefixed(note, "id"), note]));
   /** @type {Set<import("../document-job.ts").FileLoss>} */
   const lost = new Set();
@@ -50,7 +53,7 @@ export async function readDocx(archive, main) {
       "<moveFrom": losing("trackedChanges"),
       "<altChunk": losing("attachments"),
     });
-    parts.set(part, edits);
+    parts.set(part, withRestartsFollowed(edits, definitions, prefix));
   }
 
   /** @type {Set<string>} */

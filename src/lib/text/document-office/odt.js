@@ -26,6 +26,14 @@ function withPlainRuns(xml) {
   });
 }
 
+/** anydoc finds only the boxes that hang on a paragraph, and these hang on the page. @type {(xml: string) => string} */
+function withPageBoxes(xml) {
+  if (!xml.includes('anchor-type="page"')) return xml;
+  const inParagraph = (/** @type {Element} */ { attributes, start, end }) =>
+    attributes["text:anchor-type"] === "page" ? `<text:p>${xml.slice(start, end)}</text:p>` : undefined;
+  return edited(xml, { frame: inParagraph, "custom-shape": inParagraph, rect: inParagraph, g: inParagraph });
+}
+
 /** @type {(text: string, role: string) => string} */
 function box(text, role) {
   const content = `<draw:text-box><text:p>${escaped(text)}</text:p></draw:text-box>`;
@@ -35,7 +43,7 @@ function box(text, role) {
 /** @type {import("./index.js").Reader} */
 export async function readOdt(archive, main) {
   const original = await archive.text(main);
-  const xml = edited(withPlainRuns(original), { annotation: (note) => escaped(commentIn(note)) });
+  const xml = edited(withPlainRuns(withPageBoxes(original)), { annotation: (note) => escaped(commentIn(note)) });
   /** @type {Set<string>} */
   const margins = new Set();
   const margin = (/** @type {Element} */ element) => void margins.add(marginLine(element.name, wordsIn(element)));
