@@ -6,16 +6,16 @@ import { sentence } from "./recall-talk.ts";
 import { median, startRig } from "./rig.ts";
 
 const SIZES = [2000, 20_000];
-const CALL_MS = 100;
+const CALL_MS = 500;
 const rig = await startRig(SIZES.length + 1);
 const { telegram, model, chats } = rig;
 const bystander = chats.at(-1);
 
 let calls = [];
-model.script = async ({ tools, prompt }) => {
+model.script = async ({ system, prompt }) => {
   // The stand-in would keep every request.
   model.requests.length = 0;
-  if (tools.length) return { text: "Nothing yet." };
+  if (!system.startsWith("You summarise a group chat")) return { text: "Nothing yet." };
   calls.push(prompt.length);
   await sleep(CALL_MS);
   const ids = prompt.match(/id=\d+/g).slice(0, 10);
@@ -61,7 +61,8 @@ for (const [index, messages] of SIZES.entries()) {
     await catchUp(chats[index]),
     await quiet(),
   ];
-  const ratio = (figure) => Number((first[figure] / ((before[figure] + after[figure]) / 2)).toFixed(2));
+  const quietMs = (figure) => (before[figure] + after[figure]) / 2;
+  const ratio = (run, figure) => Number((run[figure] / quietMs(figure)).toFixed(2));
   console.log(
     JSON.stringify({
       messages,
@@ -69,7 +70,9 @@ for (const [index, messages] of SIZES.entries()) {
       longestRequestChars: Math.max(...first.calls),
       callsAgain: again.calls.length,
       peakMb: { before: before.peakMb, during: first.peakMb },
-      otherChat: { median: ratio("median"), p95: ratio("p95") },
+      quietMs: Math.round(quietMs("median")),
+      otherChat: { median: ratio(first, "median"), p95: ratio(first, "p95") },
+      otherChatAgain: { median: ratio(again, "median") },
     }),
   );
 }

@@ -11,7 +11,7 @@ import { entriesIn, type Span } from "./talk.ts";
 import { type Halt, Outdated, type Reading, Writer } from "./writer.ts";
 
 /** For chats with no budget, such as one on its own key. What is stored does not count. */
-const MAX_TOKENS = 1_500_000;
+export const MAX_TOKENS = 1_500_000;
 /** After so many new beginnings for talk that changed, the last takes only what is stored. */
 const MAX_RESTARTS = 3;
 

@@ -8,7 +8,7 @@ import {
   type TimerScope,
 } from "skald-bot/plugin";
 import { report } from "../report.ts";
-import { summarise } from "../summarise.ts";
+import { MAX_TOKENS, summarise } from "../summarise.ts";
 import { survey } from "../survey.ts";
 import { texts } from "../texts.ts";
 import { digestTimer, dueAt, type Plan, waiting } from "./schedule.ts";
@@ -16,7 +16,7 @@ import { digestTimer, dueAt, type Plan, waiting } from "./schedule.ts";
 /** A background step has ten minutes. The next finds this one's work stored. */
 const STEP_TIME = 7 * MINUTE;
 const MAX_STEPS = 8;
-const STEP_TOKENS = 500_000;
+const STEP_TOKENS = MAX_TOKENS / MAX_STEPS;
 /** After days without a digest, older talk is no news. */
 const MAX_REACH = 7 * DAY;
 
@@ -32,7 +32,8 @@ async function digest(host: Host, timer: DueTimer<Plan>, scope: TimerScope): Pro
   if (!found.hasTalk) return tomorrow({ since });
 
   const outcome = await summarise(host, scope, { span, survey: found, within: STEP_TIME, maxTokens: STEP_TOKENS });
-  if (outcome.halt?.why === "time" && steps + 1 < MAX_STEPS)
+  const isStepFull = outcome.halt?.why === "time" || outcome.halt?.why === "size";
+  if (isStepFull && steps + 1 < MAX_STEPS)
     return { next: { at: Date.now(), data: { ...plan, steps: steps + 1 }, background: true } };
   // With nothing to show, the next digest covers this day too.
   if (outcome.halt && !outcome.points.length) return tomorrow({ since });

@@ -103,6 +103,13 @@ describe("the span", () => {
     expect(wordsIn((await catchup("8h", inTopic(7))).requests)).toEqual(["item2q"]);
   });
 
+  test("leaves out a member whom the admins have blocked", async () => {
+    const { world, say, catchup } = await club();
+    await say("item1q");
+    await world.send(A, ADMIN, "/block", { reply_to_message: await say("item2q", { from: YUN }) });
+    expect(wordsIn((await catchup()).requests)).toEqual(["item1q"]);
+  });
+
   test("is the last day in a private chat", async () => {
     const { world, model, catchup } = await club();
     await world.ask(direct(OPERATOR), "item1q", { from: OPERATOR });

@@ -86,6 +86,15 @@ test("it uses what a catch-up has stored", async () => {
   expect(await at(NINE_PM)).toMatchObject({ read: [], posts: { length: 1 } });
 });
 
+test("a day too long for one background step is read in several, and posted once", async () => {
+  const { world, chatOf, at } = await start({ CONTEXT_MAX_TOKENS: 8000 });
+  const words = Array.from({ length: 100 }, (_, n) => `item${n}q`);
+  const said = { threadId: 0, role: "user", sender: { id: 5, name: "Old", kind: "user" }, date: Date.now() };
+  await (await chatOf()).history.import(words.map((word) => ({ ...said, text: `${word} ${"船".repeat(2000)}` })));
+  await world.send(A, ADMIN, "/digest 21:00");
+  expect(await at(NINE_PM)).toMatchObject({ read: words, posts: [{ text: expect.not.stringContaining("as far as") }] });
+});
+
 test("after a failure or a spent budget, the next day's covers those days too", async () => {
   const { world, model, say, at, chatOf } = await start();
   await say("item1q");

@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { deferred, until } from "../../support/helpers.ts";
-import { A } from "../../support/world.ts";
+import { deferred, scratchDir, until } from "../../support/helpers.ts";
+import { SECRET_KEY, skald } from "../../support/life.ts";
+import { A, World } from "../../support/world.ts";
 import { club, summarising, wordsIn, YUN } from "./club.ts";
 
 const special = { 30: [YUN, "secretzz"] };
@@ -71,4 +73,20 @@ test("an edit or an import has its stretch read again, and no other", async () =
   const imported = await catchup();
   expect(imported.text).toContain("foundzz");
   for (const { requests } of [edited, imported]) expect(wordsIn(requests).length).toBeLessThan(24);
+});
+
+test("a backup takes the summaries along", async () => {
+  const KEY = { SECRET_KEY };
+  const [old, moved] = [await club(KEY), await club()];
+  await old.chatter(40);
+  const { text } = await old.catchup();
+  const file = join(scratchDir(), "backup");
+  await Promise.all([old.world.stop(), moved.world.stop()]);
+  expect(await skald(old.world, "backup", file)).toMatchObject({ code: 0 });
+  const empty = await World.create();
+  Object.assign(moved.world, { dataDir: empty.dataDir, config: { ...moved.world.config, ...empty.config, ...KEY } });
+  expect(await skald(moved.world, "restore", file)).toMatchObject({ code: 0 });
+  moved.telegram.continueFrom(old.telegram);
+  await moved.world.start();
+  expect(await moved.catchup()).toMatchObject({ text, requests: [] });
 });

@@ -20,6 +20,8 @@ test.each([
   ["1. DECISION 4: Row at nine.", "DECISION id=4: Row at nine."],
   ["DECISION id=4: 9 people row.", "DECISION id=4: 9 people row."],
   ["## Open questions\n* Who [drives](msg:5)?", "QUESTION id=5: Who drives?"],
+  ["TOPIC: 4 Ana: Are we rowing?\nKeep names, dates and figures. Invent nothing.", "TOPIC id=4: Ana: Are we rowing?"],
+  ["DECISION: 4 people row at 9:30.", "DECISION: 4 people row at 9:30."],
   ["决定：周六九点出发（id=4）", "DECISION id=4: 周六九点出发"],
   ["Questions about the fee came up.", "TOPIC: Questions about the fee came up."],
   ["```text\nThey talked about oars.\n```\nDECISION: none", "TOPIC: They talked about oars."],
