@@ -34,6 +34,7 @@ export default defineConfig({
             "test/router/picks.test.ts",
             "test/plugins/moderation/moderate.test.ts",
             "test/host/erasure*.test.ts",
+            "test/plugins/catchup/erasure.test.ts",
             "test/plugins/{scheduler,memory}/*.test.ts",
           ],
           // It reads SQLite's files.
