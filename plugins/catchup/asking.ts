@@ -8,6 +8,7 @@ import {
   defineTool,
   HOUR,
   type Host,
+  localTime,
   MINUTE,
   type Reply,
   SECOND,
@@ -51,9 +52,7 @@ async function spanOf(scope: CommandScope): Promise<Span | string> {
 
 function nothingIn({ from, to }: Span, { locale, timezone }: CommandScope["chat"]): string {
   const say = texts[locale];
-  return to
-    ? say.nothingBetween(moment(from, timezone), moment(to, timezone))
-    : say.nothingSince(moment(from, timezone));
+  return to ? say.nothingOn(localTime(from, timezone).date) : say.nothingSince(moment(from, timezone));
 }
 
 async function catchUp(host: Host, scope: CommandScope): Promise<Reply> {

@@ -81,6 +81,7 @@ describe("the span", () => {
     await say("hello", { date: secondsAgo(7200) });
     await say("beep", { from: { id: 77, is_bot: true, first_name: "Feed" } });
     expect((await catchup("1h")).text).toContain("Nobody has written");
+    expect((await catchup("前天")).text).toMatch(/Nobody wrote here on \d{4}-\d\d-\d\d\./);
     expect((await catchup("a while")).text).toContain("did not understand");
     expect((await catchup("", { reply_to_message: telegram.write(A, YUN, "unseen") })).text).toContain("not kept");
     expect(model.requests).toEqual([]);
