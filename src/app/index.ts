@@ -43,7 +43,7 @@ function controlsOf({ inbox, outbox, admin }: App): RunningBot {
 
 /** A model that cannot be loaded ends the start. False if a shutdown cut it short. */
 async function startLocalModel({ local }: Setup, signal: AbortSignal): Promise<boolean> {
-  const stop = (): void => void local.stop();
+  const stop = (): void => void local.close();
   signal.addEventListener("abort", stop);
   try {
     if (!signal.aborted) await local.follow();
@@ -76,7 +76,7 @@ async function runOn(store: Store, setup: Setup, { channels, signal, onStarted }
     await new Lifecycle(app, shared?.lanes).run(signal, () => onStarted?.(controlsOf(app)));
   } finally {
     stopServing?.();
-    await setup.local.stop();
+    await setup.local.close();
     await shared?.close();
   }
 }

@@ -27,7 +27,7 @@ beforeAll(async () => {
   setup = await setupWith({ ...installed.env, LLM_TEMPERATURE: "0", LLM_MAX_TOKENS: "40" });
   await setup.local.follow();
 });
-afterAll(() => setup?.local.stop());
+afterAll(() => setup?.local.close());
 
 function open(config = {}, wrap = (model) => model) {
   const model = wrap(setup.local.model({ ...setup.config.current, ...config }));
@@ -99,6 +99,16 @@ test("a process that dies in an answer is started again, and so is one that hang
   process.kill(second, "SIGSTOP");
   await expect(open({ LLM_TIMEOUT: 0.2 })(CAPITAL)).rejects.toMatchObject({ failure: "timeout" });
   expect([first === second, modelProcessesOf(process.pid)]).toEqual([false, []]);
+});
+
+test("a shutdown waits for no answer, and starts no other process", async () => {
+  const { local, config } = await setupWith(installed.env);
+  const request = { system: "", messages: [user(STORY)], tools: [], signal: AbortSignal.any([]) };
+  const onText = vi.fn().mockImplementationOnce(() => local.close());
+  await expect(withRetries(local.model(config.current)).complete({ ...request, onText })).rejects.toThrow(
+    "shutting down",
+  );
+  expect(modelProcessesOf(process.pid)).toEqual([]);
 });
 
 test("a file that is cut short, and too little memory, are each named", async () => {

@@ -27,6 +27,6 @@ export async function checkLocal(needs: LocalModelNeeds): Promise<Finding[]> {
       { name, status: "fail", detail: error.message, fix: "Mend that, or choose another model with `skald init`." },
     ];
   } finally {
-    await local.stop();
+    await local.close();
   }
 }

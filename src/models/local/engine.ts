@@ -7,7 +7,7 @@ import type { Config } from "../../config/schema.ts";
 import { SetupError } from "../../lib/errors.ts";
 import type { Logger } from "../../lib/log.ts";
 import { oneLine } from "../../lib/text/clip.ts";
-import { DeadlineError, MINUTE, withDeadline } from "../../lib/time.ts";
+import { DeadlineError, HOUR, MINUTE, withDeadline } from "../../lib/time.ts";
 import { type Exchange, modelOver, type RawAnswer } from "../adapter.ts";
 import { withUniqueIds } from "../calls.ts";
 import { ModelError } from "../errors.ts";
@@ -43,7 +43,7 @@ export class Engine {
     this.#ended = new Promise((resolve) => {
       const end = (how: string): void => {
         if (!this.#endedBecause) log.warn({ cause: how }, "the local model's process ended");
-        this.#endedBecause ??= `the model's process ended: ${how}`;
+        this.#endedBecause ??= `The model's process ended: ${how}`;
         for (const listener of this.#listeners) listener({ kind: "unloadable", cause: this.#endedBecause });
         resolve(this.#endedBecause);
       };
@@ -144,14 +144,14 @@ export class Engine {
     }
   }
 
-  /** Lets the answers that are under way end first. */
-  async finish(): Promise<void> {
-    await Promise.allSettled(this.#working);
+  /** Lets the answers that are under way end first, unless the signal aborts. */
+  async finish(signal: AbortSignal): Promise<void> {
+    await withDeadline(HOUR, signal, () => Promise.allSettled(this.#working)).catch(() => {});
     await this.kill();
   }
 
   async kill(): Promise<void> {
-    this.#endedBecause ??= "the model was stopped";
+    this.#endedBecause ??= "The model was stopped";
     this.#child.kill("SIGKILL");
     await this.#ended;
   }

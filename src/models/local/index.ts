@@ -40,6 +40,7 @@ export class LocalModel {
   #run: Run | undefined;
   #retired: Promise<unknown> = Promise.resolve();
   #loaded: Loaded | undefined;
+  readonly #closing = new AbortController();
 
   constructor(private readonly needs: LocalModelNeeds) {}
 
@@ -52,25 +53,32 @@ export class LocalModel {
   async follow(): Promise<Loaded | undefined> {
     const config = this.needs.config.current;
     if (isLocal(config)) return (await this.#running(config)).loaded;
-    await this.stop();
+    await this.#retire();
     return undefined;
   }
 
+  /** Ends the process for good, and waits for no answer. */
+  close(): Promise<void> {
+    this.#closing.abort(new SetupError("the bot is shutting down"));
+    return this.#retire();
+  }
+
   /** Cuts a download short, and lets answers end. */
-  async stop(): Promise<void> {
+  async #retire(): Promise<void> {
     const run = this.#run;
     this.#run = undefined;
     run?.cancel.abort(new ModelError("transient", "the model was stopped"));
-    if (run) this.#retired = run.launching.then(({ engine }) => engine.finish()).catch(() => {});
+    if (run) this.#retired = run.launching.then(({ engine }) => engine.finish(this.#closing.signal)).catch(() => {});
     await this.#retired;
   }
 
   #running(config: Config): Promise<Launched> {
+    this.#closing.signal.throwIfAborted();
     const key = JSON.stringify([config.LLM_MODEL, config.CONTEXT_MAX_TOKENS]);
     if (this.#run?.key === key && this.#run.launched?.engine.isAlive !== false) return this.#run.launching;
     const cancel = new AbortController();
     // Two models may not fit in the memory together.
-    const launching = this.stop().then(async () =>
+    const launching = this.#retire().then(async () =>
       (await import("./launch.ts")).launch(this.needs, config, { signal: cancel.signal, offline: this.needs.offline }),
     );
     const run: Run = { key, cancel, launching };
@@ -101,7 +109,7 @@ export class LocalModel {
           });
           return await engine.complete(request, config);
         } finally {
-          if (!isLocal(this.needs.config.current)) void this.stop();
+          if (!isLocal(this.needs.config.current)) void this.#retire();
         }
       },
     };
