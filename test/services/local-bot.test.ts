@@ -3,6 +3,7 @@ import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { BUNDLED_PLUGINS } from "../../src/app/plugins.ts";
+import { texts } from "../../src/chats/texts.ts";
 import { scratchDir, until } from "../support/helpers.ts";
 import { fakeHub } from "../support/hub.ts";
 import { direct, MEMBER, OPERATOR } from "../support/telegram.ts";
@@ -20,13 +21,14 @@ test("with no config, a piped hello gets the model's answer, and the doctor then
   const hub = await fakeHub("acme/small-GGUF", { "small-Q8_0.gguf": readFileSync(env.LLM_MODEL) });
   const [cwd, MODELS_DIR] = [scratchDir(), scratchDir()];
   symlinkSync(join(env.MODELS_DIR, "packages"), join(MODELS_DIR, "packages"));
-  const own = { ...env, MODELS_DIR, HF_ENDPOINT: hub.url, LLM_MODEL: "hf:acme/small-GGUF:q8_0", LLM_MAX_TOKENS: "12" };
+  const own = { ...env, MODELS_DIR, HF_ENDPOINT: hub.url, LLM_MODEL: "hf:acme/small-GGUF:q8_0", LLM_MAX_TOKENS: "120" };
   const chat = runSkald(["start"], { ...own, LLM_TEMPERATURE: "0", LOG_LEVEL: "debug" }, cwd);
   chat.child.stdin.end("hello\n");
   expect(await chat.exit, chat.stderr).toBe(0);
   expect(chat.stderr).toContain("Downloading small-Q8_0.gguf: 100%");
   const turn = linesOf(chat.stderr).find(({ msg }) => msg === "turn");
-  expect([turn.outcome, turn.usage.output > 0, chat.stdout.trim() !== ""]).toEqual(["answered", true, true]);
+  expect([turn.outcome, turn.usage.output > 0]).toEqual(["answered", true]);
+  expect(chat.stdout.replace(texts.en.truncated, "").replace(texts.en.failed, "")).toMatch(/\w/);
 
   hub.requests.length = 0;
   const doctor = runSkald(["doctor"], { ...own, TEXT_TOOL_ENABLED: "false" }, cwd);
@@ -44,17 +46,16 @@ test("after a reload a real tool call goes through, outside any budget, and the 
   const bot = await world.spawn();
   // The example from which so small a model learns the call.
   const text = "What time is it?";
-  await world.call(A, "get_current_time", {}, { text });
-  await world.call(A, "get_current_time", {}, { text });
+  for (let shown = 0; shown < 3; shown++) await world.call(A, "get_current_time", {}, { text });
   expect(modelProcessesOf(bot.child.pid)).toEqual([]);
 
   const local = { LLM_PROVIDER, LLM_MODEL, LLM_TEMPERATURE: 0, LLM_MAX_TOKENS: 24 };
   writeFileSync(CONFIG_FILE, JSON.stringify({ ...local, AGENT_MAX_ROUNDS: 2, GROUP_DAILY_TOKENS: 1 }));
   await world.send(direct(OPERATOR), OPERATOR, "/reload");
   world.telegram.mention(A, MEMBER, text);
-  const turn = await until("the turn", () => linesOf(bot.stdout).filter(({ msg }) => msg === "turn")[2], 200);
+  const turn = await until("the turn", () => linesOf(bot.stdout).filter(({ msg }) => msg === "turn")[3], 200);
   expect(turn).toMatchObject({ outcome: "answered", tools: expect.arrayContaining(["get_current_time"]) });
-  expect(world.model.requests).toHaveLength(4);
+  expect(world.model.requests).toHaveLength(6);
 
   const [model] = modelProcessesOf(bot.child.pid);
   expect(isModelProcess(model)).toBe(true);

@@ -1,13 +1,15 @@
 // What holds before any model is loaded. test/services/local-model.test.ts runs a real one.
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { enterKey, OFFICE } from "../../support/admin.ts";
-import { scratchDir, sendJson, serve, until } from "../../support/helpers.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { operatorModel } from "../../../src/models/index.ts";
+import { LocalModel } from "../../../src/models/local/index.ts";
+import { enterKey, OFFICE, ownServer } from "../../support/admin.ts";
+import { deferred, scratchDir, sendJson, serve, until } from "../../support/helpers.ts";
 import { inMemory, ROOT } from "../../support/memory-channel.ts";
-import { ADMIN } from "../../support/telegram.ts";
+import { ADMIN, group, MEMBER } from "../../support/telegram.ts";
 import { sitDown } from "../../support/terminal.ts";
-import { A, runSkald, World } from "../../support/world.ts";
+import { A, B, runSkald, World } from "../../support/world.ts";
 
 /** Both the registry and the hub are this server. */
 async function local(handler = (_, response) => sendJson(response, 404, {})) {
@@ -76,4 +78,37 @@ test("a group cannot choose it, even with a forged button", async () => {
   expect(JSON.stringify(prompt().buttons)).not.toMatch(/local/i);
   world.telegram.press(prompt(), data.replace(/anthropic$/, "local"), ADMIN);
   await until("the usual protocol", () => prompt().buttons.some(({ text }) => text === "✅ OpenAI-compatible"));
+});
+
+test("the model's limits bound the history and the turns at once, but not a group on its own key", async () => {
+  onTestFinished(() => vi.restoreAllMocks());
+  vi.spyOn(LocalModel.prototype, "follow").mockResolvedValue(undefined);
+  vi.spyOn(LocalModel.prototype, "limits", "get").mockReturnValue({ turns: 1, historyTokens: 200 });
+  vi.spyOn(LocalModel.prototype, "model").mockImplementation((config) =>
+    operatorModel({ ...config, LLM_PROVIDER: "openai_compatible" }, fetch),
+  );
+  const [own, C] = [await ownServer(), group(3)];
+  const access = {
+    PRIVATE_CHAT_ENABLED: true,
+    PRIVATE_NETWORK_ALLOWLIST: own.origin,
+    ALLOWED_CHAT_IDS: [A.id, B.id, C.id],
+  };
+  const world = await World.start({ LLM_PROVIDER: "local", ...access });
+  await enterKey(world, C, "Model", [own.base, "sk-group-own-key-0001", "own-model"]);
+  for (let line = 1; line <= 40; line++) world.telegram.say(A, MEMBER, `Remark number ${line}.`);
+  const slow = deferred();
+  world.model.script = () => slow.promise;
+  world.telegram.mention(A, MEMBER, "hi");
+  await until("the first request", () => world.model.requests.length);
+  world.telegram.mention(B, MEMBER, "hi");
+  world.telegram.mention(C, MEMBER, "hi");
+  await until(
+    "the group on its own key to be answered",
+    () => own.model.requests.length === 2 && world.telegram.in(C).at(-1),
+  );
+  expect(world.model.requests).toHaveLength(1);
+  expect(world.model.requests[0].prompt).toContain("number 40.");
+  expect(world.model.requests[0].prompt).not.toContain("number 20.");
+  slow.resolve({ text: "At last." });
+  await world.sees(B, "At last.");
 });
