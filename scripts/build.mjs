@@ -50,6 +50,7 @@ await build({
   },
 });
 chmodSync("dist/skald.js", 0o755);
+await import("./build-web.mjs");
 
 // Adobe's character maps, with their licence. They are all that the PDF parser needs of a package of 41 MB.
 cpSync("node_modules/pdfjs-cmaps/cmaps", "dist/cmaps", { recursive: true });

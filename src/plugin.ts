@@ -36,6 +36,7 @@ export { defineTexts, inEachLocale, type Label, type Locale } from "./lib/text/l
 
 export type { Erasure, History, HistoryEntry, HistoryQuery, HistorySpan } from "./api/history.ts";
 export { isErased } from "./api/history.ts";
+export * from "./api/lists.ts";
 export type { Migration, Storage, TextIndex } from "./api/storage.ts";
 export type { DueTimer, Timer, TimerChange, Timers } from "./api/timers.ts";
 export { canonicalTimezone, localTime, momentOf, startOfDay } from "./lib/local-time.ts";

@@ -62,6 +62,12 @@ function setup(host: Host<typeof config>): PluginParts {
         .sort((a, b) => a.length - b.length)
         .flat(),
     doctor: (signal) => Promise.all(enabled.map(([name, server]) => examine(name, server, host.fetch, signal))),
+    status: () => [
+      ...servers.map(({ status }) => status),
+      ...all
+        .filter(([, { disabled, chats }]) => disabled || !chats.length)
+        .map(([name, { disabled }]): Finding => ({ name: `MCP ${name}`, status: "skip", detail: disabled ? "disabled" : 'its "chats" is empty' })),
+    ],
     async start() {
       for (const [server, { chats }] of enabled) {
         if (!chats.length) host.log.warn({ server }, 'MCP server is not started, since its "chats" is empty');

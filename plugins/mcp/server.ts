@@ -1,5 +1,5 @@
 import { EventEmitter, once } from "node:events";
-import { backoff, describeError, type Host, MINUTE, pause, SECOND, type Tool, withDeadline } from "skald-bot/plugin";
+import { backoff, describeError, type Finding, type Host, MINUTE, pause, SECOND, type Tool, withDeadline } from "skald-bot/plugin";
 import type { ServerConfig } from "./config.ts";
 import type { RemoteTool } from "./connection.ts";
 import { Session } from "./session.ts";
@@ -16,6 +16,8 @@ export class Server {
   #running: Promise<void> | undefined;
   #doubtful = false;
   #failures = 0;
+  /** Why it is down, or "" before the first attempt has ended. */
+  #trouble: string | undefined = "";
 
   constructor(
     private readonly name: string,
@@ -28,6 +30,12 @@ export class Server {
     const tried = once(this.#events, "tried");
     this.#running = this.#keepConnected(this.#stopping.signal);
     await tried;
+  }
+
+  get status(): Finding {
+    const name = `MCP ${this.name}`;
+    if (this.#trouble === undefined) return { name, status: "ok", detail: `${this.tools.length} tools` };
+    return this.#trouble ? { name, status: "fail", detail: this.#trouble } : { name, status: "warn", detail: "connecting" };
   }
 
   async stop(): Promise<void> {
@@ -59,6 +67,7 @@ export class Server {
         this.host.log.debug({ server: this.name, cause: describeError(error) }, "MCP server is busy");
       });
       if (remotes) this.tools = remotes.map((remote) => this.#adopt(session, remote));
+      this.#trouble = undefined;
       if (checks === 0) this.host.log.info({ server: this.name, tools: this.tools.length }, "MCP server connected");
       else this.#failures = 0;
       this.#events.emit("tried");
@@ -92,6 +101,7 @@ export class Server {
         await session.open(signal);
         await this.#watch(session, signal);
       } catch (error) {
+        this.#trouble = describeError(error);
         if (!signal.aborted && this.#failures === 0) this.#report(error);
       }
       this.tools = [];

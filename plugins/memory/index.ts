@@ -7,6 +7,7 @@ import { idOf } from "./ids.ts";
 import { importCommand } from "./import/command.ts";
 import { noteEdit } from "./meaning/backlog.ts";
 import { examineEmbeddings } from "./meaning/setup.ts";
+import { memoryLists } from "./lists.ts";
 import { Memory } from "./memory.ts";
 import { PANEL, panelAction } from "./panel.ts";
 import { recall } from "./recall.ts";
@@ -45,6 +46,7 @@ function setup(host: MemoryHost): PluginParts {
     ],
     buttons: { [BROWSE]: browseAction(memory), [PANEL]: panelAction(memory) },
     settings: [memorySwitch],
+    lists: memoryLists(memory),
     pages: [{ label: label((words) => words.title), action: PANEL }],
     instructions: ({ chat }) => (isOn(chat) ? summaryLines(chat) : undefined),
     context: (turn) => (host.config.MEMORY_AUTO_RECALL && isOn(turn.chat) ? recall(memory, turn) : undefined),

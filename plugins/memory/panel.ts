@@ -11,6 +11,7 @@ import {
 import { isOn } from "./config.ts";
 import { exportMemory } from "./export.ts";
 import type { Memory } from "./memory.ts";
+import { removeResource } from "./resources.ts";
 import { label, texts } from "./texts.ts";
 
 export const PANEL = "memory.panel";
@@ -51,9 +52,7 @@ async function press(memory: Memory, argument: string, scope: Scope): Promise<Sc
     case "resources":
       return { show: await resourceList(memory, chat) };
     case "remove":
-      await memory.resources(chat).remove(Number(id ?? 0));
-      await memory.changed(chat);
-      await scope.audit(label((all) => all.deletedResource));
+      await removeResource(memory, scope, Number(id ?? 0));
       return { show: await resourceList(memory, chat), toast: words.deleted };
     case "export":
       await exportMemory(memory, scope);

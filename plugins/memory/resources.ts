@@ -1,4 +1,5 @@
 // Adding and removing a chat's resources.
+import { readFile } from "node:fs/promises";
 import {
   type Attachment,
   type Chat,
@@ -13,6 +14,7 @@ import {
   type Scope,
   sliceWhole,
   storable,
+  type UploadedFile,
 } from "skald-bot/plugin";
 import type { WebApi } from "../web/api.ts";
 import { isOn } from "./config.ts";
@@ -80,12 +82,13 @@ async function fromUrl(memory: Memory, { chat, signal }: Scope, url: string, enc
 async function fromFile(
   memory: Memory,
   { chat, signal }: Scope,
-  file: Attachment,
+  file: Attachment | UploadedFile,
   encoding?: string,
 ): Promise<Content> {
-  const zipped = /\.zip$/i.test(file.name) && bundled(memory, chat, file.name, { zip: file });
+  // The server fetches a bundle later, when an upload is gone.
+  const zipped = "fileId" in file && /\.zip$/i.test(file.name) && bundled(memory, chat, file.name, { zip: file });
   // A bundle is fetched too, so that one that is too large is refused now.
-  const bytes = await chat.download(file, signal).catch(Refusal.from);
+  const bytes = await ("fileId" in file ? chat.download(file, signal) : readFile(file.path)).catch(Refusal.from);
   if (zipped) return zipped;
   return parseDocument(bytes, { ...file, encoding }, signal).catch((error: unknown) => {
     if (error instanceof EncodingError) throw new Refusal((words) => words.notText(encoding ?? "UTF-8"));
@@ -96,7 +99,7 @@ async function fromFile(
 export async function addResource(
   memory: Memory,
   scope: Scope,
-  given: string | Attachment,
+  given: string | Attachment | UploadedFile,
   { encoding, byAdmin }: { encoding?: string; byAdmin: boolean },
 ): Promise<Added> {
   const { chat, signal, speaker } = scope;
@@ -125,6 +128,12 @@ export async function addResource(
   await scope.audit(label((words) => words.addedResource));
   await memory.changed(chat);
   return { ...resource, id, loss };
+}
+
+export async function removeResource(memory: Memory, scope: Scope, id: number): Promise<void> {
+  await memory.resources(scope.chat).remove(id);
+  await memory.changed(scope.chat);
+  await scope.audit(label((words) => words.deletedResource));
 }
 
 export function withLoss(text: string, { loss }: Added, locale: Locale): string {

@@ -1,6 +1,7 @@
 import { type DueTimer, definePlugin, type Plugin } from "skald-bot/plugin";
 import { buttons, commands } from "./commands.ts";
 import { runTask } from "./due.ts";
+import { taskList } from "./list.ts";
 import { eraseTasksOf, type TaskData } from "./tasks.ts";
 import { tools } from "./tools.ts";
 
@@ -20,6 +21,7 @@ export const scheduler: Plugin = definePlugin({
       },
       commands,
       buttons,
+      lists: [taskList],
       pages: [{ label: { en: "Tasks", "zh-CN": "定时任务" }, action: "tasks.panel" }],
       onTimer: (timer, scope) => runTask(timer as DueTimer<TaskData>, scope, runningSince),
       onErase: ({ memberId }, chat) => (memberId === undefined ? undefined : eraseTasksOf(chat, memberId)),

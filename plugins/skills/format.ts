@@ -18,6 +18,7 @@ export interface Skill extends SkillSummary {
 
 /** A group's own skill is one stored value, which must fit its limit even when escaped. */
 const MAX_KILOBYTES = 400;
+export const MAX_SKILL_BYTES: number = MAX_KILOBYTES * 1024;
 const MAX_FRONT_MATTER_CHARS = 8000;
 const MAX_DEPTH = 100;
 const FENCE = /^---[ \t]*$/;
@@ -46,7 +47,7 @@ export function foldName(name: string): string {
 }
 
 export function checkSize(bytes: number): void {
-  if (bytes > MAX_KILOBYTES * 1024) throw new SkillError((words) => words.tooLarge(MAX_KILOBYTES));
+  if (bytes > MAX_SKILL_BYTES) throw new SkillError((words) => words.tooLarge(MAX_KILOBYTES));
 }
 
 export function decodeSkill(bytes: Uint8Array): Promise<string> {

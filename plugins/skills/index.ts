@@ -5,6 +5,7 @@ import type { SkillsApi } from "./api.ts";
 import { Catalog } from "./catalog.ts";
 import { addSkillCommand } from "./command.ts";
 import { Library } from "./library.ts";
+import { skillList } from "./list.ts";
 import { MARKET_ACTION, marketButtons } from "./market.ts";
 import { label } from "./texts.ts";
 import { addSkillTool, promptLines, skillTools } from "./tools.ts";
@@ -65,6 +66,7 @@ function setup(host: Host<typeof config>): PluginParts {
     },
     commands: [addSkillCommand(catalog)],
     buttons: marketButtons(catalog),
+    lists: [skillList(catalog)],
     pages: [{ label: label((words) => words.title), action: MARKET_ACTION }],
     provides: api,
     instructions: async ({ chat, hasTool }) =>

@@ -7,6 +7,8 @@ const OFF = /^(?:off|关|关闭|關|關閉)[.。!]?$/i;
 /** Empty while it is off. */
 export const welcomeText: GroupSetting<string> = {
   key: "welcome",
+  section: { en: "Newcomers", "zh-CN": "新成员" },
+  isLong: true,
   label: { en: "Welcome", "zh-CN": "入群欢迎" },
   hint: {
     en: "What newcomers are told. {name} stands for their names, and off switches it off.",

@@ -43,6 +43,15 @@ export class BlockingAdmin {
     return ids.map((id) => ({ id, name: known.find((member) => member.id === id)?.name ?? "" }));
   }
 
+  /** Someone who is blocked may have been forgotten since. Anyone else must have been seen in the chat. */
+  async setBlockedById(actor: Actor, chatId: number, id: number, blocked: boolean): Promise<void> {
+    await this.needs.gate.asAdmin(actor, chatId);
+    if (!Number.isSafeInteger(id)) throw new Refusal("not_found");
+    const [known] = await this.needs.store.members.list(chatId, { ids: [id], limit: 1 });
+    if (blocked && !known) throw new Refusal("not_found");
+    await this.setBlocked(actor, chatId, known ?? { id, name: "", kind: "user" }, blocked);
+  }
+
   async setBlocked(actor: Actor, chatId: number, member: Sender, blocked: boolean): Promise<void> {
     const { gate, rights } = this.needs;
     const conversation = await gate.asAdmin(actor, chatId);

@@ -1,4 +1,5 @@
-import { capKey, capsOf } from "../chats/caps.ts";
+import type { Capped } from "../api/service.ts";
+import { capKey, capsOf, hasOwnKey } from "../chats/caps.ts";
 import type { Conversation } from "../chats/conversation.ts";
 import type { Registry } from "../host/registry.ts";
 import type { Locale } from "../lib/text/locale.ts";
@@ -20,9 +21,30 @@ const words = defineTexts({
   },
 });
 
+/** A cap as people type it: `500000`, `500,000`, `500k`, `50万`. */
+export function readCap(text: string): number | undefined {
+  const [, digits, scale = ""] =
+    /^(\d{1,3}(?:,\d{3}){1,3}|\d{1,12})\s*([km万]?)$/.exec(text.normalize("NFKC").trim().toLowerCase()) ?? [];
+  if (!digits) return undefined;
+  return Math.min(
+    Number(digits.replaceAll(",", "")) * ({ k: 1e3, m: 1e6, 万: 1e4 }[scale] ?? 1),
+    Number.MAX_SAFE_INTEGER,
+  );
+}
+
 /** A chat's daily caps: the operator's on the operator's keys, and its admins' on its own. */
 export class CapsAdmin {
   constructor(private readonly needs: { gate: Gate; registry: Registry }) {}
+
+  /** Those that hold now: on the group's own key where it has one, and else on the operator's. */
+  async list(actor: Actor, chatId: number): Promise<{ item: Capped; ownKey: boolean; cap: number; isDefault: boolean }[]> {
+    const conversation = await this.needs.gate.asAdmin(actor, chatId);
+    return cappedItems(this.needs.registry, conversation.config).flatMap((item) => {
+      const ownKey = hasOwnKey(conversation, item);
+      const isDefault = conversation.record.settings.caps?.[capKey(item.name, ownKey)] === undefined;
+      return ownKey || isOperators(item) ? { item, ownKey, isDefault, cap: capsOf(conversation, item, ownKey).chat } : [];
+    });
+  }
 
   /** A chat's caps on the operator's keys. */
   async operatorCaps(

@@ -9,8 +9,14 @@ import type { Gateway } from "../gateway/gateway.ts";
 import type { Label } from "../lib/text/locale.ts";
 import type { Store } from "../store/index.ts";
 
-/** A member, or with `atServer`, whoever has the machine: a signal, or the command line. */
-export type Actor = Sender & { atServer?: true };
+export interface Actor extends Sender {
+  /** Has the rights of whoever has the machine: a signal, the command line, or an operator in the console. */
+  atServer?: true;
+  /** For a session in the console that holds one group. Its holder is nobody anywhere else. */
+  confinedTo?: number;
+  /** The platform has just said that they are that group's admin. */
+  isVouchedFor?: true;
+}
 
 export const AT_SERVER: Actor = { id: 0, name: "Operator", kind: "user", atServer: true };
 
@@ -52,14 +58,14 @@ export class Gate {
   async asAdmin(actor: Actor, chatId: number, threadId = 0): Promise<Conversation> {
     const { conversations, rights } = this.needs;
     const conversation = await conversations.find(chatId, threadId);
-    if (!conversation) throw new Refusal("not_admin");
-    const allowed = actor.atServer || (conversation.allowed && (await rights.allow(conversation, actor, "admin")));
+    if (!conversation || (actor.confinedTo ?? chatId) !== chatId) throw new Refusal("not_admin");
+    const allowed = actor.atServer || (conversation.allowed && (actor.isVouchedFor || (await rights.allow(conversation, actor, "admin"))));
     if (!allowed) throw new Refusal(allowed === false ? "not_admin" : "rights_unknown");
     return conversation;
   }
 
   asOperator(actor: Actor): void {
-    if (!actor.atServer && !isOperator(actor, this.needs.config.current)) throw new Refusal("not_operator");
+    if (actor.confinedTo !== undefined || !(actor.atServer || isOperator(actor, this.needs.config.current))) throw new Refusal("not_operator");
   }
 
   /** A chat as an operator names it, which need not have been seen yet. */

@@ -15,6 +15,8 @@ export interface KeySlot {
   label: Label;
   /** What is asked for, in order. */
   fields: KeyField[];
+  /** It is a model, which may speak any of the protocols. */
+  hasProtocol?: boolean;
   warning?: Label;
   /** A plugin's secret has no live check, and may be any text. */
   isChecked: boolean;

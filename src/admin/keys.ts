@@ -128,6 +128,16 @@ export class KeysAdmin {
     await gate.change(actor, conversation, what, (store) => saveSecret({ masterKey, store }, chatId, name, stored));
   }
 
+  /** The same from a form, whose values are read as they would be in the chat. */
+  async setTypedKey(actor: Actor, chatId: number, name: string, typed: Omit<ChatSecret, "setBy">, signal: AbortSignal): Promise<void> {
+    const slot = (await this.view(actor, chatId)).slots.find((candidate) => candidate.name === name);
+    if (!slot) throw new Refusal("not_found");
+    const secret: ChatSecret = { apiKey: "", provider: slot.hasProtocol ? typed.provider : undefined };
+    for (const field of slot.fields) secret[field] = readKeyField(slot, field, typed[field]?.trim() ?? "", secret) ?? "";
+    if (secret.baseUrl) await this.checkAddress(actor, chatId, secret.baseUrl);
+    await this.setKey(actor, chatId, { name, secret }, signal);
+  }
+
   async #check(
     actor: Actor,
     conversation: Conversation,
@@ -159,6 +169,7 @@ export class KeysAdmin {
         name: MODEL_KEY,
         label: { en: "Model", "zh-CN": "模型" },
         fields: ENDPOINT,
+        hasProtocol: true,
         isChecked: true,
         check: (secret, signal) => askModel(models.own(conversation.config, secret), signal),
       },

@@ -27,6 +27,8 @@ export interface ToolSwitches {
 export interface ToolEntry extends ToolSwitches {
   group: Label;
   about: Label;
+  /** Its plugin keeps it for admins, whatever they choose. */
+  alwaysAdmins: boolean;
 }
 
 const ABOUT_CHARS = 60;
@@ -45,7 +47,7 @@ export class ToolsAdmin {
       const guide = guides.find((part) => part.owner === owner)?.item;
       const about = guide && Object.hasOwn(guide.tools, name) ? guide.tools[name] : undefined;
       const wording = { group: guide?.title ?? owner, about: about ?? clip(oneLine(String(description)), ABOUT_CHARS) };
-      return { tool: name, off, admins: admins || adminsOnly, ...wording };
+      return { tool: name, off, admins: admins || adminsOnly, alwaysAdmins: adminsOnly, ...wording };
     });
     const groups = entries.map(({ group }) => labelIn(group, "en"));
     return [...new Set(groups)].flatMap((group) => entries.filter((_, index) => groups[index] === group));

@@ -6,6 +6,7 @@ import type { LiveConfig } from "../config/live.ts";
 import type { Config } from "../config/schema.ts";
 import type { Registry } from "../host/registry.ts";
 import type { ChatRecord } from "../store/chats.ts";
+import type { Count } from "../store/counts.ts";
 import type { Store } from "../store/index.ts";
 import type { Tally } from "../store/usage.ts";
 import { ALL } from "../store/usage.ts";
@@ -55,6 +56,22 @@ export interface UsageView {
   total: Spending;
   /** Those for which the chat has its own key, and so can set a cap. */
   ownItems: Capped[];
+}
+
+export interface DayOfUse extends Spending {
+  day: string;
+  /** The part of the tokens that came from a cache. */
+  cached: number;
+  turns: number;
+  failed: number;
+}
+
+/** Use over a number of days, today included. */
+export interface UsageSeries {
+  days: DayOfUse[];
+  total: Spending;
+  /** Most called first. */
+  tools: { name: string; calls: number }[];
 }
 
 export interface StatusView {
@@ -157,6 +174,28 @@ export class UsageAdmin {
     };
   }
 
+  /** Of one chat for its admins, or without one, of the whole bot for an operator. */
+  async series(actor: Actor, chatId: number | undefined, length: number): Promise<UsageSeries> {
+    const { gate, store } = this.needs;
+    if (chatId === undefined) gate.asOperator(actor);
+    else await gate.asAdmin(actor, chatId);
+    const config = this.needs.config.current;
+    const first = budgetDay(config.TIMEZONE, length - 1);
+    const [all, counts] = [await store.usage.since(first, chatId ?? ALL), await store.counts.since(first, chatId ?? ALL)];
+    // What groups spend on their own keys is not the operator's spending.
+    const tallies = all.filter(({ ownKey }) => chatId !== undefined || !ownKey);
+    const counted = (wanted: (count: Count) => boolean): number => counts.filter(wanted).reduce((sum, { amount }) => sum + amount, 0);
+    const days = Array.from({ length }, (_, index): DayOfUse => {
+      const day = budgetDay(config.TIMEZONE, length - 1 - index);
+      const own = tallies.filter((tally) => tally.day === day);
+      const turns = (kind: string): number => counted((count) => count.day === day && count.name.startsWith(`turn:${kind}`));
+      return { day, ...spendingOf(own, config), cached: sumOf(own, "cached"), turns: turns(""), failed: turns("failed") };
+    });
+    const names = [...new Set(counts.map(({ name }) => name))].filter((name) => name.startsWith("tool:"));
+    const tools = names.map((name) => ({ name: name.slice("tool:".length), calls: counted((count) => count.name === name) }));
+    return { days, total: spendingOf(tallies, config), tools: tools.sort((a, b) => b.calls - a.calls) };
+  }
+
   /** Those who used most over the last days, today included. For admins alone, since it names them. */
   async byMember(actor: Actor, chatId: number, days: number): Promise<MemberSpending[]> {
     const { gate, store } = this.needs;
@@ -175,18 +214,13 @@ export class UsageAdmin {
     return ids.map(own).sort((a, b) => b.tokens - a.tokens);
   }
 
-  async status(actor: Actor): Promise<StatusView> {
-    const { gate, store, conversations } = this.needs;
-    gate.asOperator(actor);
+  /** What the whole bot has used of the operator's keys today. */
+  async today(actor: Actor): Promise<UsageLine[]> {
+    this.needs.gate.asOperator(actor);
     const config = this.needs.config.current;
     const day = budgetDay(config.TIMEZONE);
-    const all = await conversations.all();
-    const tallies = await store.usage.since(day, ALL);
-    return {
-      groups: all.filter(({ kind, record, allowed }) => kind === "group" && !record.gone && allowed).length,
-      waiting: await store.inbox.depth(),
-      unsent: await store.outbox.depth(),
-      lines: cappedItems(this.needs.registry, config)
+    const tallies = await this.needs.store.usage.since(day, ALL);
+    return cappedItems(this.needs.registry, config)
         .filter(isOperators)
         .map((item) =>
           lineOf(
@@ -195,7 +229,20 @@ export class UsageAdmin {
             { item, ownKey: false, cap: item.name === TOKENS ? config.TOTAL_DAILY_TOKENS : 0 },
             config,
           ),
-        ),
+        );
+  }
+
+  async status(actor: Actor): Promise<StatusView> {
+    const { gate, store, conversations } = this.needs;
+    gate.asOperator(actor);
+    const config = this.needs.config.current;
+    const day = budgetDay(config.TIMEZONE);
+    const all = await conversations.all();
+    return {
+      groups: all.filter(({ kind, record, allowed }) => kind === "group" && !record.gone && allowed).length,
+      waiting: await store.inbox.depth(),
+      unsent: await store.outbox.depth(),
+      lines: await this.today(actor),
       busiest: (await store.usage.busiest(day, BUSIEST_SHOWN)).map(({ chatId, amount }) => ({
         chat: all.find((one) => one.chatId === chatId)?.record,
         tokens: amount,

@@ -19,6 +19,8 @@ export interface ChannelLimits {
   fileBytes: number;
   chatRate: Rate;
   overallRate: Rate;
+  /** How often a preview may change, where that is far more often than once a second. */
+  previewMs?: number;
 }
 
 /** A private chat goes by its user's id. */
@@ -93,6 +95,13 @@ export interface Routes {
   handle(request: Request): Promise<Response>;
 }
 
+export interface ToolActivity {
+  name: string;
+  /** The start of its arguments. */
+  detail: string;
+  done: boolean;
+}
+
 export interface PollLimits {
   questionChars: number;
   options: number;
@@ -137,6 +146,8 @@ export interface Capabilities {
   typing(to: Destination): Promise<void>;
   /** A preview in a private chat that fades by itself. */
   draft(to: Destination, draftId: number, content: RichText): Promise<void>;
+  /** Shows a turn's tool calls so far, each time that they start or one ends. */
+  activity(to: Destination, turnId: number, tools: ToolActivity[]): Promise<void>;
   /** Whether the bot may speak in a chat where it was muted, if the platform says. */
   mayWrite(to: Destination): Promise<boolean | undefined>;
   /** Publishes the list of commands. */
@@ -159,6 +170,8 @@ export interface Channel {
   readonly can: Partial<Capabilities>;
   /** It sends only over the connection on which it listens, so the process that listens does all its work. */
   readonly ownSocket?: boolean;
+  /** Its events arrive at any process by some way of its own, so that none is elected to listen. */
+  readonly everyProcess?: boolean;
   /** One person at this process, with nobody reading along, as in the terminal. */
   readonly solo?: boolean;
   /** Its input is a script, so nobody is there to confirm anything. */

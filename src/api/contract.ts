@@ -11,6 +11,7 @@ import type { Channel } from "./channel.ts";
 import type { Attachment, Message, Sender } from "./events.ts";
 import type { Finding } from "./finding.ts";
 import type { Erasure, HistoryEntry } from "./history.ts";
+import type { ConsoleList } from "./lists.ts";
 import type { Chat, Reply, Scope, Turn } from "./scope.ts";
 import type { Service } from "./service.ts";
 import type { ConfigOf, ConfigShape, GroupSetting } from "./setting.ts";
@@ -155,6 +156,8 @@ export interface PluginParts<Shape extends ConfigShape = ConfigShape> {
   settings?: GroupSetting[];
   /** Buttons on the first page of /gadmin. Give their actions `access: "admin"`, and their pages `panelFooter`. */
   pages?: { label: Label; action: string; argument?: string }[];
+  /** What the plugin keeps for a chat, as pages of the web console. Its `settings` are there without this. */
+  lists?: ConsoleList[];
   /** Paid services, for the Keys and Usage pages. */
   services?: Service[];
   /** Secrets that the Keys page should offer to take, for `chat.secret`. */
@@ -195,6 +198,8 @@ export interface PluginParts<Shape extends ConfigShape = ConfigShape> {
   onPluginStart?(name: string): Maybe<never>;
   /** Live checks for `skald doctor`, which does not call `start`. */
   doctor?(signal: AbortSignal): Eventually<Finding[]>;
+  /** How its connections stand now, for the console. It must call nothing. */
+  status?(): Finding[];
   /** Runs before the first message. Open connections here, not in `setup`. */
   start?(): Maybe<never>;
   stop?(): Maybe<never>;

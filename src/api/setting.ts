@@ -145,6 +145,12 @@ export interface GroupSetting<Value = unknown> {
   default: Value;
   /** The default is the operator's own text, and is not shown. */
   hidesDefault?: boolean;
+  /** The heading under which the console shows it. */
+  section?: Label;
+  /** The console gives it a box of several lines. */
+  isLong?: boolean;
+  /** The console asks before it changes the value, with these words. */
+  warning?: Label;
   /** Values to offer as buttons. */
   choices?: { label: Label; value: Value }[];
 }

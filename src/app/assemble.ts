@@ -7,14 +7,13 @@ import { AccessAdmin } from "../admin/access.ts";
 import { BlockingAdmin } from "../admin/blocking.ts";
 import { CapsAdmin } from "../admin/caps.ts";
 import { ConfigAdmin } from "../admin/config.ts";
-import type { Actor } from "../admin/gate.ts";
 import { Gate } from "../admin/gate.ts";
 import { KeysAdmin } from "../admin/keys.ts";
 import { MembersAdmin } from "../admin/members.ts";
 import { SettingsAdmin } from "../admin/settings.ts";
 import { ToolsAdmin } from "../admin/tools.ts";
 import { UsageAdmin } from "../admin/usage.ts";
-import type { Channel, MenuEntry } from "../api/channel.ts";
+import type { MenuEntry } from "../api/channel.ts";
 import type { Host, Plugin } from "../api/contract.ts";
 import type { Usage } from "../api/model.ts";
 import { Alerts } from "../chats/alerts.ts";
@@ -48,14 +47,16 @@ import { Inbox } from "../inbox/inbox.ts";
 import type { Job } from "../inbox/job.ts";
 import { Payloads } from "../inbox/payload.ts";
 import { Background } from "../lib/background.ts";
-import { MINUTE } from "../lib/time.ts";
 import type { OutboxNeeds } from "../outbox/outbox.ts";
 import { Outbox } from "../outbox/outbox.ts";
 import { Intake } from "../router/intake.ts";
 import type { Store } from "../store/index.ts";
-import { loadMasterKey } from "../store/key-file.ts";
 import type { Trace } from "../store/traces.ts";
 import { Turns } from "../turn/turns.ts";
+import { SessionsAdmin } from "../admin/sessions.ts";
+import { ServiceHealth } from "../chats/health.ts";
+import { leanIfPlain } from "../lib/net/lean-fetch.ts";
+import type { Opened } from "./opening.ts";
 import { NATIVE_CHANNELS } from "./channels.ts";
 import { RESERVED_NAMES } from "./plugins.ts";
 import type { Setup } from "./setup.ts";
@@ -64,7 +65,7 @@ import type { Setup } from "./setup.ts";
 const BUILT_IN = "skald.commands";
 
 /** What the metrics count, and what other processes must hear of. */
-export type AppEvents = EventEmitter<{ turn: [Trace]; tokens: [Usage]; reloaded: [Actor] }>;
+export type AppEvents = EventEmitter<{ turn: [Trace]; tokens: [Usage]; reloaded: [tellOthers: boolean] }>;
 
 /** What starting, running and stopping the bot take. */
 export interface App {
@@ -85,21 +86,21 @@ export interface App {
   tools: Tools;
   erasures: Erasures;
   admin: UseCases;
+  /** What the use cases are made of, for those that only the console has. */
+  adminNeeds: ReturnType<typeof withHost> & { gate: Gate };
   menu(): MenuEntry[];
   hostFor(plugin: Plugin): Host;
 }
 
-async function foundation(setup: Setup, store: Store, channels: Channel[], onSetback: OutboxNeeds["onSetback"]) {
-  const { config, log } = setup;
-  // Processes that start together must not each make a key.
-  const masterKey = await store.locks.hold("master key", AbortSignal.timeout(MINUTE), () =>
-    loadMasterKey(config.current, store.meta),
-  );
+async function foundation(setup: Setup, opened: Opened, onSetback: OutboxNeeds["onSetback"]) {
+  const { log, fetch, guardingStored } = setup;
+  const { store, masterKey, channels } = opened;
   const installationId = await store.meta.setOnce("installation_id", randomBytes(6).toString("hex"));
   const gateway = new Gateway({ store, log, channels, native: NATIVE_CHANNELS });
   const outbox = new Outbox({ store, gateway, masterKey, log, onSetback });
   const events: AppEvents = new EventEmitter();
-  return { ...setup, store, masterKey, installationId, gateway, outbox, events, background: new Background(log) };
+  const reaching = { fetch: guardingStored(fetch), transport: guardingStored(leanIfPlain(fetch)), health: new ServiceHealth() };
+  return { ...setup, ...opened, ...reaching, installationId, gateway, outbox, events, background: new Background(log) };
 }
 
 function withChats(below: Awaited<ReturnType<typeof foundation>>) {
@@ -148,8 +149,7 @@ function withHost(below: ReturnType<typeof withInbox>, builtIns: PluginsNeeds["b
   return { ...host, erasures, plugins, hooks, tools: new Tools(host) };
 }
 
-function useCases(below: ReturnType<typeof withHost>): UseCases {
-  const needs = { ...below, gate: new Gate(below) };
+function useCases(needs: App["adminNeeds"]): UseCases {
   return {
     settings: new SettingsAdmin(needs),
     tools: new ToolsAdmin(needs),
@@ -159,25 +159,27 @@ function useCases(below: ReturnType<typeof withHost>): UseCases {
     blocking: new BlockingAdmin(needs),
     access: new AccessAdmin(needs),
     members: new MembersAdmin(needs),
-    config: new ConfigAdmin({ ...needs, onReloaded: (actor) => below.events.emit("reloaded", actor) }),
+    config: new ConfigAdmin({ ...needs, onReloaded: (tellOthers) => needs.events.emit("reloaded", tellOthers) }),
+    sessions: new SessionsAdmin(needs),
   };
 }
 
 /** Builds the bot and sets its plugins up. Nothing runs yet. */
-export async function assemble(setup: Setup, store: Store, channels: Channel[]): Promise<App> {
+export async function assemble(setup: Setup, opened: Opened): Promise<App> {
   const { config } = setup;
   const menu = (): MenuEntry[] => menuOf(parts.registry.current);
   const builtIns = (snapshot: Config): Contribution[] => [
     { owner: BUILT_IN, item: builtInParts(admin, menu, snapshot) },
   ];
   const chats = withChats(
-    await foundation(setup, store, channels, (inside, setback): Promise<void> => reportSetback(chats, inside, setback)),
+    await foundation(setup, opened, (inside, setback): Promise<void> => reportSetback(chats, inside, setback)),
   );
   const parts = withHost(
     withInbox(chats, (job): Promise<void> => handle(job)),
     builtIns,
   );
-  const admin = useCases(parts);
+  const adminNeeds = { ...parts, gate: new Gate(parts) };
+  const admin = useCases(adminNeeds);
   const turns = new Turns(
     { ...parts, onTurn: (trace) => parts.events.emit("turn", trace) },
     () => config.current.MAX_CONCURRENT_TURNS,
@@ -189,6 +191,7 @@ export async function assemble(setup: Setup, store: Store, channels: Channel[]):
     ...parts,
     setup,
     admin,
+    adminNeeds,
     menu,
     turns,
     intake: new Intake(parts),

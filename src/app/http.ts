@@ -1,11 +1,9 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
-import { describeError, SetupError } from "../lib/errors.ts";
+import { WEB_CHAT } from "../api/web-chat.ts";
 import { SECOND, within } from "../lib/time.ts";
 import { FINGERPRINT } from "../store/key-file.ts";
 import type { App } from "./assemble.ts";
+import { listen } from "./listen.ts";
 import { startMetrics } from "./metrics.ts";
 
 /** Serves /healthz, /metrics and the channels' own routes. Returns what stops it. */
@@ -17,7 +15,8 @@ export async function serveHttp(bot: App): Promise<() => void> {
       const asking = within(3 * SECOND, store.meta.get(FINGERPRINT)).then(Boolean, () => false);
       const [database, channels] = await Promise.all([asking, gateway.health()]);
       // A restart would not mend one platform's outage, and would interrupt the others.
-      const updates = Object.values(channels).some(Boolean);
+      const { [WEB_CHAT]: own, ...platforms } = channels;
+      const updates = (Object.keys(platforms).length ? Object.values(platforms) : [own]).some(Boolean);
       return context.json({ ok: database && updates, database, updates, channels }, database && updates ? 200 : 503);
     })
     .get("/metrics", startMetrics(bot))
@@ -27,10 +26,5 @@ export async function serveHttp(bot: App): Promise<() => void> {
       ({ req, notFound }) =>
         gateway.routes.find(({ path }) => path === new URL(req.url).pathname)?.handle(req.raw) ?? notFound(),
     );
-  const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
-  const server = createServer({ requestTimeout: 30 * SECOND, headersTimeout: 10 * SECOND }, listener);
-  await once(server.listen(port, host), "listening").catch((error: unknown) => {
-    throw new SetupError(`Cannot listen on HTTP_HOST ${host}, HTTP_PORT ${port}: ${describeError(error)}`);
-  });
-  return () => server.close().closeAllConnections();
+  return listen(app.fetch, { host, port, keys: "HTTP", requestTimeout: 30 * SECOND });
 }

@@ -8,12 +8,16 @@ import type { Store } from "../store/index.ts";
 import { withStore } from "../store/open.ts";
 import type { App } from "./assemble.ts";
 import { assemble } from "./assemble.ts";
-import { platformsOf } from "./channels.ts";
+import { open } from "./opening.ts";
+import { noteUpgrade } from "./stored-config.ts";
 import { Lifecycle } from "./lifecycle.ts";
 import type { Setup } from "./setup.ts";
 
 /** Spare slots let commands and talk through while every turn's slot is taken. */
 const SPARE_SLOTS = 32;
+
+/** Neither the config nor the console sets a platform, and the console is off. Nothing has been started. */
+export class NoPlatform extends Error {}
 
 /** What may be asked of a bot that has started. */
 export interface RunningBot {
@@ -21,10 +25,13 @@ export interface RunningBot {
   settled(): Promise<void>;
   /** Reads the config again, and logs how that went. */
   reload(): Promise<void>;
+  /** A link that signs the operator in to the console. */
+  consoleLink(): Promise<string>;
 }
 
 export interface RunOptions {
-  channels: Channel[];
+  /** Left out: every platform that the config sets, with what was set in the console. */
+  channels?: Channel[];
   signal: AbortSignal;
   /** Called before the first event is taken in. */
   onStarted?(bot: RunningBot): void;
@@ -33,6 +40,7 @@ export interface RunOptions {
 function controlsOf({ inbox, outbox, admin }: App): RunningBot {
   return {
     settled: () => inbox.idle().then(() => outbox.idle()),
+    consoleLink: async () => (await admin.sessions.link(AT_SERVER)).url,
     reload: () =>
       admin.config.reload(AT_SERVER).then(
         () => {},
@@ -55,27 +63,32 @@ async function startLocalModel({ local }: Setup, signal: AbortSignal): Promise<b
   return !signal.aborted;
 }
 
-async function runOn(store: Store, setup: Setup, { channels, signal, onStarted }: RunOptions): Promise<void> {
+async function runOn(store: Store, setup: Setup, { channels: given, signal, onStarted }: RunOptions): Promise<void> {
   const { config, log } = setup;
   const { cluster, locks } = store;
+  const opened = await open(setup, store, given);
+  const { channels } = opened;
+  if (!channels.length) throw new NoPlatform();
+  await noteUpgrade(setup, store);
   if (channels.some(({ can }) => can.routes) && !config.current.HTTP_PORT)
     throw new SetupError("A webhook, such as WEBHOOK_URL, needs HTTP_PORT, for your proxy to pass updates to.");
-  const app = await assemble(setup, store, channels);
+  const app = await assemble(setup, opened);
   // One forum's waiting topics must not keep this process from taking on other chats.
   const slots = (): number => config.current.MAX_CONCURRENT_TURNS + SPARE_SLOTS + app.turns.backlog;
   const shared =
     cluster && channels.some(({ solo }) => !solo)
       ? await (await import("../store/shared-lanes.ts")).openSharedLanes({ cluster, locks, log, slots })
       : undefined;
-  let stopServing: (() => void) | undefined;
+  const servers: (() => void)[] = [];
   try {
-    if (config.current.HTTP_PORT) stopServing = await (await import("./http.ts")).serveHttp(app);
+    if (config.current.HTTP_PORT) servers.push(await (await import("./http.ts")).serveHttp(app));
+    if (config.current.WEB_PANEL_ENABLED) servers.push(await (await import("./console.ts")).serveConsole(app));
     const missing = missingModelKeys(config.current).join(", ");
     if (missing) log.warn(texts.en.noModel(missing));
     if (!(await startLocalModel(setup, signal))) return;
     await new Lifecycle(app, shared?.lanes).run(signal, () => onStarted?.(controlsOf(app)));
   } finally {
-    stopServing?.();
+    for (const stop of servers) stop();
     await setup.local.close();
     await shared?.close();
   }
@@ -89,6 +102,6 @@ export function runApp(setup: Setup, options: RunOptions): Promise<void> {
 /** Opens the data and sets the plugins up without running the bot, which may be running elsewhere. */
 export function withApp<Result>(setup: Setup, work: (app: App) => Promise<Result>): Promise<Result> {
   return withStore(setup.config.current, { log: setup.log, claim: "beside" }, async (store) =>
-    work(await assemble(setup, store, platformsOf(setup))),
+    work(await assemble(setup, await open(setup, store))),
   );
 }

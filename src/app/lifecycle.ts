@@ -1,4 +1,5 @@
 import { AT_SERVER } from "../admin/gate.ts";
+import { WEB_CHAT_REF } from "../api/web-chat.ts";
 import type { GatewayListener } from "../gateway/receiver.ts";
 import { SetupError } from "../lib/errors.ts";
 import type { LanesFactory } from "../lib/lanes.ts";
@@ -54,7 +55,7 @@ export class Lifecycle {
   /** So that no other id can take an operator's number first. */
   async #claimOperators(): Promise<void> {
     const { gateway, setup } = this.app;
-    for (const ref of setup.config.operatorRefs) {
+    for (const ref of [WEB_CHAT_REF, ...setup.config.loaded.operatorRefs]) {
       if (!(await gateway.identities.claim(ref)))
         throw new SetupError(`ADMIN_IDS: another id has the number of ${ref}. Use another account.`);
     }
@@ -63,13 +64,12 @@ export class Lifecycle {
   #followReloads(): void {
     const { events, store, admin, erasures, background, setup } = this.app;
     const notice = `reloaded ${store.presence.id}`;
-    events.on("reloaded", (actor) => {
+    events.on("reloaded", (tellOthers) => {
       for (const channel of this.#served.keys()) this.#publishMenu(channel);
       // Not in the background, for which a shutdown waits: this may be a long download.
       setup.local.follow().catch((err: unknown) => setup.log.error({ err }, "the local model did not start"));
       background.run("following a reload", async () => {
-        // A command reaches one process of several. A signal is sent to each by the operator.
-        if (!actor.atServer) await store.cluster?.notify(notice);
+        if (tellOthers) await store.cluster?.notify(notice);
         await this.#claimOperators();
         await erasures.catchUp();
       });

@@ -16,6 +16,10 @@ import { defaultModelsDir, onRequest, userPath } from "../lib/on-request/index.t
 import { showProgress } from "../lib/on-request/progress.ts";
 import { Redactor } from "../lib/redactor.ts";
 import { LocalModel } from "../models/local/index.ts";
+import type { StoredValues } from "../config/stored.ts";
+import { LogTail } from "../lib/log-tail.ts";
+import type { Fetch } from "../lib/net/fetch.ts";
+import { guardingStored } from "./stored-config.ts";
 import { installPlugins } from "./plugins.ts";
 
 /** What every command starts from. */
@@ -24,6 +28,10 @@ export interface Setup extends Surroundings {
   local: LocalModel;
   /** Those that are switched off too. */
   installed: readonly InstalledPlugin[];
+  /** Kept only where there is a console to show it. */
+  logTail: LogTail | undefined;
+  /** The same `fetch`, but addresses that were typed in the console pass the address guard. */
+  guardingStored(plain: Fetch): Fetch;
 }
 
 export interface SetupOptions {
@@ -44,25 +52,28 @@ export async function loadSetup(readSources: () => ConfigSources, options: Setup
     ...plugins,
     ...(await loadOutsidePlugins(pluginSpecifiers(sources), process.cwd())),
   ]);
-  const parse = (from: ConfigSources): ReturnType<typeof parseConfig> => {
+  const parse = (from: ConfigSources, stored?: StoredValues): ReturnType<typeof parseConfig> => {
     const parsed = parseConfig(
       from,
       installed.map(({ plugin }) => plugin),
+      stored,
     );
-    return { ...parsed, config: adjust(parsed.config) };
+    return { ...parsed, wanted: adjust(parsed.wanted) };
   };
   const first = parse(sources);
-  const config = new LiveConfig(first, () => parse(readSources()));
-  const { LOG_LEVEL, DATA_DIR } = first.config;
+  const config = new LiveConfig(first, (stored) => parse(readSources(), stored));
+  const { LOG_LEVEL, DATA_DIR } = first.wanted;
   const proxy = proxySettings(sources.env);
-  const redactor = new Redactor([...secretsIn(first.config), ...secretsIn(proxy ?? {})]);
-  const log = createLogger(quiet && LOG_LEVEL === "info" ? "warn" : LOG_LEVEL, redactor, output);
+  const redactor = new Redactor([...secretsIn(first.wanted), ...secretsIn(proxy ?? {})]);
+  const logTail = first.wanted.WEB_PANEL_ENABLED ? new LogTail() : undefined;
+  const log = createLogger(quiet && LOG_LEVEL === "info" ? "warn" : LOG_LEVEL, redactor, output, logTail);
   for (const warning of [...warnings, ...first.warnings]) log.warn(warning);
   const files = sources.layers.flatMap(({ kind, origin }) => (kind === "environment" ? [] : origin));
   const fetch = operatorFetch(proxy);
+  const guard = addressGuard({ allowlist: () => config.current.PRIVATE_NETWORK_ALLOWLIST, proxy });
   const downloads = onRequest({
-    folder: userPath(first.config.MODELS_DIR ?? defaultModelsDir(sources.env)),
-    hubUrl: first.config.HF_ENDPOINT ?? "https://huggingface.co",
+    folder: userPath(first.wanted.MODELS_DIR ?? defaultModelsDir(sources.env)),
+    hubUrl: first.wanted.HF_ENDPOINT ?? "https://huggingface.co",
     fetch,
     env: sources.env,
     // Even a quiet command must say why it takes minutes.
@@ -76,7 +87,9 @@ export async function loadSetup(readSources: () => ConfigSources, options: Setup
     fetch,
     onRequest: downloads,
     local: new LocalModel({ config, log, onRequest: downloads }),
-    guard: addressGuard({ allowlist: () => config.current.PRIVATE_NETWORK_ALLOWLIST, proxy }),
+    guard,
+    guardingStored: guardingStored(config, guard),
+    logTail,
     proxyUrl: proxy?.httpsProxy ?? proxy?.httpProxy,
     proxyFor: (url) => proxy && proxyFor(proxy, new URL(url)),
     privatePaths: [resolve(DATA_DIR), ...files],

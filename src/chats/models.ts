@@ -7,7 +7,6 @@ import type { Config } from "../config/schema.ts";
 import type { Logger } from "../lib/log.ts";
 import type { Fetch } from "../lib/net/fetch.ts";
 import type { AddressGuard } from "../lib/net/guard.ts";
-import { leanIfPlain } from "../lib/net/lean-fetch.ts";
 import { longestCall } from "../models/adapter.ts";
 import { isFiltered, ModelError } from "../models/errors.ts";
 import { Fallback, fallbackModel } from "../models/fallback.ts";
@@ -20,6 +19,7 @@ import type { Alerts } from "./alerts.ts";
 import type { Budgets, Payer } from "./budgets.ts";
 import { tokensIn } from "./caps.ts";
 import type { Conversation } from "./conversation.ts";
+import type { ServiceHealth } from "./health.ts";
 import { priced } from "./prices.ts";
 import type { ChatSecret } from "./secrets.ts";
 import { MODEL_KEY } from "./secrets.ts";
@@ -44,7 +44,9 @@ function chargeOf({ input, output, cached, cost }: Usage): Charge {
 export interface ModelsNeeds {
   budgets: Budgets;
   alerts: Alerts;
-  fetch: Fetch;
+  health: ServiceHealth;
+  /** For the operator's servers. */
+  transport: Fetch;
   guard: AddressGuard;
   local: LocalModel;
   log: Logger;
@@ -54,17 +56,14 @@ export interface ModelsNeeds {
 /** Decides whose model answers in a chat, and who pays. */
 export class Models {
   readonly #sets = new WeakMap<Config, ModelSet>();
-  readonly #transport: Fetch;
 
-  constructor(private readonly needs: ModelsNeeds) {
-    this.#transport = leanIfPlain(needs.fetch);
-  }
+  constructor(private readonly needs: ModelsNeeds) {}
 
   /** Throws `SetupError` if the config's model keys do not fit together. */
   prepare(config: Config): ModelSet {
     const set = this.#sets.get(config) ?? {
-      first: isLocal(config) ? this.needs.local.model(config) : operatorModel(config, this.#transport),
-      second: fallbackModel(config, this.#transport),
+      first: isLocal(config) ? this.needs.local.model(config) : operatorModel(config, this.needs.transport),
+      second: fallbackModel(config, this.needs.transport),
       fallback: new Fallback(),
       own: new LRUCache<string, Model>({ max: OWN_MODELS_KEPT }),
     };
@@ -92,7 +91,7 @@ export class Models {
     if (!conversation.sponsored) throw new Unavailable(texts[locale].needsOwnKey);
     if (!first) throw new Unavailable(texts[locale].noModel(missingModelKeys(config).join(", ")));
     // Budgets are there to stop a bill, and the model on this machine sends none.
-    const usual = isLocal(config) ? this.#free(first) : metered(first, config.LLM_MODEL);
+    const usual = this.#watched(isLocal(config) ? this.#free(first) : metered(first, config.LLM_MODEL));
     if (!second) return withRetries(usual);
     const onDown = async (cause: ModelError): Promise<void> => {
       this.needs.log.warn({ err: cause }, "the model is down; the fallback takes over");
@@ -123,6 +122,11 @@ export class Models {
   historyTokens(conversation: Conversation): number {
     const room = this.isLocalIn(conversation) ? this.needs.local.limits.historyTokens : Infinity;
     return Math.min(conversation.config.CONTEXT_MAX_TOKENS, room);
+  }
+
+  #watched(model: Model): Model {
+    const isDown = (error: unknown): boolean => error instanceof ModelError && !isFiltered(error) && error.failure !== "overflow";
+    return { complete: (request) => this.needs.health.watch(MODEL_KEY, model.complete(request), isDown) };
   }
 
   #free(model: Model): Model {

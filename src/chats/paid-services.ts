@@ -9,6 +9,7 @@ import type { Alerts } from "./alerts.ts";
 import type { Budgets, Payer } from "./budgets.ts";
 import { hasOwnKey } from "./caps.ts";
 import type { Conversation } from "./conversation.ts";
+import type { ServiceHealth } from "./health.ts";
 import { unitPrice } from "./prices.ts";
 import type { ChatSecret } from "./secrets.ts";
 
@@ -18,6 +19,7 @@ const LIKELY_SECONDS = 60;
 export interface PaidServicesNeeds {
   budgets: Budgets;
   alerts: Alerts;
+  health: ServiceHealth;
   fetch: Fetch;
   guard: AddressGuard;
 }
@@ -43,7 +45,7 @@ export class PaidServices {
     service: Service,
     work: (access: ServiceAccess) => Promise<Result>,
   ): Promise<Result> {
-    const { budgets, alerts } = this.needs;
+    const { budgets, alerts, health } = this.needs;
     const access = this.accessTo(conversation, service);
     if (!access) throw new Unavailable(`${labelIn(service.label, "en")} is not set up for this chat.`);
     const timed = service.unit === "seconds";
@@ -55,7 +57,7 @@ export class PaidServices {
       const count = (amount: number): void => bill({ amount, cost: price === undefined ? undefined : price * amount });
       count(1);
       try {
-        return await work(access);
+        return await (payer.ownKey ? work(access) : health.watch(service.name, work(access), () => !signal.aborted));
       } catch (error) {
         if (error instanceof ServiceRefusal) count(0);
         if (error instanceof ServiceRefusal && error.keyFault)

@@ -3,13 +3,14 @@ import type { Sender } from "../api/events.ts";
 import type { Config } from "../config/schema.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { SECOND } from "../lib/time.ts";
+import { isOperatorId } from "./access.ts";
 import type { Conversation } from "./conversation.ts";
 
 /** A command's check and its use case's follow within this time, and share one question to the platform. */
 const ANSWER_KEPT = SECOND;
 
 export function isOperator({ id, kind }: Sender, config: Config): boolean {
-  return kind === "user" && config.ADMIN_IDS.includes(id);
+  return kind === "user" && isOperatorId(id, config);
 }
 
 export function isBlocked({ record }: Conversation, memberId: number): boolean {

@@ -11,6 +11,7 @@ export function forTerminal(config: Config): Config {
   return {
     ...config,
     HTTP_PORT: undefined,
+    WEB_PANEL_ENABLED: false,
     ADMIN_IDS: [...config.ADMIN_IDS, TERMINAL_USER_ID],
     ALLOWED_CHAT_IDS: [...config.ALLOWED_CHAT_IDS, TERMINAL_CHAT_ID],
   };

@@ -57,9 +57,15 @@ program
 
 try {
   const { operands } = program.parseOptions(process.argv.slice(2));
-  if (!program.commands.some((command) => command.name() === operands[0])) {
-    await (await import("./plugin-commands.ts")).addPluginCommands(program, globals());
-  }
+  const has = (name: string | undefined): boolean => program.commands.some((command) => command.name() === name);
+  if (!has(operands[0])) await (await import("./plugin-commands.ts")).addPluginCommands(program, globals());
+  // It came after the first release, so a plugin that has the name keeps it.
+  if (!has("console"))
+    program
+      .command("console")
+      .description("print a one-time link to the web console")
+      .option("--chat <id>", "open only this group, as its admins see it")
+      .action(async (own: object) => (await import("./console.ts")).consoleLink({ ...globals(), ...own }));
   await program.parseAsync();
 } catch (error) {
   if (!(error instanceof SetupError)) throw error;

@@ -1,6 +1,5 @@
-import { platformsOf } from "../app/channels.ts";
 import type { RunningBot } from "../app/index.ts";
-import { runApp } from "../app/index.ts";
+import { NoPlatform, runApp } from "../app/index.ts";
 import { loadSetup } from "../app/setup.ts";
 import { coreShape } from "../config/schema.ts";
 import type { Logger } from "../lib/log.ts";
@@ -23,15 +22,23 @@ function reloadOnHangup(log: Logger): (bot: RunningBot) => void {
 export async function start(options: GlobalOptions): Promise<void> {
   const { file, env } = sourcesFor(options);
   const hasModel = env.LLM_MODEL || coreShape.LLM_PROVIDER.safeParse(env.LLM_PROVIDER).data === "local";
-  if (!file && !env.BOT_TOKEN && !hasModel && process.stdin.isTTY) await (await import("./init.ts")).offerInit(options);
+  if (!file && !env.BOT_TOKEN && !env.WEB_PANEL_ENABLED && !hasModel && process.stdin.isTTY) await (await import("./init.ts")).offerInit(options);
   const setup = await loadSetup(() => sourcesFor(options), { output: process.stdout });
-  const channels = platformsOf(setup);
-  if (!channels.length) {
+  const followHangups = reloadOnHangup(setup.log);
+  const onStarted = (bot: RunningBot): void => {
+    followHangups(bot);
+    logStrayRejections(setup.log);
+    const { ADMIN_IDS, WEB_PANEL_ENABLED } = setup.config.current;
+    if (!ADMIN_IDS.length && !WEB_PANEL_ENABLED)
+      setup.log.warn("ADMIN_IDS is empty, so nobody can allow groups. Send the bot /start to learn your id.");
+    // Only to a person: a log is kept, and read by others.
+    if (WEB_PANEL_ENABLED && process.stdout.isTTY) void bot.consoleLink().then((url) => console.log(`\nOpen the console: ${url}\n`));
+  };
+  await runApp(setup, { signal: shutdownSignal(), onStarted }).catch((error: unknown) => {
+    if (!(error instanceof NoPlatform)) throw error;
+    // Closing the terminal must end its chat.
+    process.removeAllListeners("SIGHUP");
     console.error("No BOT_TOKEN is set, so the bot chats here in the terminal.");
     return chat(options);
-  }
-  if (!setup.config.current.ADMIN_IDS.length)
-    setup.log.warn("ADMIN_IDS is empty, so nobody can allow groups. Send the bot /start to learn your id.");
-  logStrayRejections(setup.log);
-  await runApp(setup, { channels, signal: shutdownSignal(), onStarted: reloadOnHangup(setup.log) });
+  });
 }

@@ -1,10 +1,12 @@
 import type { MembersAdmin } from "../admin/members.ts";
+import type { SessionsAdmin } from "../admin/sessions.ts";
 import type { SettingsAdmin } from "../admin/settings.ts";
 import type { MenuEntry } from "../api/channel.ts";
 import type { ButtonAction, Command, CommandScope } from "../api/contract.ts";
 import type { Reply } from "../api/scope.ts";
 import { texts } from "../chats/texts.ts";
 import { defineTexts } from "../lib/text/locale.ts";
+import { consoleStart } from "./console.ts";
 import { linkedChat } from "./keys/menu.ts";
 
 const words = defineTexts({
@@ -36,7 +38,7 @@ function help(menu: MenuEntry[], { chat, speaker }: CommandScope): string {
 }
 
 export function basicCommands(
-  admin: { settings: SettingsAdmin; members: MembersAdmin },
+  admin: { settings: SettingsAdmin; members: MembersAdmin; sessions: SessionsAdmin },
   menu: () => MenuEntry[],
   keys: ButtonAction,
 ): Command[] {
@@ -44,6 +46,8 @@ export function basicCommands(
     const { chat, speaker, args } = scope;
     const linked = chat.kind === "private" ? linkedChat(args) : undefined;
     if (linked) return (await keys.press(linked, scope))?.show;
+    const link = consoleStart(admin.sessions, scope, args);
+    if (link) return link;
     const id = await admin.members.idOf(speaker);
     const say = texts[chat.locale];
     const refusal = chat.kind === "private" ? say.privateNotAllowed(id) : say.groupNotAllowed(chat.address);

@@ -73,8 +73,7 @@ export function blocking(admin: BlockingAdmin): { commands: Command[]; page: But
       async press(argument, scope) {
         const { chat, speaker } = scope;
         const [page, id] = argument.split(" ").map(Number);
-        const pressed = (await admin.list(speaker, chat.id)).find((member) => member.id === id);
-        if (pressed) await admin.setBlocked(speaker, chat.id, { ...pressed, kind: "user" }, false);
+        if (id) await admin.setBlockedById(speaker, chat.id, id, false);
         return { show: await list(scope, Math.trunc(page ?? 0) || 0) };
       },
     },

@@ -4,6 +4,8 @@ import type { CapsAdmin } from "../admin/caps.ts";
 import type { ConfigAdmin } from "../admin/config.ts";
 import type { KeysAdmin } from "../admin/keys.ts";
 import type { MembersAdmin } from "../admin/members.ts";
+import type { SessionsAdmin } from "../admin/sessions.ts";
+import { consoleCommand } from "./console.ts";
 import type { SettingsAdmin } from "../admin/settings.ts";
 import type { ToolsAdmin } from "../admin/tools.ts";
 import type { UsageAdmin } from "../admin/usage.ts";
@@ -35,6 +37,7 @@ export interface UseCases {
   access: AccessAdmin;
   members: MembersAdmin;
   config: ConfigAdmin;
+  sessions: SessionsAdmin;
 }
 
 /** The runtime's own commands, buttons and settings. They come in by the same door as a plugin's, and only parse and word. */
@@ -50,6 +53,7 @@ export function builtInParts(admin: UseCases, menu: () => MenuEntry[], config: C
       whyCommand(admin.members),
       ...memberCommands(admin.members),
       gadmin,
+      consoleCommand(admin.sessions),
       ...block.commands,
       usageCommand(admin.usage),
       whitelist,

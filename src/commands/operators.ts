@@ -1,4 +1,4 @@
-import type { CapsAdmin } from "../admin/caps.ts";
+import { type CapsAdmin, readCap } from "../admin/caps.ts";
 import type { ConfigAdmin } from "../admin/config.ts";
 import type { StatusView, UsageAdmin } from "../admin/usage.ts";
 import type { Command, CommandScope } from "../api/contract.ts";
@@ -6,7 +6,7 @@ import { setting } from "../api/setting.ts";
 import { chatLabel } from "../chats/texts.ts";
 import { defineTexts } from "../lib/text/locale.ts";
 import { onRefusal } from "./refusals.ts";
-import { figure, readCap, usageLine } from "./usage.ts";
+import { figure, usageLine } from "./usage.ts";
 
 const words = defineTexts({
   en: {

@@ -40,17 +40,6 @@ export function spent({ tokens, money }: Spending): string {
   return [figure(tokens), inMoney(money)].filter(Boolean).join(" · ");
 }
 
-/** A cap as people type it: `500000`, `500,000`, `500k`, `50万`. */
-export function readCap(text: string): number | undefined {
-  const [, digits, scale = ""] =
-    /^(\d{1,3}(?:,\d{3}){1,3}|\d{1,12})\s*([km万]?)$/.exec(text.normalize("NFKC").trim().toLowerCase()) ?? [];
-  if (!digits) return undefined;
-  return Math.min(
-    Number(digits.replaceAll(",", "")) * ({ k: 1e3, m: 1e6, 万: 1e4 }[scale] ?? 1),
-    Number.MAX_SAFE_INTEGER,
-  );
-}
-
 export function usageLine({ item, ownKey, used, cached, cap, money }: UsageLine, locale: Locale): string {
   const say = words[locale];
   const amount = `${figure(used)}${cap ? ` / ${figure(cap)}` : ""}${item.unit === "seconds" ? " s" : ""}`;

@@ -1,4 +1,5 @@
 import type { Explanation, MembersAdmin } from "../admin/members.ts";
+import { reasonInWords } from "../admin/reasons.ts";
 import type { Command } from "../api/contract.ts";
 import type { Locale } from "../lib/text/locale.ts";
 import { defineTexts } from "../lib/text/locale.ts";
@@ -9,20 +10,6 @@ const words = defineTexts({
   en: {
     usage: "Reply to a message with /why, and I will say why I answered it or did not.",
     unknown: "I have no record of that message.",
-    reasons: {
-      private: "it was said to me in private",
-      mention: "it mentions me",
-      reply: "it is a reply to me",
-      alias: "it calls me by an alias",
-      unaddressed: "it is not addressed to me (no mention, reply or alias), so I only kept it as context",
-      from_bot: "it comes from another bot",
-      other_command: "it is a command that is not mine",
-      muted: "its sender has muted me with /muteme",
-      blocked: "its sender is blocked here",
-      continuation: "it was answered together with the message before it",
-      bot_muted: "I was not allowed to speak here",
-      rate_limited: "its sender was over the rate limit",
-    } as Record<string, string>,
     cost: (money: string) => `Cost: ${money}`,
     because: (reason: string) => `Reason: ${reason}.`,
     outcomes: {
@@ -41,20 +28,6 @@ const words = defineTexts({
   "zh-CN": {
     usage: "用 /why 回复一条消息，我会说明为什么回答或没有回答它。",
     unknown: "我没有这条消息的记录。",
-    reasons: {
-      private: "这是私聊消息",
-      mention: "消息提到了我",
-      reply: "这是对我的回复",
-      alias: "消息里叫了我的别名",
-      unaddressed: "消息不是对我说的（没有提及、回复或别名），所以只记作上下文",
-      from_bot: "消息来自另一个机器人",
-      other_command: "这不是我的命令",
-      muted: "发送者用 /muteme 让我忽略了其消息",
-      blocked: "发送者已被屏蔽",
-      continuation: "它和前一条消息一起回答了",
-      bot_muted: "当时我被禁言",
-      rate_limited: "发送者超过了频率限制",
-    },
     cost: (money) => `费用：${money}`,
     because: (reason) => `原因：${reason}。`,
     outcomes: { answered: "已回答。", silent: "选择了不发言。", stopped: "回答前被停止。", failed: "本轮失败。" },
@@ -74,7 +47,7 @@ function tally(names: string[]): string {
 
 function inWords(explanation: Explanation, locale: Locale): string {
   const say = words[locale];
-  const because = (reason: string): string => say.because(say.reasons[reason] ?? reason);
+  const because = (reason: string): string => say.because(reasonInWords(reason, locale));
   if (!explanation) return say.unknown;
   if ("reason" in explanation) return [because(explanation.reason), ...explanation.notes].join("\n");
   const { trace } = explanation;

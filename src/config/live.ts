@@ -1,9 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Config } from "./schema.ts";
+import type { StoredValues } from "./stored.ts";
+
+export interface Origin {
+  kind: "environment" | "dotenv" | "console" | "file";
+  /** As it is written there. */
+  value: unknown;
+}
 
 /** The settings as the sources now give them. */
 export interface LoadedConfig {
-  config: Config;
+  wanted: Config;
+  stored: StoredValues;
+  /** By key, for those that are set. */
+  origins: Record<string, Origin | undefined>;
   /** The operators that are named in words, such as `qq:123`. */
   operatorRefs: string[];
 }
@@ -11,27 +21,29 @@ export interface LoadedConfig {
 /** The config while the bot runs. Each snapshot is frozen, so whoever holds one sees one consistent whole. */
 export class LiveConfig {
   #loaded: LoadedConfig;
+  #current: Config;
 
   constructor(
     first: LoadedConfig,
-    /** Reads the sources again, and changes nothing. Throws `SetupError` if any key is bad. */
-    readonly read: () => LoadedConfig,
+    /** Reads the sources again, with what the console has stored, and changes nothing. Throws `SetupError` if any key is bad. */
+    readonly read: (stored: StoredValues) => LoadedConfig,
   ) {
     this.#loaded = first;
-    Object.freeze(first.config);
+    this.#current = Object.freeze(first.wanted);
   }
 
+  /** It differs from what is wanted in the keys that need a restart. */
   get current(): Config {
-    return this.#loaded.config;
+    return this.#current;
   }
 
-  get operatorRefs(): string[] {
-    return this.#loaded.operatorRefs;
+  get loaded(): LoadedConfig {
+    return this.#loaded;
   }
 
-  swap(next: LoadedConfig): void {
-    Object.freeze(next.config);
-    this.#loaded = next;
+  swap(loaded: LoadedConfig, current: Config = loaded.wanted): void {
+    this.#loaded = loaded;
+    this.#current = Object.freeze(current);
   }
 }
 

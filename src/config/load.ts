@@ -9,7 +9,8 @@ import { SetupError } from "../lib/errors.ts";
 import type { Environment } from "../lib/net/fetch.ts";
 import { clip } from "../lib/text/clip.ts";
 import { type EnvFile, readConfigFile, readEnvFile } from "./files.ts";
-import type { LoadedConfig } from "./live.ts";
+import type { StoredValues } from "./stored.ts";
+import type { LoadedConfig, Origin } from "./live.ts";
 import { OPENMIM_KEYS, OPENMIM_PLUGINS } from "./openmim.ts";
 import { type Config, configSchema, coreShape, isSecretKey, LATER_KEYS, yieldedKey } from "./schema.ts";
 
@@ -19,7 +20,7 @@ export const DEFAULT_CONFIG_FILE = join("config", "config.json");
 export interface ConfigSources {
   layers: {
     origin: string;
-    kind: "environment" | "dotenv" | "file";
+    kind: Origin["kind"];
     values: Record<string, unknown>;
     doubts?: EnvFile["doubts"];
   }[];
@@ -71,19 +72,28 @@ function explain(issue: z.core.$ZodIssue, origin: string, value: unknown): strin
   return `${subject} must be one of ${options.join(", ")}. Did you mean ${closest(String(value), options)}?`;
 }
 
-function parseKeys(schema: z.ZodObject<ConfigShape>, { layers }: ConfigSources): Record<string, unknown> {
-  const layerOf = (key: string): ConfigSources["layers"][number] | undefined =>
-    layers.find((layer) => isSet(layer.values[key]));
+/** The console can blank a key, so that one from the file does not go to an address from the console. */
+function layerOf({ layers }: ConfigSources, key: string): ConfigSources["layers"][number] | undefined {
+  return layers.find(({ kind, values }) => (kind === "console" ? key in values : isSet(values[key])));
+}
+
+function withStored(sources: ConfigSources, values: StoredValues): ConfigSources {
+  const layers = [...sources.layers, { origin: "The console", kind: "console", values } as const];
+  return { ...sources, layers: layers.toSorted((a, b) => Number(a.kind === "file") - Number(b.kind === "file")) };
+}
+
+function parseKeys(schema: z.ZodObject<ConfigShape>, sources: ConfigSources): Record<string, unknown> {
+  const { layers } = sources;
   const keys = Object.keys(schema.shape);
   const doubts = keys.flatMap((key) => layers.flatMap((layer) => layer.doubts?.get(key) ?? []));
   if (doubts.length) throw new SetupError(doubts.join("\n"));
-  const raw = Object.fromEntries(keys.map((key) => [key, layerOf(key)?.values[key]]));
+  const raw = Object.fromEntries(keys.map((key) => [key, [layerOf(sources, key)?.values[key]].find(isSet)]));
   // Compiling a parser for a single use would only slow the start.
   const parsed = schema.safeParse(raw, { jitless: true });
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map((issue) => {
     const key = String(issue.path[0]);
-    return explain(issue, layerOf(key)?.origin ?? "The config", raw[key]);
+    return explain(issue, layerOf(sources, key)?.origin ?? "The config", raw[key]);
   });
   throw new SetupError(problems.join("\n"));
 }
@@ -118,11 +128,13 @@ function checkKeyNames({ layers }: ConfigSources, known: string[]): string[] {
 }
 
 export function parseConfig(
-  sources: ConfigSources,
+  written: ConfigSources,
   plugins: readonly { name: string; config?: ConfigShape }[],
+  stored: StoredValues = {},
 ): LoadedConfig & { warnings: string[] } {
   const schema = configSchema(plugins.map((plugin) => plugin.config ?? {}));
-  const openmimKeys = checkKeyNames(sources, Object.keys(schema.shape));
+  const openmimKeys = checkKeyNames(written, Object.keys(schema.shape));
+  const sources = withStored(written, stored);
   const values = parseKeys(schema, sources);
   const yielded = LATER_KEYS.filter((key) => plugins.some((plugin) => plugin.config?.[key]));
   for (const key of yielded)
@@ -131,17 +143,25 @@ export function parseConfig(
 
   const names = plugins.map((plugin) => plugin.name);
   const absent = config.PLUGINS_DISABLED.filter((name) => !names.includes(name));
-  const misspelt = absent.find((name) => !OPENMIM_PLUGINS.has(name));
+  // A plugin that was switched off in the console may have been taken out since, and only the console could mend that.
+  const isStored = layerOf(sources, "PLUGINS_DISABLED")?.kind === "console";
+  const misspelt = isStored ? undefined : absent.find((name) => !OPENMIM_PLUGINS.has(name));
   if (misspelt) {
-    const origin = sources.layers.find((layer) => isSet(layer.values.PLUGINS_DISABLED))?.origin;
+    const origin = layerOf(sources, "PLUGINS_DISABLED")?.origin;
     throw new SetupError(
       `${origin}: PLUGINS_DISABLED names no plugin ${misspelt}. Did you mean ${closest(misspelt, names)}?`,
     );
   }
 
-  const ignored = [...new Set([...openmimKeys, ...absent])];
+  const ignored = [...new Set([...openmimKeys, ...absent.filter((name) => OPENMIM_PLUGINS.has(name))])];
+  const originOf = (key: string): Origin | undefined => {
+    const layer = layerOf(sources, key);
+    return layer && { kind: layer.kind, value: layer.values[key] };
+  };
   return {
-    config,
+    wanted: config,
+    stored,
+    origins: Object.fromEntries(Object.keys(schema.shape).map((key) => [key, originOf(key)])),
     operatorRefs: operatorRefsIn(sources),
     warnings: [
       ...(ignored.length ? [`These Openmim settings have no effect here: ${ignored.join(", ")}`] : []),

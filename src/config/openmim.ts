@@ -32,3 +32,7 @@ export const OPENMIM_PLUGINS: ReadonlySet<string> = new Set([
   "custom_emoji",
   "history_guess",
 ]);
+
+/** Release 0.1.0 accepted these and ignored them. */
+export const NEWLY_HEEDED: readonly string[] =
+  "WEB_PANEL_ENABLED WEB_PANEL_HOST WEB_PANEL_PORT WEB_PANEL_PUBLIC_BASE_URL WEB_PANEL_ACCESS_TOKEN".split(" ");

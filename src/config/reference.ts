@@ -3,7 +3,7 @@
 import * as z from "zod";
 import type { Plugin } from "../api/contract.ts";
 import type { ConfigShape } from "../api/setting.ts";
-import { CORE_SECTIONS, configSchema, isLiveCoreKey } from "./schema.ts";
+import { configSchema, isLiveCoreKey, sectionsOf } from "./schema.ts";
 
 type Described = z.core.JSONSchema.JSONSchema;
 type Section = [heading: string, keys: [name: string, schema: Described][]];
@@ -16,9 +16,8 @@ function describe(shape: ConfigShape): Record<string, Described> {
   return properties as Record<string, Described>;
 }
 
-function sectionsOf(plugins: readonly Plugin[]): Section[] {
-  const fromPlugins = plugins.flatMap(({ name, config }) => (config ? [[`Plugin ${name}`, config] as const] : []));
-  const sections = [...Object.entries(CORE_SECTIONS), ...fromPlugins];
+function described(plugins: readonly Plugin[]): Section[] {
+  const sections = sectionsOf(plugins);
   // A key that two plugins share is listed under the first.
   const homeOf = (key: string): string | undefined => sections.find(([, shape]) => key in shape)?.[0];
   return sections.map(([heading, shape]) => [
@@ -32,7 +31,7 @@ function meaning({ description = "", enum: options }: Described): string {
 }
 
 export function exampleFile(plugins: readonly Plugin[]): string {
-  const sections = sectionsOf(plugins).map(([heading, keys]) => {
+  const sections = described(plugins).map(([heading, keys]) => {
     const entries = keys.map(([name, schema]) => {
       const prefix = FIRST_KEYS.includes(name) ? "" : "// ";
       return `  // ${meaning(schema).replaceAll("`", "")}\n  ${prefix}"${name}": ${JSON.stringify(schema.default ?? "")},`;
@@ -45,7 +44,7 @@ export function exampleFile(plugins: readonly Plugin[]): string {
 export function jsonSchemaFile(plugins: readonly Plugin[]): string {
   const keys = Object.entries(describe(configSchema(plugins.map((plugin) => plugin.config ?? {})).shape));
   // The loader also reads any value written as text, so an editor should not flag that.
-  const properties = keys.map(([name, { description, default: fallback, live: _, ...type }]) => [
+  const properties = keys.map(([name, { description, default: fallback, live: _, console: __, ...type }]) => [
     name,
     { description, default: fallback, anyOf: [type, type.enum ? { const: "" } : { type: "string" }] },
   ]);
@@ -66,7 +65,7 @@ const MARK = "<!-- The tables below are written by `npm run generate`. -->";
 export function referencePage(plugins: readonly Plugin[], page: string): string {
   const shown = (value: unknown): string =>
     value === undefined || /^(\[\]|\{\})$/.test(JSON.stringify(value)) ? "" : `\`${value}\``;
-  const tables = sectionsOf(plugins).map(([heading, keys]) => {
+  const tables = described(plugins).map(([heading, keys]) => {
     const rows = keys.map(
       ([name, schema]) =>
         `| \`${name}\` | ${shown(schema.default)} | ${isLiveCoreKey(name) || schema.live ? "live" : "restart"} | ${meaning(schema)} |`,

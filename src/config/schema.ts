@@ -143,7 +143,7 @@ const prices = {
     .default({})
     .describe(
       "What your keys cost, for showing use in money: by a model's name for a million tokens, and by a service's for one use.",
-    ),
+    ).meta({ console: true }),
   PRICE_CURRENCY: setting
     .text()
     .transform((code) => code.toUpperCase().replace("RMB", "CNY"))
@@ -184,8 +184,19 @@ const operations = {
     .describe("A PostgreSQL database, which several processes may share. Unset: SQLite in `DATA_DIR`."),
 };
 
+const webConsole = {
+  WEB_PANEL_ENABLED: setting.flag().default(false).describe("Serves the web console."),
+  WEB_PANEL_HOST: setting.text().default("127.0.0.1").describe("The address that it listens on."),
+  WEB_PANEL_PORT: setting.integer({ min: 1, max: 65_535 }).default(7860).describe("Its port."),
+  WEB_PANEL_PUBLIC_BASE_URL: setting
+    .url()
+    .optional()
+    .describe("The address at which people reach it, such as `https://example.org/skald`. Sign-in links start with it."),
+  WEB_PANEL_ACCESS_TOKEN: setting.text().optional().describe("A Bearer token that gives scripts the operator's rights in its API."),
+};
+
 /** The runtime's own keys, under the headings of the reference page. Plugins add theirs. */
-export const CORE_SECTIONS: Record<string, ConfigShape> = {
+const CORE_SECTIONS: Record<string, ConfigShape> = {
   Basics: basics,
   Telegram: telegram,
   Access: access,
@@ -194,7 +205,13 @@ export const CORE_SECTIONS: Record<string, ConfigShape> = {
   Limits: limits,
   Prices: prices,
   Operations: operations,
+  Console: webConsole,
 };
+
+export function sectionsOf(plugins: readonly { name: string; config?: ConfigShape }[]): [heading: string, shape: ConfigShape][] {
+  const fromPlugins = plugins.flatMap(({ name, config }): [string, ConfigShape][] => (config ? [[`Plugin ${name}`, config]] : []));
+  return [...Object.entries(CORE_SECTIONS), ...fromPlugins];
+}
 
 export const coreShape = {
   ...basics,
@@ -205,7 +222,7 @@ export const coreShape = {
   ...loop,
   ...limits,
   ...prices,
-  ...operations,
+  ...operations, ...webConsole,
 };
 
 /** The runtime's keys, typed, beside those of the plugins. */
@@ -213,9 +230,12 @@ export type Config = ConfigOf<typeof coreShape>;
 
 /** These are read once, as the process starts. The runtime's other keys are live. */
 const READ_AT_START: ReadonlySet<string> = new Set([
-  ...Object.keys({ ...operations, ...downloads }),
+  ...Object.keys({ ...operations, ...downloads, ...webConsole }),
   ...(["BOT_TOKEN", "TELEGRAM_API_ROOT", "DATA_DIR", "LOG_LEVEL", "SECRET_KEY", "PLUGINS"] satisfies (keyof Config)[]),
 ]);
+
+/** These are in use before the data is open, or decide who gets into the console, so it cannot set them. */
+export const NEEDED_BEFORE_DATA: ReadonlySet<string> = new Set([...READ_AT_START].filter((key) => key !== "BOT_TOKEN"));
 
 export function isLiveCoreKey(key: string): boolean {
   return key in coreShape && !READ_AT_START.has(key);
@@ -227,7 +247,7 @@ export function markedLive(shape: ConfigShape): string[] {
 }
 
 /** The runtime's keys that came after the first release. A plugin that declares one keeps it. */
-export const LATER_KEYS: readonly string[] = Object.keys({ ...downloads, ...prices });
+export const LATER_KEYS: readonly string[] = Object.keys({ ...downloads, ...prices, ...webConsole });
 
 /** Where the config holds a plugin's value of such a key, while the runtime's own has its default. */
 export function yieldedKey(key: string): string {

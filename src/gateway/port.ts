@@ -6,6 +6,7 @@ import type {
   Destination,
   MenuEntry,
   PollLimits,
+  ToolActivity,
 } from "../api/channel.ts";
 import { DeliveryError } from "../api/channel.ts";
 import type { ChatAddress, Inbound, Sender } from "../api/events.ts";
@@ -150,6 +151,10 @@ export class Port implements ChannelProfile {
 
   async draft(at: ChatAddress, draftId: number, content: RichText): Promise<void> {
     await within(LOOKUP_DEADLINE, this.channel.can.draft?.(await this.#destination(at), draftId, content));
+  }
+
+  async activity(at: ChatAddress, turnId: number, tools: ToolActivity[]): Promise<void> {
+    await within(LOOKUP_DEADLINE, this.channel.can.activity?.(await this.#destination(at), turnId, tools));
   }
 
   /** Nothing waits for it, and a failure does no harm. */

@@ -59,7 +59,7 @@ export class Receiver {
   async #attempt(listener: GatewayListener, signal: AbortSignal): Promise<"ended" | "lost"> {
     const { channel, solo } = this.port;
     const { cluster, locks } = this.store;
-    if (!cluster || solo || channel.can.routes) {
+    if (!cluster || solo || channel.everyProcess || channel.can.routes) {
       await this.#connect(listener, cluster !== undefined && !solo, signal);
       await this.#listen(listener, signal);
       return "ended";

@@ -34,6 +34,8 @@ export const HOOK_RULES = {
   command: { deadline: 10 * MINUTE, onFailure: "raise" },
   longCommand: { deadline: 2 * HOUR, onFailure: "raise" },
   button: { deadline: 2 * MINUTE, onFailure: "raise" },
+  list: { deadline: 2 * MINUTE, onFailure: "raise" },
+  upload: { deadline: 2 * HOUR, onFailure: "raise" },
   keyCheck: { deadline: MINUTE, onFailure: "raise" },
   doctor: { deadline: 2 * MINUTE, onFailure: "raise" },
   setup: { deadline: 5 * MINUTE, onFailure: "raise" },

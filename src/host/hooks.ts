@@ -160,9 +160,9 @@ export class Hooks {
     return outcome || {};
   }
 
-  /** Runs a command, or a button's action, for someone whose rights have been checked. */
+  /** Runs a command, a button's action or a list's, for someone whose rights have been checked. */
   act<Result>(
-    kind: "command" | "longCommand" | "button",
+    kind: "command" | "longCommand" | "button" | "list" | "upload",
     {
       conversation,
       owner,

@@ -1,6 +1,7 @@
 import { styleText } from "node:util";
 import pino from "pino";
 import { describeError } from "./errors.ts";
+import type { LogTail } from "./log-tail.ts";
 import type { Redactor } from "./redactor.ts";
 
 interface LogMethod {
@@ -33,7 +34,7 @@ function readable(line: string): string {
 }
 
 /** JSON lines, or aligned text when the output is a terminal. */
-export function createLogger(level: string, redactor: Redactor, output: LogOutput): Logger {
+export function createLogger(level: string, redactor: Redactor, output: LogOutput, tail?: LogTail): Logger {
   return pino(
     {
       level,
@@ -46,6 +47,11 @@ export function createLogger(level: string, redactor: Redactor, output: LogOutpu
           level === "debug" && err instanceof Error ? `${describeError(err)}\n${err.stack}` : describeError(err),
       },
     },
-    { write: (line) => void output.write(redactor.redact(output.isTTY ? readable(line) : line)) },
+    {
+      write(line) {
+        tail?.add(redactor.redact(line));
+        output.write(redactor.redact(output.isTTY ? readable(line) : line));
+      },
+    },
   );
 }

@@ -35,6 +35,11 @@ const USUAL_PORTS = new Map([
   [8080, "llama-server"],
 ]);
 
+/** Whether it is the usual address of one of those, which the console may name although it is a private one. */
+export function isUsualServer(baseUrl: string): boolean {
+  return USUAL_PORTS.has(Number(/^http:\/\/(?:127\.0\.0\.1|localhost):(\d+)\/v1$/.exec(baseUrl)?.[1]));
+}
+
 const PROBE_PATIENCE = 2 * SECOND;
 const LIST_PATIENCE = 15 * SECOND;
 const MAX_LIST_BYTES = 10_000_000;

@@ -36,6 +36,9 @@ export interface ChatRecord {
   settings: ChatSettings;
 }
 
+/** A chat without its settings, for a list of thousands. */
+export type ChatOutline = Omit<ChatRecord, "settings" | "mutedUntil"> & { createdAt: number };
+
 function toRecord(row: Selectable<Tables["chats"]>): ChatRecord {
   const { id, channel, address, parent, kind, title, access, gone, muted_until: mutedUntil, settings } = row;
   return {
@@ -87,6 +90,16 @@ export class ChatStore {
 
   async all(): Promise<ChatRecord[]> {
     return (await this.db.selectFrom("chats").selectAll().orderBy("id").execute()).map(toRecord);
+  }
+
+  /** All groups, or the one with an id. */
+  async groups(id?: number): Promise<ChatOutline[]> {
+    const all = this.db
+      .selectFrom("chats")
+      .select(["id", "channel", "address", "parent", "kind", "title", "access", "gone", "created_at as createdAt"])
+      .where("kind", "=", "group");
+    const rows = await (id === undefined ? all : all.where("id", "=", id)).execute();
+    return rows.map((row) => ({ ...row, gone: row.gone === 1 }));
   }
 
   /** The chats at these addresses, old or new, by address. Unknown ones are created; what is left empty stays. */

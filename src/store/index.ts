@@ -2,6 +2,8 @@ import type { Migration, Storage, TextIndex } from "../api/storage.ts";
 import { DAY } from "../lib/time.ts";
 import { AuditStore } from "./audit.ts";
 import { ChatStore } from "./chats.ts";
+import { CountStore } from "./counts.ts";
+import { SessionStore } from "./sessions.ts";
 import type { Cluster, Database } from "./database.ts";
 import { ErasureStore } from "./erasures.ts";
 import { isDatabaseFault } from "./faults.ts";
@@ -113,6 +115,14 @@ export class Store {
     return new UsageStore(this.db);
   }
 
+  get counts(): CountStore {
+    return new CountStore(this.db);
+  }
+
+  get sessions(): SessionStore {
+    return new SessionStore(this.db);
+  }
+
   get holds(): HoldStore {
     return new HoldStore(this.db);
   }
@@ -188,7 +198,11 @@ export class Store {
     await this.identities.prune(now);
     await this.limits.prune();
     await this.audit.prune(now - ACCOUNTS_KEPT);
-    await this.usage.prune(new Date(now - ACCOUNTS_KEPT).toISOString().slice(0, 10));
+    await this.sessions.prune(now);
+    await this.db.deleteFrom("transcript").where("created_at", "<", now - TRACES_KEPT).execute();
+    const lastDayKept = new Date(now - ACCOUNTS_KEPT).toISOString().slice(0, 10);
+    await this.usage.prune(lastDayKept);
+    await this.counts.prune(lastDayKept);
   }
 
   scrub(): Promise<void> {

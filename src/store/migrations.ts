@@ -252,4 +252,41 @@ const groupWork: Migration = async ({ db }) => {
     group by chat_id, sender_id, name, username`.execute(db);
 };
 
-export const CORE_MIGRATIONS: readonly Migration[] = [runtime, channelsAndHolds, groupWork];
+/** In `meta`, on data from release 0.1.0, until its first start has said what is new. */
+export const FROM_FIRST_RELEASE = "from_first_release";
+
+const webConsole: Migration = async ({ db, dialect, numberedTable }) => {
+  const { schema } = db;
+  const statements = [
+    numberedTable("sessions")
+      .addColumn("kind", "text", required)
+      .addColumn("hash", "text", (column) => column.notNull().unique())
+      .addColumn("user_id", "bigint", required)
+      .addColumn("chat_id", "bigint")
+      .addColumn("body", "text", required)
+      .addColumn("created_at", "bigint", required)
+      .addColumn("expires_at", "bigint", required),
+
+    schema
+      .createTable("counts")
+      .addColumn("chat_id", "bigint", required)
+      .addColumn("day", "text", required)
+      .addColumn("name", "text", required)
+      .addColumn("amount", "bigint", required)
+      .addPrimaryKeyConstraint("counts_key", ["chat_id", "day", "name"]),
+
+    numberedTable("transcript")
+      .addColumn("key", "text", (column) => column.notNull().unique())
+      .addColumn("is_file", "integer", required)
+      .addColumn("body", "text", required)
+      .addColumn("created_at", "bigint", required)
+      .addColumn("bytes", dialect === "sqlite" ? "blob" : "bytea"),
+
+    schema.createIndex("traces_in_order").on("traces").columns(["chat_id", "turn_id"]),
+    schema.createIndex("usage_by_day").on("usage").columns(["user_id", "day", "item"]),
+  ];
+  for (const statement of statements) await statement.execute();
+  await sql`insert into meta select ${sql.lit(FROM_FIRST_RELEASE)}, '1' from meta where key = 'installation_id'`.execute(db);
+};
+
+export const CORE_MIGRATIONS: readonly Migration[] = [runtime, channelsAndHolds, groupWork, webConsole];

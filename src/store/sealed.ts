@@ -6,6 +6,8 @@ import { plainText } from "../lib/text/rich-text.ts";
 import type { Store } from "./index.ts";
 
 export const OPEN_QUESTION_OWNER = "skald.asking";
+/** In `meta`: the secrets among the settings that were saved in the console. */
+export const STORED_SECRETS = "console_secrets";
 
 /** A sealed value opens only where its binding says that it belongs. */
 export const BINDINGS = {
@@ -13,6 +15,8 @@ export const BINDINGS = {
   openQuestion: (chatId: number): string => `asking:${chatId}`,
   event: (chatId: number): string => `inbox:${chatId}`,
   guestAnswer: (): string => "guest",
+  storedConfig: (): string => "config",
+  transcript: (): string => "transcript",
 };
 
 /** Gives a sealed value under another key. */
@@ -58,6 +62,22 @@ const FINDERS: Record<SealedValue["kind"], (store: Store) => AsyncIterable<Omit<
         reseal: (swap) =>
           inbox.update(id, { payload: swap(payload, binding), progress: progress && swap(progress, binding) }),
         discard: () => Promise.all([timers.pause(id), inbox.finish(id)]),
+      };
+    }
+  },
+  async *storedConfig({ meta }) {
+    const sealed = await meta.get(STORED_SECRETS);
+    if (!sealed) return;
+    yield {
+      reseal: (swap) => meta.set(STORED_SECRETS, swap(sealed, BINDINGS.storedConfig())),
+      discard: () => meta.delete(STORED_SECRETS),
+    };
+  },
+  async *transcript({ db }) {
+    for (const { id, body } of await db.selectFrom("transcript").select(["id", "body"]).execute()) {
+      yield {
+        reseal: (swap) => db.updateTable("transcript").set({ body: swap(body, BINDINGS.transcript()) }).where("id", "=", id).execute(),
+        discard: () => db.deleteFrom("transcript").where("id", "=", id).execute(),
       };
     }
   },

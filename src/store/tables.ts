@@ -132,6 +132,18 @@ export interface Tables {
     cost: Generated<number>;
     priced: Generated<number>;
   };
+  counts: { chat_id: number; day: string; name: string; amount: number };
+  sessions: {
+    id: Generated<number>;
+    kind: "code" | "session";
+    hash: string;
+    user_id: number;
+    chat_id: number | null;
+    body: Json;
+    created_at: number;
+    expires_at: number;
+  };
+  transcript: { id: Generated<number>; key: string; is_file: Flag; body: string; created_at: number; bytes: Uint8Array | null };
   holds: { id: Generated<number>; process: string; expires_at: number; body: Json };
   audit: { id: Generated<number>; chat_id: number; user_id: number; user_name: string; what: Json; created_at: number };
   limits: { key: string; free_at: number; used_at: number; recent: Generated<string> };

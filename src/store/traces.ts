@@ -16,6 +16,13 @@ export interface Trace {
   notes: string[];
 }
 
+export interface PastTurn extends Trace {
+  id: number;
+  at: number;
+  /** The message that set it off, while the history has that. */
+  trigger?: { by: string; text: string };
+}
+
 const insert = precompiled((db: Db, row: Tables["traces"]) => db.insertInto("traces").values(row));
 
 export class TraceStore {
@@ -39,6 +46,20 @@ export class TraceStore {
       .where(by, "=", id)
       .executeTakeFirst();
     return row && JSON.parse(row.body);
+  }
+
+  /** Newest first. */
+  async list(chatId: number, offset: number, limit: number): Promise<PastTurn[]> {
+    const rows = await this.db
+      .selectFrom("traces")
+      .leftJoin("messages", (on) => on.onRef("messages.chat_id", "=", "traces.chat_id").onRef("messages.message_id", "=", "traces.message_id"))
+      .select(["turn_id as id", "created_at as at", "body", "sender_name as by", "text"])
+      .where("traces.chat_id", "=", chatId)
+      .orderBy("turn_id", "desc")
+      .offset(offset)
+      .limit(limit)
+      .execute();
+    return rows.map(({ id, at, body, by, text }) => ({ ...JSON.parse(body), id, at, trigger: by === null ? undefined : { by, text } }));
   }
 
   async erase(chatId: number, before: number = Number.MAX_SAFE_INTEGER): Promise<void> {

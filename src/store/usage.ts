@@ -1,4 +1,5 @@
 import { type Insertable, sql } from "kysely";
+import { DAY } from "../lib/time.ts";
 import { precompiled } from "./precompiled.ts";
 import type { Db, Tables } from "./tables.ts";
 
@@ -124,8 +125,18 @@ export class UsageStore {
 
   /** What one member, or all, used in one chat, or all, from a day on. */
   async since(day: string, chatId: number, userId: number = ALL): Promise<Tally[]> {
-    const query = this.#tallies().where("day", ">=", day);
+    // Each day by name, so that neither index is walked through the other chats' or members' rows.
+    const query = this.#tallies().where("day", "in", daysFrom(day));
     return (await query.where((where) => where.and({ chat_id: chatId, user_id: userId })).execute()).map(toTally);
+  }
+
+  /** What each chat, or one, used of an item on a day, on any key. */
+  async byChat(day: string, item: string, chatId?: number): Promise<Map<number, number>> {
+    const all = this.db.selectFrom("usage").select(["chat_id", "amount"]).where((where) => where.and({ user_id: ALL, day, item }));
+    const sums = new Map<number, number>();
+    for (const { chat_id, amount } of await (chatId === undefined ? all : all.where("chat_id", "=", chatId)).execute())
+      sums.set(chat_id, (sums.get(chat_id) ?? 0) + amount);
+    return sums;
   }
 
   /** All that was used in a chat from a day on, by the members who used most of one item. */
@@ -153,6 +164,12 @@ export class UsageStore {
   async prune(beforeDay: string): Promise<void> {
     await this.db.deleteFrom("usage").where("day", "<", beforeDay).execute();
   }
+}
+
+/** Up to tomorrow in UTC, which is today in some time zone. */
+function daysFrom(first: string): string[] {
+  const count = Math.max(1, Math.ceil((Date.now() + DAY - Date.parse(first)) / DAY));
+  return Array.from({ length: count }, (_, index) => new Date(Date.parse(first) + index * DAY).toISOString().slice(0, 10));
 }
 
 function toTally({ own_key, ...tally }: Omit<Tally, "ownKey"> & { own_key: number }): Tally {

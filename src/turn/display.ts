@@ -1,3 +1,4 @@
+import type { ToolCall } from "../api/model.ts";
 import type { Conversation } from "../chats/conversation.ts";
 import type { Replies } from "../chats/replies.ts";
 import type { Gateway } from "../gateway/gateway.ts";
@@ -35,6 +36,8 @@ export interface Display {
   text(soFar: string): void;
   /** Tools are running. */
   status(): void;
+  /** The calls so far, as they start and as each ends. */
+  tools?(calls: ToolCall[]): void;
   /** Shows nothing more, and resolves when what was under way has ended. */
   close(): Promise<void>;
   /** Stores the answer in place of whatever stands, or without one, clears that away. */

@@ -55,10 +55,14 @@ export class TurnPlugins {
       messageId,
       entryId: entries?.[0]?.id,
       maxResultChars: conversation.config.TOOL_RESULT_MAX_CHARS,
-      hasTool: (name) => this.#tools.some(({ item }) => item.name === name),
+      hasTool: (name) => this.offers(name),
       note: (line) => void this.notes.push(conversation.redact(line)),
     };
   };
+
+  offers(name: string): boolean {
+    return this.#tools.some(({ item, spec }) => item.name === name || spec.name === name);
+  }
 
   toolbox(): Toolbox {
     const { conversation, signal } = this.job;

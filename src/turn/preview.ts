@@ -1,4 +1,6 @@
 import PQueue from "p-queue";
+import type { ToolCall } from "../api/model.ts";
+import { clip } from "../lib/text/clip.ts";
 import type { Conversation } from "../chats/conversation.ts";
 import { texts } from "../chats/texts.ts";
 import type { Port } from "../gateway/port.ts";
@@ -16,6 +18,7 @@ const FIRST_INTERVAL = SECOND;
 const LONGEST_INTERVAL = 4 * SECOND;
 /** A draft fades after 30 seconds, and its Stop button with it. */
 const DRAFT_LASTS = 20 * SECOND;
+const DETAIL_CHARS = 300;
 const TYPING_AFTER = 100;
 const TYPING_LASTS = 4.5 * SECOND;
 
@@ -60,7 +63,24 @@ export class Preview implements Display {
     if (first || !this.#timer) this.#schedule(first ? HOLD_BACK : this.#interval);
   }
 
+  tools(calls: ToolCall[]): void {
+    if (this.#closed || !this.#port.can("activity")) return;
+    const { conversation } = this;
+    const tools = calls.map(({ name, arguments: json, result }) => ({
+      name: clip(conversation.redact(name), DETAIL_CHARS),
+      detail: clip(conversation.redact(json), DETAIL_CHARS),
+      done: result !== undefined,
+    }));
+    this.#inTurn(() => this.#port.activity(conversation, this.options.turnId, tools));
+  }
+
   status(): void {
+    if (this.#port.can("activity")) {
+      // The calls stand in place of a status, and of what was written before them.
+      clearTimeout(this.#timer);
+      [this.#wanted, this.#timer, this.#shown] = [undefined, undefined, ""];
+      return;
+    }
     const planIsShowing = this.#shown !== "" && this.#shown !== this.#statusText;
     const statusIsDue = this.#wanted === undefined && this.#timer;
     this.#wanted = undefined;
@@ -93,14 +113,16 @@ export class Preview implements Display {
   #schedule(ms: number): void {
     clearTimeout(this.#timer);
     if (this.#closed || !(this.#asDraft || this.#port.can("edit"))) return;
-    this.#timer = setTimeout(() => {
-      this.#sending ??= new PQueue({ concurrency: 1 });
-      this.#sending.add(() => this.#update()).catch((err: unknown) => this.needs.log.warn({ err }, "a preview failed"));
-    }, ms);
+    this.#timer = setTimeout(() => this.#inTurn(() => this.#update()), Math.min(ms, this.#port.limits.previewMs ?? ms));
+  }
+
+  #inTurn(show: () => Promise<void>): void {
+    this.#sending ??= new PQueue({ concurrency: 1 });
+    this.#sending.add(show).catch((err: unknown) => this.needs.log.warn({ err }, "a preview failed"));
   }
 
   #content(): RichText | undefined {
-    if (this.#wanted === undefined) return plainText(this.#statusText);
+    if (this.#wanted === undefined) return this.#port.can("activity") ? undefined : plainText(this.#statusText);
     const text = this.conversation.redactor.redactUnfinished(this.#wanted);
     return splitFor(this.#port, render({ text, markdown: true }, this.conversation))[0];
   }

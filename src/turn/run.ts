@@ -7,6 +7,7 @@ import type { TurnResult } from "../api/contract.ts";
 import { withoutFrames } from "../api/frames.ts";
 import { type AssistantMessage, addUsage, type Completion, type Model, type Usage } from "../api/model.ts";
 import { Unavailable } from "../api/unavailable.ts";
+import { budgetDay } from "../chats/caps.ts";
 import type { Models } from "../chats/models.ts";
 import { currencyOf } from "../chats/prices.ts";
 import { MODEL_KEY } from "../chats/secrets.ts";
@@ -188,7 +189,10 @@ export class TurnRun {
       signal,
       onText: (text) => config.STREAM_ENABLED && this.#preview(text),
       onTools: () => display.status(),
-      save: () => this.#save(),
+      save: () => {
+        display.tools?.(progress.rounds.flatMap(({ calls }) => calls));
+        return this.#save();
+      },
     });
   }
 
@@ -275,6 +279,9 @@ export class TurnRun {
     }
     if (this.#refusedWindow) await leaveWindow(store, conversation, this.#refusedWindow);
     if (kind !== "guest") await store.traces.add({ id: turnId, chatId, messageId }, trace);
+    // A model can make up any number of names.
+    const tools = trace.tools.filter((name) => this.#plugins.offers(name)).map((name) => `tool:${name}`);
+    await store.counts.add(budgetDay(conversation.config.TIMEZONE), chatId, [`turn:${trace.outcome}`, ...tools]);
     // Guests share one chat here, but each is somewhere else.
     const isNews =
       !notice || !shown || kind === "guest" || (await store.limits.once(notice.key, notice.until - Date.now()));

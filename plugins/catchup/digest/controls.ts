@@ -3,6 +3,9 @@ import {
   type ButtonAction,
   type Chat,
   type Command,
+  type ConsoleList,
+  type Locale,
+  Refused,
   localTime,
   panelFooter,
   type Scope,
@@ -15,8 +18,8 @@ import { digestOf, setDigest } from "./schedule.ts";
 export const PAGE = "digest.panel";
 const OFFERED_TIMES = ["08:00", "12:00", "18:00", "21:00"];
 
-async function stateInWords(chat: Chat): Promise<string> {
-  const say = texts[chat.locale];
+async function stateInWords(chat: Chat, locale: Locale = chat.locale): Promise<string> {
+  const say = texts[locale];
   const state = await digestOf(chat);
   if (!state) return say.digestOff;
   if (state.nextAt === undefined) return say.digestPaused(state.time);
@@ -65,4 +68,27 @@ export const digestPage: ButtonAction = {
   access: "admin",
   press: page,
   answer: (text, _argument, scope) => page(text, scope),
+};
+
+export const digestList: ConsoleList = {
+  name: "digest",
+  page: { name: "tasks", title: { en: "Tasks", "zh-CN": "定时任务" } },
+  title: { en: "Daily digest", "zh-CN": "每日摘要" },
+  hint: {
+    en: "Once a day the bot sums up what was said since the last digest. A silent day costs nothing.",
+    "zh-CN": "机器人每天总结一次上次摘要以来的聊天。没有人说话的日子不产生费用。",
+  },
+  empty: label((say) => say.digestOff),
+  read: async (_query, { chat, locale }) => ({
+    items: (await digestOf(chat)) ? [{ id: "digest", text: await stateInWords(chat, locale) }] : [],
+    more: false,
+  }),
+  remove: (_id, scope) => setDigest(scope, undefined),
+  add: {
+    label: { en: "The time of day, such as 21:00", "zh-CN": "每天的时间，例如 21:00" },
+    async run(typed, scope) {
+      if (!(await obey(scope, typed))) throw new Refused(texts[scope.locale].whichTime);
+      return stateInWords(scope.chat, scope.locale);
+    },
+  },
 };

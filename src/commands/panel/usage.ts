@@ -1,12 +1,12 @@
 import { memberLabel } from "../../admin/blocking.ts";
-import type { CapsAdmin } from "../../admin/caps.ts";
+import { type CapsAdmin, readCap } from "../../admin/caps.ts";
 import type { UsageAdmin } from "../../admin/usage.ts";
 import type { ButtonAction, Screen } from "../../api/contract.ts";
 import { panelFooter } from "../../api/footer.ts";
 import type { Scope } from "../../api/scope.ts";
 import { defineTexts, labelIn } from "../../lib/text/locale.ts";
 import { asMarkdownCode } from "../../lib/text/markdown-escape.ts";
-import { readCap, spent, usageReport } from "../usage.ts";
+import { spent, usageReport } from "../usage.ts";
 
 const MONTH = 30;
 

@@ -1,0 +1,46 @@
+// The live checks of the channels and the models, for `skald doctor` and the console.
+
+import type { Finding } from "../api/finding.ts";
+import { checkTelegram } from "../channels/telegram/doctor.ts";
+import { checkAnswers, checkModel } from "../models/doctor.ts";
+import { fallbackModel } from "../models/fallback.ts";
+import { missingModelKeys, operatorModel } from "../models/index.ts";
+import { checkLocal } from "../models/local/doctor.ts";
+import { isLocal } from "../models/local/index.ts";
+import type { Setup } from "./setup.ts";
+
+/** A token that waits for a restart is checked already. */
+export async function platformFindings({ config: live, fetch }: Setup): Promise<Finding[]> {
+  const config = live.loaded.wanted;
+  if (!config.BOT_TOKEN)
+    return [{ name: "token", status: "skip", detail: "BOT_TOKEN is not set, so only the terminal chat works" }];
+  const findings = await checkTelegram({ token: config.BOT_TOKEN, apiRoot: config.TELEGRAM_API_ROOT, fetch });
+  const fix = "Send the bot /start, and put the id that it tells you in ADMIN_IDS.";
+  return config.ADMIN_IDS.length
+    ? findings
+    : [...findings, { name: "operators", status: "warn", detail: "there are none", fix }];
+}
+
+async function serverFindings({ config: { current: config }, fetch, guardingStored }: Setup): Promise<Finding[]> {
+  const model = operatorModel(config, guardingStored(fetch));
+  if (model) return checkAnswers(model, config);
+  const fix = `Set ${missingModelKeys(config).join(" and ")}, or LLM_PROVIDER=local, or run \`skald init\`.`;
+  return [{ name: "model", status: "fail", detail: "none is configured", fix }];
+}
+
+async function modelFindings(setup: Setup, isRunning: boolean): Promise<Finding[]> {
+  const config = setup.config.current;
+  const second = fallbackModel(config, setup.guardingStored(setup.fetch));
+  // A second copy of a local model may not fit in memory.
+  const local = () => (isRunning ? checkAnswers(setup.local.model(config), config) : checkLocal({ ...setup, offline: true }));
+  return [
+    ...(isLocal(config) ? await local() : await serverFindings(setup)),
+    ...(second ? [await checkModel(second, "fallback model", "LLM_FALLBACK")] : []),
+  ];
+}
+
+/** With the findings of the data and the plugins, which the caller has its own way to. */
+export async function examine(setup: Setup, others: Finding[] | Promise<Finding[]>, { isRunning = false } = {}): Promise<Finding[]> {
+  const findings = await Promise.all([platformFindings(setup), modelFindings(setup, isRunning), others]);
+  return findings.flat().map((finding) => ({ ...finding, detail: setup.redactor.redact(finding.detail) }));
+}

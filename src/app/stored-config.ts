@@ -1,0 +1,49 @@
+// What the console has stored, joined to the rest of the config once the data is open.
+
+import type { LiveConfig, LoadedConfig } from "../config/live.ts";
+import { NEWLY_HEEDED } from "../config/openmim.ts";
+import { secretsIn } from "../config/schema.ts";
+import { keyOfEndpoint } from "../config/stored.ts";
+import type { Logger } from "../lib/log.ts";
+import type { MasterKey } from "../lib/master-key.ts";
+import type { Fetch } from "../lib/net/fetch.ts";
+import type { AddressGuard } from "../lib/net/guard.ts";
+import type { Redactor } from "../lib/redactor.ts";
+import { isUsualServer } from "../models/catalog.ts";
+import type { Store } from "../store/index.ts";
+import { FROM_FIRST_RELEASE } from "../store/migrations.ts";
+import { readStoredConfig } from "../store/stored-config.ts";
+
+export async function adoptStored({ config, redactor }: { config: LiveConfig; redactor: Redactor }, store: Store, masterKey: MasterKey): Promise<void> {
+  const stored = await readStoredConfig(store.meta, masterKey);
+  if (!Object.keys(stored).length) return;
+  const loaded = config.read(stored);
+  redactor.add(...secretsIn(loaded.wanted));
+  config.swap(loaded);
+}
+
+/** Says once which of the settings that the first release ignored now take effect. */
+export async function noteUpgrade({ config, log }: { config: LiveConfig; log: Logger }, { meta }: Store): Promise<void> {
+  if (!(await meta.get(FROM_FIRST_RELEASE))) return;
+  const keys = NEWLY_HEEDED.filter((key) => config.loaded.origins[key]);
+  if (keys.length) log.warn(`These settings were ignored until now, and take effect from this start: ${keys.join(", ")}`);
+  await meta.delete(FROM_FIRST_RELEASE);
+}
+
+/** A name may resolve or redirect otherwise than when it was saved, so every request to it is checked. */
+export function guardingStored(config: LiveConfig, guard: AddressGuard): (plain: Fetch) => Fetch {
+  /** It only grows, since work under way, and a plugin until the next start, may still use an earlier address. */
+  const guarded = new Set<string>();
+  let seen: LoadedConfig | undefined;
+  const follow = ({ stored, origins, wanted }: LoadedConfig): void => {
+    for (const [key, url] of Object.entries(wanted)) {
+      const isTyped = key in stored && origins[key]?.kind === "console" && keyOfEndpoint(key);
+      if (isTyped && typeof url === "string" && !isUsualServer(url)) guarded.add(new URL(url).origin);
+    }
+  };
+  return (plain) => (url, init) => {
+    if (seen !== config.loaded) follow(config.loaded);
+    seen = config.loaded;
+    return (guarded.size && URL.canParse(String(url)) && guarded.has(new URL(url).origin) ? guard.fetch : plain)(url, init);
+  };
+}

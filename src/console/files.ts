@@ -1,0 +1,37 @@
+import { readdir, rm, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { HOUR } from "../lib/time.ts";
+import { stringify } from "csv-stringify/sync";
+import type { Context } from "hono";
+import { tooLarge } from "./failures.ts";
+
+export function asDownload(name: string): { "content-disposition": string } {
+  const encoded = encodeURIComponent(name.toWellFormed()).replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
+  return { "content-disposition": `attachment; filename*=UTF-8''${encoded}` };
+}
+
+/** With a byte order mark, for Excel to read Chinese by, and with no text that a spreadsheet would take for a formula. */
+export function csv(context: Context, name: string, rows: (string | number | undefined)[][]): Response {
+  const inert = (cell: string): string => (/^[\s\p{Cf}]*[-=+@＝＋－＠]|^[\t\r]/u.test(cell) ? `'${cell}` : cell);
+  const text = stringify(rows, { bom: true, quoted_string: true, record_delimiter: "windows", cast: { string: inert } });
+  return context.body(text, 200, { "content-type": "text/csv; charset=utf-8", ...asDownload(name) });
+}
+
+/** A request's body, which fails as soon as it is known to be over the limit. */
+export async function* bodyWithin({ req }: Context, maxBytes: number): AsyncGenerator<Uint8Array> {
+  if (Number(req.header("content-length")) > maxBytes) throw tooLarge(maxBytes);
+  let size = 0;
+  for await (const chunk of req.raw.body ?? []) {
+    size += chunk.length;
+    if (size > maxBytes) throw tooLarge(maxBytes);
+    yield chunk;
+  }
+}
+
+/** Removes what a crash left behind. A newer file may be that of another process, which shares the folder. */
+export async function sweepUploads(folder: string): Promise<void> {
+  for (const name of await readdir(folder).catch(() => [])) {
+    const changedAt = (await stat(join(folder, name)).catch(() => undefined))?.mtimeMs ?? 0;
+    if (changedAt < Date.now() - 2 * HOUR) await rm(join(folder, name), { force: true });
+  }
+}

@@ -1,0 +1,6 @@
+export interface GroupProps {
+  chatId: number;
+  /** The group's path in the API. */
+  base: string;
+  isOperator: boolean;
+}
