@@ -15,7 +15,11 @@ const ROWS = [
 ].map((row) => row.split(" "));
 
 /** These see less than all that lies below them. */
-const NARROWED = { channels: ["lib", "api"], agent: ["lib", "api", "models"], console: ["lib", "api", "config", "admin"] };
+const NARROWED = {
+  channels: ["lib", "api"],
+  agent: ["lib", "api", "models"],
+  console: ["lib", "api", "config", "admin"],
+};
 
 const PUBLIC_API = "^src/plugin\\.ts$";
 const inside = (folders) => `^src/(${folders.join("|")})/`;
@@ -40,7 +44,6 @@ module.exports = {
     ...ROWS.flatMap((folders, row) => folders.map((folder) => layerRule(folder, row))),
     importsOnly("public-api", PUBLIC_API, inside(["lib", "api"])),
     importsOnly("channels-apart", "^src/channels/([^/]+)/", [inside(["lib", "api"]), "^src/channels/$1/"]),
-    importsOnly("pages-apart", "^web/", ["^src/console/shapes\\.ts$"]),
     importsOnly("plugins-apart", "^plugins/([^/]+)/", ["^plugins/$1/", "^plugins/[^/]+/api\\.ts$"]),
   ],
   // It cannot read through TypeScript 7, and without swc would find no import at all.

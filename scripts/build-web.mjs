@@ -19,7 +19,10 @@ const { metafile } = await build({
   logLevel: "warning",
 });
 
-const built = (start) => Object.keys(metafile.outputs).map((path) => basename(path)).find((name) => name.startsWith(`${start}-`));
+const built = (start) =>
+  Object.keys(metafile.outputs)
+    .map((path) => basename(path))
+    .find((name) => name.startsWith(`${start}-`));
 
 writeFileSync(
   "dist/web/index.html",

@@ -5,7 +5,10 @@ const INTERESTS_CHARS = 500;
 export const joinIn: GroupSetting<boolean> = {
   key: "join_in",
   section: { en: "Joining in", "zh-CN": "主动参与" },
-  hint: { en: "Lets the bot speak when nobody has called it. Judging when to costs small model calls.", "zh-CN": "允许机器人在没人叫它时发言。判断是否发言会产生少量模型调用。" },
+  hint: {
+    en: "Lets the bot speak when nobody has called it. Judging when to costs small model calls.",
+    "zh-CN": "允许机器人在没人叫它时发言。判断是否发言会产生少量模型调用。",
+  },
   label: { en: "Join in unasked", "zh-CN": "主动参与" },
   schema: setting.flag(),
   default: false,

@@ -66,7 +66,13 @@ function setup(host: Host<typeof config>): PluginParts {
       ...servers.map(({ status }) => status),
       ...all
         .filter(([, { disabled, chats }]) => disabled || !chats.length)
-        .map(([name, { disabled }]): Finding => ({ name: `MCP ${name}`, status: "skip", detail: disabled ? "disabled" : 'its "chats" is empty' })),
+        .map(
+          ([name, { disabled }]): Finding => ({
+            name: `MCP ${name}`,
+            status: "skip",
+            detail: disabled ? "disabled" : 'its "chats" is empty',
+          }),
+        ),
     ],
     async start() {
       for (const [server, { chats }] of enabled) {

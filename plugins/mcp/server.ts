@@ -1,5 +1,15 @@
 import { EventEmitter, once } from "node:events";
-import { backoff, describeError, type Finding, type Host, MINUTE, pause, SECOND, type Tool, withDeadline } from "skald-bot/plugin";
+import {
+  backoff,
+  describeError,
+  type Finding,
+  type Host,
+  MINUTE,
+  pause,
+  SECOND,
+  type Tool,
+  withDeadline,
+} from "skald-bot/plugin";
 import type { ServerConfig } from "./config.ts";
 import type { RemoteTool } from "./connection.ts";
 import { Session } from "./session.ts";
@@ -35,7 +45,9 @@ export class Server {
   get status(): Finding {
     const name = `MCP ${this.name}`;
     if (this.#trouble === undefined) return { name, status: "ok", detail: `${this.tools.length} tools` };
-    return this.#trouble ? { name, status: "fail", detail: this.#trouble } : { name, status: "warn", detail: "connecting" };
+    return this.#trouble
+      ? { name, status: "fail", detail: this.#trouble }
+      : { name, status: "warn", detail: "connecting" };
   }
 
   async stop(): Promise<void> {

@@ -16,7 +16,8 @@ export const listTexts = defineTexts({
     deleted: "Deleted a memory",
     added: "Added a memory",
     documents: "Documents",
-    aboutDocuments: "Rules, FAQs and the like. The bot recalls their passages unasked, and trusts them over what members claim.",
+    aboutDocuments:
+      "Rules, FAQs and the like. The bot recalls their passages unasked, and trusts them over what members claim.",
     uploadDocument: "Upload a document",
     addUrl: "Or add a web page by its address",
     import: "Import",
@@ -26,7 +27,8 @@ export const listTexts = defineTexts({
     didImport: ({ added, known, unreadable }: Imported) =>
       `Imported ${added} messages; ${known} were already there.${unreadable ? ` Skipped ${unreadable} that could not be read.` : ""}`,
     recall: "Try a question",
-    aboutRecall: "See what the bot would recall for a question, besides the latest talk, which it always sees. No answer is made.",
+    aboutRecall:
+      "See what the bot would recall for a question, besides the latest talk, which it always sees. No answer is made.",
     question: "Type a question",
     noQuestion: "Type a question above.",
     recalled: "What the model would be given",
@@ -50,9 +52,11 @@ export const listTexts = defineTexts({
     uploadDocument: "上传资料",
     addUrl: "或按网址添加网页",
     import: "导入",
-    aboutImport: "把机器人入群之前的聊天记录交给它。在 Telegram Desktop 中打开群组，选择“导出聊天记录”，格式选 JSON，然后上传 result.json。重复导入不会产生重复消息。",
+    aboutImport:
+      "把机器人入群之前的聊天记录交给它。在 Telegram Desktop 中打开群组，选择“导出聊天记录”，格式选 JSON，然后上传 result.json。重复导入不会产生重复消息。",
     uploadExport: "上传 result.json",
-    didImport: ({ added, known, unreadable }) => `导入了 ${added} 条消息，另有 ${known} 条已存在。${unreadable ? `跳过了 ${unreadable} 条无法读取的。` : ""}`,
+    didImport: ({ added, known, unreadable }) =>
+      `导入了 ${added} 条消息，另有 ${known} 条已存在。${unreadable ? `跳过了 ${unreadable} 条无法读取的。` : ""}`,
     recall: "试问一下",
     aboutRecall: "看看机器人针对一个问题会回忆起什么（最近的对话它总能看到）。不会生成回答。",
     question: "输入一个问题",

@@ -1,5 +1,16 @@
 // The Memory pages of the console.
-import { type ConsoleList, clip, inEachLocale, type Label, type ListItem, type ListScope, pageOfItems, Refused, SetupError, type Turn } from "skald-bot/plugin";
+import {
+  type ConsoleList,
+  clip,
+  inEachLocale,
+  type Label,
+  type ListItem,
+  type ListScope,
+  pageOfItems,
+  Refused,
+  SetupError,
+  type Turn,
+} from "skald-bot/plugin";
 import { isOn } from "./config.ts";
 import { addFact, correctFact, deleteFact } from "./facts.ts";
 import { headerOf, loadExport } from "./import/load.ts";
@@ -35,7 +46,13 @@ function numberOf(id: string): number {
 
 /** As if the admin had asked it in the chat. */
 function turnOf(scope: ListScope, text: string, notes: string[] = []): Turn {
-  const nothing = { messageId: undefined, entryId: undefined, attachments: [], recentAttachments: [], maxResultChars: 0 };
+  const nothing = {
+    messageId: undefined,
+    entryId: undefined,
+    attachments: [],
+    recentAttachments: [],
+    maxResultChars: 0,
+  };
   return { ...scope, ...nothing, kind: "asked", text, hasTool: () => false, note: (line) => void notes.push(line) };
 }
 
@@ -95,7 +112,11 @@ function memories(memory: Memory): List {
 function documents(memory: Memory): List {
   async function add(given: Parameters<typeof addResource>[2], scope: ListScope, encoding?: string): Promise<string> {
     const added = await addResource(memory, scope, given, { encoding, byAdmin: true }).catch(refusing(scope));
-    return withLoss(texts[scope.locale][added.bundle ? "resourceQueued" : "resourceAdded"](added.title), added, scope.locale);
+    return withLoss(
+      texts[scope.locale][added.bundle ? "resourceQueued" : "resourceAdded"](added.title),
+      added,
+      scope.locale,
+    );
   }
   return {
     name: "documents",
@@ -104,11 +125,24 @@ function documents(memory: Memory): List {
     empty: label((words) => words.noResources),
     async read(query, { chat }) {
       const all = await memory.resources(chat).list();
-      return pageOfItems(all.map(({ id, title, source, date: at }) => ({ id: String(id), title, text: source === title ? "" : source, at })), query);
+      return pageOfItems(
+        all.map(({ id, title, source, date: at }) => ({
+          id: String(id),
+          title,
+          text: source === title ? "" : source,
+          at,
+        })),
+        query,
+      );
     },
     remove: (id, scope) => removeResource(memory, scope, numberOf(id)),
     add: { label: say("addUrl"), run: add },
-    upload: { label: say("uploadDocument"), maxBytes: MAX_DOCUMENT_BYTES, asksEncoding: true, run: (file, scope) => add(file, scope, file.encoding) },
+    upload: {
+      label: say("uploadDocument"),
+      maxBytes: MAX_DOCUMENT_BYTES,
+      asksEncoding: true,
+      run: (file, scope) => add(file, scope, file.encoding),
+    },
   };
 }
 
@@ -123,7 +157,13 @@ function importing(memory: Memory): List {
       maxBytes: MAX_EXPORT_BYTES,
       async run({ name, path }, scope, progress) {
         try {
-          const imported = await loadExport(scope.chat, memory.messages, { path, header: await headerOf(path) }, progress, scope.signal);
+          const imported = await loadExport(
+            scope.chat,
+            memory.messages,
+            { path, header: await headerOf(path) },
+            progress,
+            scope.signal,
+          );
           if (imported.added) await scope.audit(inEachLocale((locale) => listTexts[locale].didImport(imported)));
           await memory.changed(scope.chat);
           return listTexts[scope.locale].didImport(imported);
@@ -145,9 +185,14 @@ function trial(memory: Memory): List {
     async read({ search }, scope) {
       if (!search) return { items: [], more: false };
       const [words, notes]: [Words, string[]] = [listTexts[scope.locale], []];
-      const recalled = memory.host.config.MEMORY_AUTO_RECALL ? await recall(memory, turnOf(scope, search, notes)) : undefined;
+      const recalled = memory.host.config.MEMORY_AUTO_RECALL
+        ? await recall(memory, turnOf(scope, search, notes))
+        : undefined;
       const items: ListItem[] = [{ id: "recalled", title: words.recalled, text: recalled ?? words.nothing }];
-      return { items: notes.length ? [...items, { id: "how", title: words.how, text: notes.join("\n") }] : items, more: false };
+      return {
+        items: notes.length ? [...items, { id: "how", title: words.how, text: notes.join("\n") }] : items,
+        more: false,
+      };
     },
   };
 }

@@ -36,7 +36,10 @@ const JUDGE =
 export const screening: GroupSetting<boolean> = {
   key: "screen_newcomers",
   section: { en: "Newcomers", "zh-CN": "新成员" },
-  hint: { en: "Checks a newcomer's first messages for spam, with a small model call, and asks the admins what to do.", "zh-CN": "用一次很小的模型调用检查新成员的前几条消息，发现广告时请管理员处理。" },
+  hint: {
+    en: "Checks a newcomer's first messages for spam, with a small model call, and asks the admins what to do.",
+    "zh-CN": "用一次很小的模型调用检查新成员的前几条消息，发现广告时请管理员处理。",
+  },
   label: { en: "Screen newcomers", "zh-CN": "新成员广告检测" },
   schema: setting.flag(),
   default: false,

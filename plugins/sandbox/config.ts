@@ -40,7 +40,8 @@ export const config = {
   LOCAL_SANDBOX_ISOLATION: setting
     .choice(["bubblewrap", "none"], { bwrap: "bubblewrap" })
     .default("bubblewrap")
-    .describe("With none, code runs as the bot's own user and can read its keys and every chat's data.").meta({ console: false }),
+    .describe("With none, code runs as the bot's own user and can read its keys and every chat's data.")
+    .meta({ console: false }),
   LOCAL_SANDBOX_MEMORY_MB: setting
     .integer({ min: 64 })
     .default(1024)

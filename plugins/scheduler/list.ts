@@ -12,7 +12,10 @@ export const taskList: ConsoleList = {
   name: "tasks",
   page: { name: "tasks", title: TITLE },
   title: TITLE,
-  hint: { en: "Members make these with /remind, or by asking the bot.", "zh-CN": "成员可以用 /remind，或直接让机器人创建任务。" },
+  hint: {
+    en: "Members make these with /remind, or by asking the bot.",
+    "zh-CN": "成员可以用 /remind，或直接让机器人创建任务。",
+  },
   empty: inEachLocale((locale) => words[locale].none),
   async read(query, { chat, locale }) {
     const say = words[locale];

@@ -30,7 +30,8 @@ export function skillList(catalog: Catalog): ConsoleList {
     },
     remove: async (name, scope) => catalog.remove(scope, (await listingOf(name, scope, true)).name),
     async toggle(name, on, scope) {
-      if (((await listingOf(name, scope, false)).state === "subscribed") !== on) await catalog.subscribe(scope, name, on);
+      if (((await listingOf(name, scope, false)).state === "subscribed") !== on)
+        await catalog.subscribe(scope, name, on);
     },
     upload: {
       label: { en: "Upload a SKILL.md", "zh-CN": "上传 SKILL.md" },

@@ -18,7 +18,11 @@ import { search } from "./search.ts";
 const config = {
   TAVILY_API_KEY: setting.secret().optional().describe("A Tavily key, which turns `search_web` on."),
   // Groups' own keys go there too, so the console may not point it elsewhere.
-  TAVILY_API_BASE: setting.url().default("https://api.tavily.com").describe("Where searches go, on any key.").meta({ console: false }),
+  TAVILY_API_BASE: setting
+    .url()
+    .default("https://api.tavily.com")
+    .describe("Where searches go, on any key.")
+    .meta({ console: false }),
   GROUP_DAILY_SEARCHES: setting
     .integer()
     .default(100)

@@ -37,12 +37,17 @@ export class CapsAdmin {
   constructor(private readonly needs: { gate: Gate; registry: Registry }) {}
 
   /** Those that hold now: on the group's own key where it has one, and else on the operator's. */
-  async list(actor: Actor, chatId: number): Promise<{ item: Capped; ownKey: boolean; cap: number; isDefault: boolean }[]> {
+  async list(
+    actor: Actor,
+    chatId: number,
+  ): Promise<{ item: Capped; ownKey: boolean; cap: number; isDefault: boolean }[]> {
     const conversation = await this.needs.gate.asAdmin(actor, chatId);
     return cappedItems(this.needs.registry, conversation.config).flatMap((item) => {
       const ownKey = hasOwnKey(conversation, item);
       const isDefault = conversation.record.settings.caps?.[capKey(item.name, ownKey)] === undefined;
-      return ownKey || isOperators(item) ? { item, ownKey, isDefault, cap: capsOf(conversation, item, ownKey).chat } : [];
+      return ownKey || isOperators(item)
+        ? { item, ownKey, isDefault, cap: capsOf(conversation, item, ownKey).chat }
+        : [];
     });
   }
 

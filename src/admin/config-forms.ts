@@ -26,19 +26,28 @@ export interface KeyView extends KeyForm {
 /** A value, "" for none, or null for whatever the file says. */
 export type ConfigPatch = Record<string, unknown>;
 
-export function shapesOf(installed: readonly InstalledPlugin[]): Map<string, { section: string; schema: ConfigShape[string] }> {
+export function shapesOf(
+  installed: readonly InstalledPlugin[],
+): Map<string, { section: string; schema: ConfigShape[string] }> {
   const sections = sectionsOf(installed.map(({ plugin }) => plugin));
   const shapes = new Map<string, { section: string; schema: ConfigShape[string] }>();
   // A key that two plugins share is listed under the first, and read as the last reads it.
   for (const [section, shape] of sections)
-    for (const [key, schema] of Object.entries(shape)) shapes.set(key, { section: shapes.get(key)?.section ?? section, schema });
+    for (const [key, schema] of Object.entries(shape))
+      shapes.set(key, { section: shapes.get(key)?.section ?? section, schema });
   return shapes;
 }
 
-export function viewOf(key: string, schema: ConfigShape[string], { origins }: LoadedConfig): Omit<KeyView, "section" | "isLive" | "isPending"> {
+export function viewOf(
+  key: string,
+  schema: ConfigShape[string],
+  { origins }: LoadedConfig,
+): Omit<KeyView, "section" | "isLive" | "isPending"> {
   const form = formOf(key, schema);
   const { kind = "default", value } = origins[key] ?? {};
-  const isHidden = form.kind === "secret" || (form.fileOnly && (form.kind === "json" || /:\/\/[^/]*@|[?{]/.test(JSON.stringify(value ?? ""))));
+  const isHidden =
+    form.kind === "secret" ||
+    (form.fileOnly && (form.kind === "json" || /:\/\/[^/]*@|[?{]/.test(JSON.stringify(value ?? ""))));
   const shown = isHidden ? { default: undefined } : { value };
   return { ...form, ...shown, key, origin: kind, isSet: value !== undefined && value !== "" };
 }
@@ -48,7 +57,11 @@ function refuse(key: string, why: string): never {
 }
 
 /** The stored values after a patch. Refuses a key that the console may not set. */
-export function patched(patch: ConfigPatch, { stored, origins }: LoadedConfig, installed: readonly InstalledPlugin[]): StoredValues {
+export function patched(
+  patch: ConfigPatch,
+  { stored, origins }: LoadedConfig,
+  installed: readonly InstalledPlugin[],
+): StoredValues {
   const shapes = shapesOf(installed);
   const next = { ...stored };
   for (const [key, value] of Object.entries(patch)) {
@@ -73,7 +86,12 @@ function originOf(url: unknown): string | undefined {
 }
 
 /** A key never follows a new address by itself, and a new address passes the guard. */
-export async function checkEndpoints(patch: ConfigPatch, before: LoadedConfig, after: LoadedConfig, guard: AddressGuard): Promise<void> {
+export async function checkEndpoints(
+  patch: ConfigPatch,
+  before: LoadedConfig,
+  after: LoadedConfig,
+  guard: AddressGuard,
+): Promise<void> {
   const [was, is]: [Record<string, unknown>, Record<string, unknown>] = [before.wanted, after.wanted];
   for (const name of Object.keys(patch)) {
     const [keyName, url] = [keyOfEndpoint(name), is[name]];
@@ -83,13 +101,22 @@ export async function checkEndpoints(patch: ConfigPatch, before: LoadedConfig, a
     if (is[keyName] && originOf(url) !== originOf(was[name]) && !comesAlong)
       refuse(name, `names another server, so ${keyName} must change with it. Give that server's key, or none.`);
     if (isStored && !isUsualServer(url))
-      await guard.check(url).catch((error: unknown) => refuse(name, `is refused: ${describeError(error)}. PRIVATE_NETWORK_ALLOWLIST in the config file can allow it.`));
+      await guard
+        .check(url)
+        .catch((error: unknown) =>
+          refuse(
+            name,
+            `is refused: ${describeError(error)}. PRIVATE_NETWORK_ALLOWLIST in the config file can allow it.`,
+          ),
+        );
   }
   // Back under the file's own key, a stored address would be sent that key.
   for (const name of Object.keys(after.stored)) {
     const keyName = keyOfEndpoint(name);
-    const isUncovered = keyName && patch[keyName] === null && is[keyName] && is[name] && after.origins[name]?.kind === "console";
-    if (isUncovered && keyName in before.stored) refuse(keyName, `can go back to the file's value only together with ${name}.`);
+    const isUncovered =
+      keyName && patch[keyName] === null && is[keyName] && is[name] && after.origins[name]?.kind === "console";
+    if (isUncovered && keyName in before.stored)
+      refuse(keyName, `can go back to the file's value only together with ${name}.`);
   }
   if (after.wanted.LLM_PROVIDER === "local" && after.origins.LLM_MODEL?.kind === "console" && after.wanted.LLM_MODEL)
     refuse("LLM_MODEL", "names a file for a local model, which only the config file or the environment may do.");

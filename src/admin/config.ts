@@ -51,7 +51,8 @@ export class ConfigAdmin {
   /** Stores values between the environment and the file, which is never written. */
   change(actor: Actor, patch: ConfigPatch): Promise<Outcome> {
     const { store, masterKey, config, installed, guard } = this.needs;
-    const save = ({ stored }: LoadedConfig): Promise<void> => store.durably(({ meta }) => writeStoredConfig(meta, masterKey, stored));
+    const save = ({ stored }: LoadedConfig): Promise<void> =>
+      store.durably(({ meta }) => writeStoredConfig(meta, masterKey, stored));
     const work = async (): Promise<Outcome> => {
       const before = await this.#read();
       const after = config.read(patched(patch, before, installed));

@@ -24,9 +24,14 @@ export interface TypedEndpoint {
 
 /** Tries the operator's model servers before they are saved. */
 export class EndpointsAdmin {
-  constructor(private readonly needs: { gate: Gate; config: LiveConfig; fetch: Fetch; guard: AddressGuard; redactor: Redactor }) {}
+  constructor(
+    private readonly needs: { gate: Gate; config: LiveConfig; fetch: Fetch; guard: AddressGuard; redactor: Redactor },
+  ) {}
 
-  #reach(actor: Actor, { setting, baseUrl, apiKey }: TypedEndpoint): { apiKey?: string; fetch: Fetch; redactor: Redactor } {
+  #reach(
+    actor: Actor,
+    { setting, baseUrl, apiKey }: TypedEndpoint,
+  ): { apiKey?: string; fetch: Fetch; redactor: Redactor } {
     const { gate, config, fetch, guard } = this.needs;
     gate.asOperator(actor);
     const saved: Record<string, unknown> = config.loaded.wanted;
@@ -34,7 +39,11 @@ export class EndpointsAdmin {
     const isSaved = keyName !== undefined && saved[setting] === baseUrl;
     const key = apiKey ?? (isSaved && typeof saved[keyName] === "string" ? saved[keyName] : undefined);
     const isTrusted = (isSaved && !(setting in config.loaded.stored)) || isUsualServer(baseUrl);
-    return { apiKey: key || undefined, fetch: isTrusted ? fetch : guard.fetch, redactor: this.needs.redactor.including([key ?? ""]) };
+    return {
+      apiKey: key || undefined,
+      fetch: isTrusted ? fetch : guard.fetch,
+      redactor: this.needs.redactor.including([key ?? ""]),
+    };
   }
 
   hosted(actor: Actor): readonly Server[] {
@@ -59,7 +68,10 @@ export class EndpointsAdmin {
   async test(actor: Actor, typed: TypedEndpoint & { model: string }): Promise<Finding[]> {
     const { apiKey, fetch, redactor } = this.#reach(actor, typed);
     const config = this.needs.config.current;
-    const findings = await checkAnswers(modelAt(typed.provider, { baseUrl: typed.baseUrl, apiKey, model: typed.model }, config, fetch), config);
+    const findings = await checkAnswers(
+      modelAt(typed.provider, { baseUrl: typed.baseUrl, apiKey, model: typed.model }, config, fetch),
+      config,
+    );
     return findings.map((finding) => ({ ...finding, detail: redactor.redact(finding.detail) }));
   }
 }

@@ -59,13 +59,16 @@ export class Gate {
     const { conversations, rights } = this.needs;
     const conversation = await conversations.find(chatId, threadId);
     if (!conversation || (actor.confinedTo ?? chatId) !== chatId) throw new Refusal("not_admin");
-    const allowed = actor.atServer || (conversation.allowed && (actor.isVouchedFor || (await rights.allow(conversation, actor, "admin"))));
+    const allowed =
+      actor.atServer ||
+      (conversation.allowed && (actor.isVouchedFor || (await rights.allow(conversation, actor, "admin"))));
     if (!allowed) throw new Refusal(allowed === false ? "not_admin" : "rights_unknown");
     return conversation;
   }
 
   asOperator(actor: Actor): void {
-    if (actor.confinedTo !== undefined || !(actor.atServer || isOperator(actor, this.needs.config.current))) throw new Refusal("not_operator");
+    if (actor.confinedTo !== undefined || !(actor.atServer || isOperator(actor, this.needs.config.current)))
+      throw new Refusal("not_operator");
   }
 
   /** A chat as an operator names it, which need not have been seen yet. */

@@ -76,11 +76,18 @@ export class GroupsAdmin {
     return (await this.#visibleTo(actor, chatId))[0];
   }
 
-  async list(actor: Actor, { search = "", state, order, ...paging }: GroupQuery): Promise<Page<GroupSummary> & { counts: Record<string, number> }> {
+  async list(
+    actor: Actor,
+    { search = "", state, order, ...paging }: GroupQuery,
+  ): Promise<Page<GroupSummary> & { counts: Record<string, number> }> {
     const words = folded(search);
     const all = await this.#visibleTo(actor);
-    const found = words ? all.filter(({ title, address, id }) => folded(title).includes(words) || `${address} ${id}`.includes(words)) : all;
-    const counts = Object.fromEntries(GROUP_STATES.map((name) => [name, found.filter((group) => group.state === name).length]));
+    const found = words
+      ? all.filter(({ title, address, id }) => folded(title).includes(words) || `${address} ${id}`.includes(words))
+      : all;
+    const counts = Object.fromEntries(
+      GROUP_STATES.map((name) => [name, found.filter((group) => group.state === name).length]),
+    );
     const wanted = found.filter((group) => !state || group.state === state).sort(ORDERS[order]);
     return { ...paged(wanted.slice(paging.offset), paging), counts };
   }

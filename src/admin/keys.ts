@@ -129,11 +129,18 @@ export class KeysAdmin {
   }
 
   /** The same from a form, whose values are read as they would be in the chat. */
-  async setTypedKey(actor: Actor, chatId: number, name: string, typed: Omit<ChatSecret, "setBy">, signal: AbortSignal): Promise<void> {
+  async setTypedKey(
+    actor: Actor,
+    chatId: number,
+    name: string,
+    typed: Omit<ChatSecret, "setBy">,
+    signal: AbortSignal,
+  ): Promise<void> {
     const slot = (await this.view(actor, chatId)).slots.find((candidate) => candidate.name === name);
     if (!slot) throw new Refusal("not_found");
     const secret: ChatSecret = { apiKey: "", provider: slot.hasProtocol ? typed.provider : undefined };
-    for (const field of slot.fields) secret[field] = readKeyField(slot, field, typed[field]?.trim() ?? "", secret) ?? "";
+    for (const field of slot.fields)
+      secret[field] = readKeyField(slot, field, typed[field]?.trim() ?? "", secret) ?? "";
     if (secret.baseUrl) await this.checkAddress(actor, chatId, secret.baseUrl);
     await this.setKey(actor, chatId, { name, secret }, signal);
   }

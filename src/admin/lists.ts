@@ -27,12 +27,16 @@ function given<Part>(part: Part | undefined): Part {
 
 /** What plugins keep for a chat, such as its memories and tasks. */
 export class ListsAdmin {
-  constructor(private readonly needs: { gate: Gate; registry: Registry; runner: HookRunner; handles: Handles; hooks: Hooks }) {}
+  constructor(
+    private readonly needs: { gate: Gate; registry: Registry; runner: HookRunner; handles: Handles; hooks: Hooks },
+  ) {}
 
   /** Of two with one name the later holds, so an outside plugin's wins. */
   #offeredIn(conversation: Conversation): Owned<ConsoleList>[] {
     const { registry, runner, handles } = this.needs;
-    const all = registry.current.parts("lists").flatMap(({ owner, item: lists }) => lists.map((item) => ({ owner, item })));
+    const all = registry.current
+      .parts("lists")
+      .flatMap(({ owner, item: lists }) => lists.map((item) => ({ owner, item })));
     const isOffered = ({ owner, item }: Owned<ConsoleList>): boolean | undefined =>
       runner.callNow("offered", owner, () => item.offered?.(handles.chat(conversation, owner)) ?? true);
     return [...new Map(all.map((list) => [list.item.name, list])).values()].filter(isOffered);
@@ -50,7 +54,11 @@ export class ListsAdmin {
     const { gate, handles, hooks } = this.needs;
     const conversation = await gate.asAdmin(actor, chatId);
     const { owner, item: list } = given(this.#offeredIn(conversation).find(({ item }) => item.name === name));
-    const speaker = { ...handles.speaker(conversation, actor), isOperator: actor.atServer ?? false, isAdmin: async () => true };
+    const speaker = {
+      ...handles.speaker(conversation, actor),
+      isOperator: actor.atServer ?? false,
+      isAdmin: async () => true,
+    };
     return hooks
       .act(kind, { conversation, owner, speaker, signal }, (scope) => work(list, { ...scope, locale }))
       .catch((error: unknown) => {
@@ -73,7 +81,9 @@ export class ListsAdmin {
 
   change(call: ListCall, id: string, wanted: { text: string } | { on: boolean }): Promise<void> {
     return this.#run("list", call, (list, scope) =>
-      "on" in wanted ? given(list.toggle)(id, wanted.on, scope) : given(list.edit)(id, scope.chat.redact(wanted.text), scope),
+      "on" in wanted
+        ? given(list.toggle)(id, wanted.on, scope)
+        : given(list.edit)(id, scope.chat.redact(wanted.text), scope),
     );
   }
 

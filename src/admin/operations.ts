@@ -75,10 +75,18 @@ export class OperationsAdmin {
     gate.asOperator(actor);
     const services = [
       { name: MODEL_KEY, label: { en: "Model", "zh-CN": "模型" }, isSet: !missingModelKeys(config.current).length },
-      ...[...registry.current.services.values()].map(({ item: { name, label, operator } }) => ({ name, label, isSet: operator !== undefined })),
+      ...[...registry.current.services.values()].map(({ item: { name, label, operator } }) => ({
+        name,
+        label,
+        isSet: operator !== undefined,
+      })),
     ];
     return {
-      channels: Object.entries(await gateway.health()).map(([name, ok]) => ({ name, ok, bot: gateway.profile(name).bot.username })),
+      channels: Object.entries(await gateway.health()).map(([name, ok]) => ({
+        name,
+        ok,
+        bot: gateway.profile(name).bot.username,
+      })),
       services: services.map((service) => ({ ...service, last: health.of(service.name) })),
       findings: registry.current.owners.flatMap((owner) => this.#findingsOf(owner)),
       waiting: await store.inbox.depth(),
@@ -117,11 +125,16 @@ export class OperationsAdmin {
   }
 
   /** The last of this process's lines after a number, oldest first. `last` is the number to go on from. */
-  log(actor: Actor, query: { after: number; limit: number; level: (typeof LOG_LEVELS)[number]; chatId?: number }): { items: LogLine[]; last: number } {
+  log(
+    actor: Actor,
+    query: { after: number; limit: number; level: (typeof LOG_LEVELS)[number]; chatId?: number },
+  ): { items: LogLine[]; last: number } {
     this.needs.gate.asOperator(actor);
     const lines = this.needs.logTail?.after(query.after) ?? [];
     const levels: string[] = LOG_LEVELS.slice(LOG_LEVELS.indexOf(query.level));
-    const wanted = lines.filter(({ level, fields }) => levels.includes(level) && (query.chatId === undefined || fields.chat === query.chatId));
+    const wanted = lines.filter(
+      ({ level, fields }) => levels.includes(level) && (query.chatId === undefined || fields.chat === query.chatId),
+    );
     return { items: wanted.slice(-query.limit), last: lines.at(-1)?.number ?? query.after };
   }
 

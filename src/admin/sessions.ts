@@ -51,7 +51,9 @@ export class SessionsAdmin {
     if (chatId === undefined) gate.asOperator(actor);
     else if ((await gate.asAdmin(actor, chatId)).kind !== "group") throw new Refusal("not_admin");
     const code = newSecret();
-    const holder: Sender | undefined = actor.atServer ? undefined : { id: actor.id, name: actor.name, kind: actor.kind };
+    const holder: Sender | undefined = actor.atServer
+      ? undefined
+      : { id: actor.id, name: actor.name, kind: actor.kind };
     const expiresAt = Date.now() + CODE_MINUTES * MINUTE;
     await store.sessions.add("code", hashOf(code), { holder, chatId, origin: "", agent: "", expiresAt });
     const { url, isLocal } = consoleAddress(config.current);
@@ -59,14 +61,28 @@ export class SessionsAdmin {
   }
 
   /** Undefined for a code that is wrong, used or too old. */
-  async signIn(code: string, from: { origin: string; agent: string }): Promise<{ token: string; session: Session } | undefined> {
+  async signIn(
+    code: string,
+    from: { origin: string; agent: string },
+  ): Promise<{ token: string; session: Session } | undefined> {
     const { sessions } = this.needs.store;
     const granted = await sessions.takeCode(hashOf(code));
     if (!granted) return undefined;
     await this.actorOf(granted, "change");
     const token = newSecret();
-    const details = { origin: from.origin, agent: clip(oneLine(storable(from.agent)), 300), expiresAt: Date.now() + SESSION_LASTS };
-    return { token, session: await sessions.add("session", hashOf(token), { holder: granted.holder, chatId: granted.chatId, ...details }) };
+    const details = {
+      origin: from.origin,
+      agent: clip(oneLine(storable(from.agent)), 300),
+      expiresAt: Date.now() + SESSION_LASTS,
+    };
+    return {
+      token,
+      session: await sessions.add("session", hashOf(token), {
+        holder: granted.holder,
+        chatId: granted.chatId,
+        ...details,
+      }),
+    };
   }
 
   find(token: string): Promise<Session | undefined> {
@@ -103,7 +119,10 @@ export class SessionsAdmin {
     const { sessions, chats } = this.needs.store;
     const own = confinedTo === undefined ? undefined : { user_id: id, chat_id: confinedTo };
     const page = paged(await sessions.list(own, paging.offset, paging.limit + 1), paging);
-    const titled = page.items.map(async (one) => ({ ...one, chat: one.chatId ? (await chats.find(one.chatId))?.title : undefined }));
+    const titled = page.items.map(async (one) => ({
+      ...one,
+      chat: one.chatId ? (await chats.find(one.chatId))?.title : undefined,
+    }));
     return { ...page, items: await Promise.all(titled) };
   }
 

@@ -181,18 +181,32 @@ export class UsageAdmin {
     else await gate.asAdmin(actor, chatId);
     const config = this.needs.config.current;
     const first = budgetDay(config.TIMEZONE, length - 1);
-    const [all, counts] = [await store.usage.since(first, chatId ?? ALL), await store.counts.since(first, chatId ?? ALL)];
+    const [all, counts] = [
+      await store.usage.since(first, chatId ?? ALL),
+      await store.counts.since(first, chatId ?? ALL),
+    ];
     // What groups spend on their own keys is not the operator's spending.
     const tallies = all.filter(({ ownKey }) => chatId !== undefined || !ownKey);
-    const counted = (wanted: (count: Count) => boolean): number => counts.filter(wanted).reduce((sum, { amount }) => sum + amount, 0);
+    const counted = (wanted: (count: Count) => boolean): number =>
+      counts.filter(wanted).reduce((sum, { amount }) => sum + amount, 0);
     const days = Array.from({ length }, (_, index): DayOfUse => {
       const day = budgetDay(config.TIMEZONE, length - 1 - index);
       const own = tallies.filter((tally) => tally.day === day);
-      const turns = (kind: string): number => counted((count) => count.day === day && count.name.startsWith(`turn:${kind}`));
-      return { day, ...spendingOf(own, config), cached: sumOf(own, "cached"), turns: turns(""), failed: turns("failed") };
+      const turns = (kind: string): number =>
+        counted((count) => count.day === day && count.name.startsWith(`turn:${kind}`));
+      return {
+        day,
+        ...spendingOf(own, config),
+        cached: sumOf(own, "cached"),
+        turns: turns(""),
+        failed: turns("failed"),
+      };
     });
     const names = [...new Set(counts.map(({ name }) => name))].filter((name) => name.startsWith("tool:"));
-    const tools = names.map((name) => ({ name: name.slice("tool:".length), calls: counted((count) => count.name === name) }));
+    const tools = names.map((name) => ({
+      name: name.slice("tool:".length),
+      calls: counted((count) => count.name === name),
+    }));
     return { days, total: spendingOf(tallies, config), tools: tools.sort((a, b) => b.calls - a.calls) };
   }
 
@@ -221,15 +235,15 @@ export class UsageAdmin {
     const day = budgetDay(config.TIMEZONE);
     const tallies = await this.needs.store.usage.since(day, ALL);
     return cappedItems(this.needs.registry, config)
-        .filter(isOperators)
-        .map((item) =>
-          lineOf(
-            tallies,
-            day,
-            { item, ownKey: false, cap: item.name === TOKENS ? config.TOTAL_DAILY_TOKENS : 0 },
-            config,
-          ),
-        );
+      .filter(isOperators)
+      .map((item) =>
+        lineOf(
+          tallies,
+          day,
+          { item, ownKey: false, cap: item.name === TOKENS ? config.TOTAL_DAILY_TOKENS : 0 },
+          config,
+        ),
+      );
   }
 
   async status(actor: Actor): Promise<StatusView> {

@@ -7,7 +7,14 @@ import { Refusal } from "./gate.ts";
 
 /** The console's chat page, which all operators share. */
 export class WebChatAdmin {
-  constructor(private readonly needs: { gate: Gate; webChat: WebChat | undefined; conversations: Conversations; erasures: Erasures }) {}
+  constructor(
+    private readonly needs: {
+      gate: Gate;
+      webChat: WebChat | undefined;
+      conversations: Conversations;
+      erasures: Erasures;
+    },
+  ) {}
 
   open(actor: Actor): WebChat {
     const { gate, webChat } = this.needs;

@@ -10,6 +10,7 @@ import { ConfigAdmin } from "../admin/config.ts";
 import { Gate } from "../admin/gate.ts";
 import { KeysAdmin } from "../admin/keys.ts";
 import { MembersAdmin } from "../admin/members.ts";
+import { SessionsAdmin } from "../admin/sessions.ts";
 import { SettingsAdmin } from "../admin/settings.ts";
 import { ToolsAdmin } from "../admin/tools.ts";
 import { UsageAdmin } from "../admin/usage.ts";
@@ -20,6 +21,7 @@ import { Alerts } from "../chats/alerts.ts";
 import { Budgets } from "../chats/budgets.ts";
 import { Conversations } from "../chats/conversation.ts";
 import { Groups } from "../chats/group.ts";
+import { ServiceHealth } from "../chats/health.ts";
 import { Models } from "../chats/models.ts";
 import { Muting } from "../chats/muting.ts";
 import { OpenQuestions } from "../chats/open-questions.ts";
@@ -47,17 +49,15 @@ import { Inbox } from "../inbox/inbox.ts";
 import type { Job } from "../inbox/job.ts";
 import { Payloads } from "../inbox/payload.ts";
 import { Background } from "../lib/background.ts";
+import { leanIfPlain } from "../lib/net/lean-fetch.ts";
 import type { OutboxNeeds } from "../outbox/outbox.ts";
 import { Outbox } from "../outbox/outbox.ts";
 import { Intake } from "../router/intake.ts";
 import type { Store } from "../store/index.ts";
 import type { Trace } from "../store/traces.ts";
 import { Turns } from "../turn/turns.ts";
-import { SessionsAdmin } from "../admin/sessions.ts";
-import { ServiceHealth } from "../chats/health.ts";
-import { leanIfPlain } from "../lib/net/lean-fetch.ts";
-import type { Opened } from "./opening.ts";
 import { NATIVE_CHANNELS } from "./channels.ts";
+import type { Opened } from "./opening.ts";
 import { RESERVED_NAMES } from "./plugins.ts";
 import type { Setup } from "./setup.ts";
 
@@ -99,7 +99,11 @@ async function foundation(setup: Setup, opened: Opened, onSetback: OutboxNeeds["
   const gateway = new Gateway({ store, log, channels, native: NATIVE_CHANNELS });
   const outbox = new Outbox({ store, gateway, masterKey, log, onSetback });
   const events: AppEvents = new EventEmitter();
-  const reaching = { fetch: guardingStored(fetch), transport: guardingStored(leanIfPlain(fetch)), health: new ServiceHealth() };
+  const reaching = {
+    fetch: guardingStored(fetch),
+    transport: guardingStored(leanIfPlain(fetch)),
+    health: new ServiceHealth(),
+  };
   return { ...setup, ...opened, ...reaching, installationId, gateway, outbox, events, background: new Background(log) };
 }
 

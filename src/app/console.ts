@@ -25,7 +25,11 @@ export async function serveConsole({ setup, admin, adminNeeds: needs, hooks }: A
     lists: new ListsAdmin(needs),
     endpoints: new EndpointsAdmin(needs),
     webChat: new WebChatAdmin(needs),
-    operations: new OperationsAdmin({ ...needs, examine: () => examine(setup, hooks.doctor(), { isRunning: true }), examinePlatforms: () => platformFindings(setup) }),
+    operations: new OperationsAdmin({
+      ...needs,
+      examine: () => examine(setup, hooks.doctor(), { isRunning: true }),
+      examinePlatforms: () => platformFindings(setup),
+    }),
     installationId: needs.installationId,
     publicUrl: config.WEB_PANEL_PUBLIC_BASE_URL,
     uploads: join(config.DATA_DIR, "uploads"),

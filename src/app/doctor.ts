@@ -32,7 +32,8 @@ async function modelFindings(setup: Setup, isRunning: boolean): Promise<Finding[
   const config = setup.config.current;
   const second = fallbackModel(config, setup.guardingStored(setup.fetch));
   // A second copy of a local model may not fit in memory.
-  const local = () => (isRunning ? checkAnswers(setup.local.model(config), config) : checkLocal({ ...setup, offline: true }));
+  const local = () =>
+    isRunning ? checkAnswers(setup.local.model(config), config) : checkLocal({ ...setup, offline: true });
   return [
     ...(isLocal(config) ? await local() : await serverFindings(setup)),
     ...(second ? [await checkModel(second, "fallback model", "LLM_FALLBACK")] : []),
@@ -40,7 +41,11 @@ async function modelFindings(setup: Setup, isRunning: boolean): Promise<Finding[
 }
 
 /** With the findings of the data and the plugins, which the caller has its own way to. */
-export async function examine(setup: Setup, others: Finding[] | Promise<Finding[]>, { isRunning = false } = {}): Promise<Finding[]> {
+export async function examine(
+  setup: Setup,
+  others: Finding[] | Promise<Finding[]>,
+  { isRunning = false } = {},
+): Promise<Finding[]> {
   const findings = await Promise.all([platformFindings(setup), modelFindings(setup, isRunning), others]);
   return findings.flat().map((finding) => ({ ...finding, detail: setup.redactor.redact(finding.detail) }));
 }

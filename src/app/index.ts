@@ -8,10 +8,10 @@ import type { Store } from "../store/index.ts";
 import { withStore } from "../store/open.ts";
 import type { App } from "./assemble.ts";
 import { assemble } from "./assemble.ts";
-import { open } from "./opening.ts";
-import { noteUpgrade } from "./stored-config.ts";
 import { Lifecycle } from "./lifecycle.ts";
+import { open } from "./opening.ts";
 import type { Setup } from "./setup.ts";
+import { noteUpgrade } from "./stored-config.ts";
 
 /** Spare slots let commands and talk through while every turn's slot is taken. */
 const SPARE_SLOTS = 32;

@@ -13,8 +13,14 @@ interface Listening {
 }
 
 /** Returns what stops it. */
-export async function listen(fetch: Parameters<typeof getRequestListener>[0], { host, port, keys, requestTimeout }: Listening): Promise<() => void> {
-  const server = createServer({ requestTimeout, headersTimeout: 10 * SECOND }, getRequestListener(fetch, { overrideGlobalObjects: false }));
+export async function listen(
+  fetch: Parameters<typeof getRequestListener>[0],
+  { host, port, keys, requestTimeout }: Listening,
+): Promise<() => void> {
+  const server = createServer(
+    { requestTimeout, headersTimeout: 10 * SECOND },
+    getRequestListener(fetch, { overrideGlobalObjects: false }),
+  );
   await once(server.listen(port, host), "listening").catch((error: unknown) => {
     throw new SetupError(`Cannot listen on ${keys}_HOST ${host}, ${keys}_PORT ${port}: ${describeError(error)}`);
   });

@@ -17,7 +17,10 @@ export interface Opened {
 }
 
 async function webChannel(store: Store, masterKey: MasterKey): Promise<Channel & WebChat> {
-  const [{ WebChannel }, { TranscriptStore }] = await Promise.all([import("../channels/web/index.ts"), import("../store/transcript.ts")]);
+  const [{ WebChannel }, { TranscriptStore }] = await Promise.all([
+    import("../channels/web/index.ts"),
+    import("../store/transcript.ts"),
+  ]);
   return new WebChannel(new TranscriptStore(store.db, masterKey));
 }
 
@@ -25,7 +28,9 @@ async function webChannel(store: Store, masterKey: MasterKey): Promise<Channel &
 export async function open(setup: Setup, store: Store, given?: Channel[]): Promise<Opened> {
   const { config } = setup;
   // Processes that start together must not each make a key.
-  const masterKey = await store.locks.hold("master key", AbortSignal.timeout(MINUTE), () => loadMasterKey(config.current, store.meta));
+  const masterKey = await store.locks.hold("master key", AbortSignal.timeout(MINUTE), () =>
+    loadMasterKey(config.current, store.meta),
+  );
   await adoptStored(setup, store, masterKey);
   const webChat = config.current.WEB_PANEL_ENABLED ? await webChannel(store, masterKey) : undefined;
   return { store, masterKey, webChat, channels: [...(given ?? platformsOf(setup)), ...(webChat ? [webChat] : [])] };

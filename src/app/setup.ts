@@ -5,22 +5,22 @@ import type { ConfigSources } from "../config/load.ts";
 import { parseConfig, pluginSpecifiers } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { secretsIn } from "../config/schema.ts";
+import type { StoredValues } from "../config/stored.ts";
 import type { Surroundings } from "../host/host.ts";
 import { loadOutsidePlugins } from "../host/outside.ts";
 import type { InstalledPlugin } from "../host/plugins.ts";
 import type { LogOutput } from "../lib/log.ts";
 import { createLogger } from "../lib/log.ts";
+import { LogTail } from "../lib/log-tail.ts";
+import type { Fetch } from "../lib/net/fetch.ts";
 import { operatorFetch, proxyFor, proxySettings } from "../lib/net/fetch.ts";
 import { addressGuard } from "../lib/net/guard.ts";
 import { defaultModelsDir, onRequest, userPath } from "../lib/on-request/index.ts";
 import { showProgress } from "../lib/on-request/progress.ts";
 import { Redactor } from "../lib/redactor.ts";
 import { LocalModel } from "../models/local/index.ts";
-import type { StoredValues } from "../config/stored.ts";
-import { LogTail } from "../lib/log-tail.ts";
-import type { Fetch } from "../lib/net/fetch.ts";
-import { guardingStored } from "./stored-config.ts";
 import { installPlugins } from "./plugins.ts";
+import { guardingStored } from "./stored-config.ts";
 
 /** What every command starts from. */
 export interface Setup extends Surroundings {

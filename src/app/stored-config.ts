@@ -14,7 +14,11 @@ import type { Store } from "../store/index.ts";
 import { FROM_FIRST_RELEASE } from "../store/migrations.ts";
 import { readStoredConfig } from "../store/stored-config.ts";
 
-export async function adoptStored({ config, redactor }: { config: LiveConfig; redactor: Redactor }, store: Store, masterKey: MasterKey): Promise<void> {
+export async function adoptStored(
+  { config, redactor }: { config: LiveConfig; redactor: Redactor },
+  store: Store,
+  masterKey: MasterKey,
+): Promise<void> {
   const stored = await readStoredConfig(store.meta, masterKey);
   if (!Object.keys(stored).length) return;
   const loaded = config.read(stored);
@@ -23,10 +27,14 @@ export async function adoptStored({ config, redactor }: { config: LiveConfig; re
 }
 
 /** Says once which of the settings that the first release ignored now take effect. */
-export async function noteUpgrade({ config, log }: { config: LiveConfig; log: Logger }, { meta }: Store): Promise<void> {
+export async function noteUpgrade(
+  { config, log }: { config: LiveConfig; log: Logger },
+  { meta }: Store,
+): Promise<void> {
   if (!(await meta.get(FROM_FIRST_RELEASE))) return;
   const keys = NEWLY_HEEDED.filter((key) => config.loaded.origins[key]);
-  if (keys.length) log.warn(`These settings were ignored until now, and take effect from this start: ${keys.join(", ")}`);
+  if (keys.length)
+    log.warn(`These settings were ignored until now, and take effect from this start: ${keys.join(", ")}`);
   await meta.delete(FROM_FIRST_RELEASE);
 }
 
@@ -44,6 +52,9 @@ export function guardingStored(config: LiveConfig, guard: AddressGuard): (plain:
   return (plain) => (url, init) => {
     if (seen !== config.loaded) follow(config.loaded);
     seen = config.loaded;
-    return (guarded.size && URL.canParse(String(url)) && guarded.has(new URL(url).origin) ? guard.fetch : plain)(url, init);
+    return (guarded.size && URL.canParse(String(url)) && guarded.has(new URL(url).origin) ? guard.fetch : plain)(
+      url,
+      init,
+    );
   };
 }

@@ -125,7 +125,8 @@ export class Models {
   }
 
   #watched(model: Model): Model {
-    const isDown = (error: unknown): boolean => error instanceof ModelError && !isFiltered(error) && error.failure !== "overflow";
+    const isDown = (error: unknown): boolean =>
+      error instanceof ModelError && !isFiltered(error) && error.failure !== "overflow";
     return { complete: (request) => this.needs.health.watch(MODEL_KEY, model.complete(request), isDown) };
   }
 

@@ -87,7 +87,10 @@ export function coreSettings(config: Config): GroupSetting[] {
         en: "Older messages are erased for good. 0 keeps them for as long as the operator allows.",
         "zh-CN": "更早的消息会被永久删除。0 表示在运营者允许的范围内一直保留。",
       },
-      warning: { en: "Messages older than that are erased for good within the hour.", "zh-CN": "早于这个天数的消息会在一小时内被永久删除。" },
+      warning: {
+        en: "Messages older than that are erased for good within the hour.",
+        "zh-CN": "早于这个天数的消息会在一小时内被永久删除。",
+      },
       schema: setting.integer({ max: 36_500 }),
     },
   ];

@@ -16,7 +16,9 @@ export async function backup(file: string, options: GlobalOptions & { force?: bo
     throw new SetupError(`There is no data in ${config.DATA_DIR} to back up. Check DATA_DIR.`);
   const partial = `${file}.partial`;
   try {
-    const count = await withDatabase(config, { log, claim: "beside" }, (database) => writeBackup(database, createWriteStream(partial, { mode: 0o600, flush: true })));
+    const count = await withDatabase(config, { log, claim: "beside" }, (database) =>
+      writeBackup(database, createWriteStream(partial, { mode: 0o600, flush: true })),
+    );
     renameSync(partial, file);
     const key = config.SECRET_KEY ? "SECRET_KEY" : keyFilePath(config.DATA_DIR);
     console.log(

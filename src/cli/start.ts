@@ -22,7 +22,8 @@ function reloadOnHangup(log: Logger): (bot: RunningBot) => void {
 export async function start(options: GlobalOptions): Promise<void> {
   const { file, env } = sourcesFor(options);
   const hasModel = env.LLM_MODEL || coreShape.LLM_PROVIDER.safeParse(env.LLM_PROVIDER).data === "local";
-  if (!file && !env.BOT_TOKEN && !env.WEB_PANEL_ENABLED && !hasModel && process.stdin.isTTY) await (await import("./init.ts")).offerInit(options);
+  if (!file && !env.BOT_TOKEN && !env.WEB_PANEL_ENABLED && !hasModel && process.stdin.isTTY)
+    await (await import("./init.ts")).offerInit(options);
   const setup = await loadSetup(() => sourcesFor(options), { output: process.stdout });
   const followHangups = reloadOnHangup(setup.log);
   const onStarted = (bot: RunningBot): void => {
@@ -32,7 +33,8 @@ export async function start(options: GlobalOptions): Promise<void> {
     if (!ADMIN_IDS.length && !WEB_PANEL_ENABLED)
       setup.log.warn("ADMIN_IDS is empty, so nobody can allow groups. Send the bot /start to learn your id.");
     // Only to a person: a log is kept, and read by others.
-    if (WEB_PANEL_ENABLED && process.stdout.isTTY) void bot.consoleLink().then((url) => console.log(`\nOpen the console: ${url}\n`));
+    if (WEB_PANEL_ENABLED && process.stdout.isTTY)
+      void bot.consoleLink().then((url) => console.log(`\nOpen the console: ${url}\n`));
   };
   await runApp(setup, { signal: shutdownSignal(), onStarted }).catch((error: unknown) => {
     if (!(error instanceof NoPlatform)) throw error;

@@ -14,7 +14,8 @@ const words = defineTexts({
     toSend: (command: string) => `Admins: for a link to the console, send me this in private.\n${command}`,
     inGroup: "Send /console in a group of which you are an admin.",
     notAdmin: "Only that group's admins get a link to its console.",
-    link: (url: string) => `This link signs you in. It works once, within ${CODE_MINUTES} minutes. Show it to nobody.\n\n${url}`,
+    link: (url: string) =>
+      `This link signs you in. It works once, within ${CODE_MINUTES} minutes. Show it to nobody.\n\n${url}`,
     isLocal: "It opens only on the bot's own machine. For any other, the operator must set WEB_PANEL_PUBLIC_BASE_URL.",
   },
   "zh-CN": {
@@ -56,7 +57,9 @@ export function consoleCommand(sessions: SessionsAdmin): Command {
       // A link is never posted where others can read it.
       if (chat.kind === "private" || !sessions.isEnabled) return linkFor(sessions, scope);
       const url = chat.privateLink(LINK_PREFIX + chat.id);
-      return url ? { text: say.inPrivate, buttons: [[{ label: say.button, url }]] } : say.toSend(`/start ${LINK_PREFIX}${chat.id}`);
+      return url
+        ? { text: say.inPrivate, buttons: [[{ label: say.button, url }]] }
+        : say.toSend(`/start ${LINK_PREFIX}${chat.id}`);
     },
   };
 }

@@ -9,10 +9,10 @@ import { SetupError } from "../lib/errors.ts";
 import type { Environment } from "../lib/net/fetch.ts";
 import { clip } from "../lib/text/clip.ts";
 import { type EnvFile, readConfigFile, readEnvFile } from "./files.ts";
-import type { StoredValues } from "./stored.ts";
 import type { LoadedConfig, Origin } from "./live.ts";
 import { OPENMIM_KEYS, OPENMIM_PLUGINS } from "./openmim.ts";
 import { type Config, configSchema, coreShape, isSecretKey, LATER_KEYS, yieldedKey } from "./schema.ts";
+import type { StoredValues } from "./stored.ts";
 
 export const DEFAULT_CONFIG_FILE = join("config", "config.json");
 

@@ -143,7 +143,8 @@ const prices = {
     .default({})
     .describe(
       "What your keys cost, for showing use in money: by a model's name for a million tokens, and by a service's for one use.",
-    ).meta({ console: true }),
+    )
+    .meta({ console: true }),
   PRICE_CURRENCY: setting
     .text()
     .transform((code) => code.toUpperCase().replace("RMB", "CNY"))
@@ -191,8 +192,13 @@ const webConsole = {
   WEB_PANEL_PUBLIC_BASE_URL: setting
     .url()
     .optional()
-    .describe("The address at which people reach it, such as `https://example.org/skald`. Sign-in links start with it."),
-  WEB_PANEL_ACCESS_TOKEN: setting.text().optional().describe("A Bearer token that gives scripts the operator's rights in its API."),
+    .describe(
+      "The address at which people reach it, such as `https://example.org/skald`. Sign-in links start with it.",
+    ),
+  WEB_PANEL_ACCESS_TOKEN: setting
+    .text()
+    .optional()
+    .describe("A Bearer token that gives scripts the operator's rights in its API."),
 };
 
 /** The runtime's own keys, under the headings of the reference page. Plugins add theirs. */
@@ -208,8 +214,12 @@ const CORE_SECTIONS: Record<string, ConfigShape> = {
   Console: webConsole,
 };
 
-export function sectionsOf(plugins: readonly { name: string; config?: ConfigShape }[]): [heading: string, shape: ConfigShape][] {
-  const fromPlugins = plugins.flatMap(({ name, config }): [string, ConfigShape][] => (config ? [[`Plugin ${name}`, config]] : []));
+export function sectionsOf(
+  plugins: readonly { name: string; config?: ConfigShape }[],
+): [heading: string, shape: ConfigShape][] {
+  const fromPlugins = plugins.flatMap(({ name, config }): [string, ConfigShape][] =>
+    config ? [[`Plugin ${name}`, config]] : [],
+  );
   return [...Object.entries(CORE_SECTIONS), ...fromPlugins];
 }
 
@@ -222,7 +232,8 @@ export const coreShape = {
   ...loop,
   ...limits,
   ...prices,
-  ...operations, ...webConsole,
+  ...operations,
+  ...webConsole,
 };
 
 /** The runtime's keys, typed, beside those of the plugins. */

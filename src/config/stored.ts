@@ -27,7 +27,13 @@ function kindOf(key: string, { type, enum: options, format }: z.core.JSONSchema.
   if (isSecretKey(key)) return "secret";
   if (options) return "choice";
   if (type === "string") return format === "uri" || key.endsWith(BASE_URL) ? "url" : "text";
-  return type === "boolean" ? "flag" : type === "array" ? "list" : type === "integer" || type === "number" ? "number" : "json";
+  return type === "boolean"
+    ? "flag"
+    : type === "array"
+      ? "list"
+      : type === "integer" || type === "number"
+        ? "number"
+        : "json";
 }
 
 /** How a key is shown and typed. `.meta({ console })` overrules the guess at whether the console may set it. */
@@ -35,8 +41,13 @@ export function formOf(key: string, schema: ConfigShape[string]): KeyForm {
   const described = z.toJSONSchema(schema, { unrepresentable: "any" });
   const kind = kindOf(key, described);
   const { items } = described;
-  const holdsAddresses = kind === "list" && typeof items === "object" && !Array.isArray(items) && (items.format === "uri" || items.type === "object");
-  const isRisky = REACHES_THE_MACHINE.test(key) || kind === "json" || holdsAddresses || (kind === "url" && !key.endsWith(BASE_URL));
+  const holdsAddresses =
+    kind === "list" &&
+    typeof items === "object" &&
+    !Array.isArray(items) &&
+    (items.format === "uri" || items.type === "object");
+  const isRisky =
+    REACHES_THE_MACHINE.test(key) || kind === "json" || holdsAddresses || (kind === "url" && !key.endsWith(BASE_URL));
   return {
     kind,
     description: described.description ?? "",

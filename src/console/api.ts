@@ -88,7 +88,11 @@ export class Api {
     };
   }
 
-  route<Query extends z.ZodObject = z.ZodObject, Body extends z.ZodType = z.ZodType, Result extends z.ZodType | string | undefined = undefined>(
+  route<
+    Query extends z.ZodObject = z.ZodObject,
+    Body extends z.ZodType = z.ZodType,
+    Result extends z.ZodType | string | undefined = undefined,
+  >(
     line: `${Uppercase<Method>} /${string}`,
     spec: Spec<Query, Body, Result>,
     handle: (call: Call<z.output<Query>, z.output<Body>>) => Returned<Result> | Promise<Returned<Result>>,
@@ -96,7 +100,8 @@ export class Api {
     const [method = "", path = ""] = line.split(" ");
     const { summary, query, body, returns } = spec;
     const names = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => [name, z.string()]);
-    const content = typeof returns === "string" ? { [returns]: { schema: { type: "string" as const } } } : returns && json(returns);
+    const content =
+      typeof returns === "string" ? { [returns]: { schema: { type: "string" as const } } } : returns && json(returns);
     const route = createRoute({
       method: method.toLowerCase() as Method,
       path: `/api${path}`,
@@ -106,7 +111,9 @@ export class Api {
       request: {
         params: z.object(Object.fromEntries(names)),
         query,
-        body: body ? { required: true, content: json(body) } : spec.takesFile && { content: { "application/octet-stream": { schema: { type: "string" } } } },
+        body: body
+          ? { required: true, content: json(body) }
+          : spec.takesFile && { content: { "application/octet-stream": { schema: { type: "string" } } } },
       },
       responses: {
         [content ? 200 : 204]: { description: "Done.", content },

@@ -36,7 +36,10 @@ export class Auth {
   /** With no `Path`, it goes to the API's folder, wherever a proxy has put that. */
   #setCookie(context: Context, token: string, ms: number): void {
     const secure = context.req.header("origin")?.startsWith("https:") ? "; Secure" : "";
-    context.header("set-cookie", `${this.#cookie}=${token}; Max-Age=${Math.floor(ms / SECOND)}; HttpOnly; SameSite=Strict${secure}`);
+    context.header(
+      "set-cookie",
+      `${this.#cookie}=${token}; Max-Age=${Math.floor(ms / SECOND)}; HttpOnly; SameSite=Strict${secure}`,
+    );
   }
 
   /** A right code always passes. It cannot be guessed, and behind a proxy one stranger could lock everyone out. */

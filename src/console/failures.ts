@@ -42,7 +42,8 @@ const words = defineTexts({
     not_admin: () => "This is only for that group's admins, while the group may use the bot.",
     not_operator: () => "This is only for the bot's operators.",
     shared_identity: () => "This is not for an anonymous admin.",
-    other_origin: (origin: string) => `This session was opened at ${origin || "no address"}, and only that page may change anything. Open a new link at this address.`,
+    other_origin: (origin: string) =>
+      `This session was opened at ${origin || "no address"}, and only that page may change anything. Open a new link at this address.`,
     not_found: () => "That is not there, or no longer.",
     too_large: (limit: string) => `That is over the limit of ${limit}.`,
     not_json: () => "Send JSON, with the content type application/json.",
@@ -58,7 +59,8 @@ const words = defineTexts({
     not_admin: () => "只有该群的管理员可以操作，且该群须获准使用机器人。",
     not_operator: () => "只有运营者可以操作。",
     shared_identity: () => "匿名管理员不能进行此操作。",
-    other_origin: (origin) => `这个会话是在 ${origin || "未知地址"} 打开的，只有那个页面可以修改设置。请在当前地址打开一个新链接。`,
+    other_origin: (origin) =>
+      `这个会话是在 ${origin || "未知地址"} 打开的，只有那个页面可以修改设置。请在当前地址打开一个新链接。`,
     not_found: () => "没有找到，可能已被删除。",
     too_large: (limit) => `超过了 ${limit} 的上限。`,
     not_json: () => "请发送 JSON，内容类型为 application/json。",
@@ -70,10 +72,20 @@ const words = defineTexts({
 });
 
 export function tooLarge(bytes: number): Failure {
-  return new Failure("too_large", bytes >= 2 ** 20 ? `${Math.round(bytes / 2 ** 20)} MB` : `${Math.round(bytes / 2 ** 10)} KB`);
+  return new Failure(
+    "too_large",
+    bytes >= 2 ** 20 ? `${Math.round(bytes / 2 ** 20)} MB` : `${Math.round(bytes / 2 ** 10)} KB`,
+  );
 }
 
-export function worded(error: unknown, locale: Locale): { status: (typeof STATUSES)[Reason]; reason: Reason; error: string } {
+export function worded(
+  error: unknown,
+  locale: Locale,
+): { status: (typeof STATUSES)[Reason]; reason: Reason; error: string } {
   const { reason, message } = error instanceof Failure || error instanceof Refusal ? error : new Failure("failed");
-  return { status: STATUSES[reason], reason, error: reason === "invalid" || reason === "check_failed" ? message : words[locale][reason](message) };
+  return {
+    status: STATUSES[reason],
+    reason,
+    error: reason === "invalid" || reason === "check_failed" ? message : words[locale][reason](message),
+  };
 }

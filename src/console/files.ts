@@ -1,19 +1,27 @@
 import { readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { HOUR } from "../lib/time.ts";
 import { stringify } from "csv-stringify/sync";
 import type { Context } from "hono";
+import { HOUR } from "../lib/time.ts";
 import { tooLarge } from "./failures.ts";
 
 export function asDownload(name: string): { "content-disposition": string } {
-  const encoded = encodeURIComponent(name.toWellFormed()).replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
+  const encoded = encodeURIComponent(name.toWellFormed()).replace(
+    /['()*]/g,
+    (mark) => `%${mark.charCodeAt(0).toString(16)}`,
+  );
   return { "content-disposition": `attachment; filename*=UTF-8''${encoded}` };
 }
 
 /** With a byte order mark, for Excel to read Chinese by, and with no text that a spreadsheet would take for a formula. */
 export function csv(context: Context, name: string, rows: (string | number | undefined)[][]): Response {
   const inert = (cell: string): string => (/^[\s\p{Cf}]*[-=+@＝＋－＠]|^[\t\r]/u.test(cell) ? `'${cell}` : cell);
-  const text = stringify(rows, { bom: true, quoted_string: true, record_delimiter: "windows", cast: { string: inert } });
+  const text = stringify(rows, {
+    bom: true,
+    quoted_string: true,
+    record_delimiter: "windows",
+    cast: { string: inert },
+  });
   return context.body(text, 200, { "content-type": "text/csv; charset=utf-8", ...asDownload(name) });
 }
 

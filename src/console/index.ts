@@ -31,7 +31,9 @@ const guardingHeaders = secureHeaders({
 });
 
 /** The console's API and pages, as one handler. Its routes only parse, call a use case and word the result. */
-export async function createConsole(needs: ConsoleNeeds): Promise<(request: Request, env: object) => Response | Promise<Response>> {
+export async function createConsole(
+  needs: ConsoleNeeds,
+): Promise<(request: Request, env: object) => Response | Promise<Response>> {
   const auth = new Auth(needs.sessions, needs.installationId);
   const api = new Api(needs, auth);
   const { app } = api;
@@ -45,15 +47,33 @@ export async function createConsole(needs: ConsoleNeeds): Promise<(request: Requ
   app.onError((thrown, context) => {
     const error = thrown instanceof HTTPException ? new Failure("invalid", thrown.message) : thrown;
     const { status, ...body } = worded(error, localeOf(context));
-    if (status === 500 && !context.req.raw.signal.aborted) needs.log.error({ err: error, path: context.req.routePath }, "a request to the console failed");
+    if (status === 500 && !context.req.raw.signal.aborted)
+      needs.log.error({ err: error, path: context.req.routePath }, "a request to the console failed");
     return api.json(context, body, status);
   });
   app.notFound(() => Promise.reject(new Failure("not_found")));
 
   sessionRoutes(api, needs, auth);
-  for (const add of [groupRoutes, usageRoutes, groupSettingsRoutes, listRoutes, configRoutes, operationsRoutes, chatRoutes]) add(api, needs);
-  app.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer", description: "WEB_PANEL_ACCESS_TOKEN" });
-  app.doc31("/api/openapi.json", { openapi: "3.1.0", info: { title: "Skald's console", version: "1" }, servers: [{ url: ".." }] });
+  for (const add of [
+    groupRoutes,
+    usageRoutes,
+    groupSettingsRoutes,
+    listRoutes,
+    configRoutes,
+    operationsRoutes,
+    chatRoutes,
+  ])
+    add(api, needs);
+  app.openAPIRegistry.registerComponent("securitySchemes", "token", {
+    type: "http",
+    scheme: "bearer",
+    description: "WEB_PANEL_ACCESS_TOKEN",
+  });
+  app.doc31("/api/openapi.json", {
+    openapi: "3.1.0",
+    info: { title: "Skald's console", version: "1" },
+    servers: [{ url: ".." }],
+  });
   await servePages(app);
 
   // A proxy may pass its sub-path on, or take it off.

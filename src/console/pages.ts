@@ -15,7 +15,10 @@ export async function servePages(app: Pick<Hono, "get">): Promise<void> {
   for (const name of await readdir(folder)) {
     const isFront = name === "index.html";
     // Every other name holds a hash of its file, so an update cannot meet a stale one.
-    const headers = { "content-type": getMimeType(name) ?? "text/plain", "cache-control": isFront ? "no-cache" : "public, max-age=31536000, immutable" };
+    const headers = {
+      "content-type": getMimeType(name) ?? "text/plain",
+      "cache-control": isFront ? "no-cache" : "public, max-age=31536000, immutable",
+    };
     const bytes = new Uint8Array(await readFile(join(folder, name)));
     app.get(isFront ? "/" : `/${name}`, (context) => context.body(bytes, 200, headers));
   }

@@ -15,8 +15,13 @@ export const paging = z.object({
 export const searching = paging.extend({ search: text.max(1000).default("") });
 export const span = z.object({ days: z.coerce.number().int().min(1).max(366).default(30) });
 
-export function pageOf<Item extends z.ZodType>(item: Item): z.ZodObject<{ items: z.ZodArray<Item>; next: z.ZodOptional<z.ZodNumber> }> {
-  return z.object({ items: z.array(item), next: number.optional().describe("The offset of the next page, if there is one.") });
+export function pageOf<Item extends z.ZodType>(
+  item: Item,
+): z.ZodObject<{ items: z.ZodArray<Item>; next: z.ZodOptional<z.ZodNumber> }> {
+  return z.object({
+    items: z.array(item),
+    next: number.optional().describe("The offset of the next page, if there is one."),
+  });
 }
 
 export const me = z.object({
@@ -26,15 +31,40 @@ export const me = z.object({
   sessionId: number.optional(),
 });
 
-export const session = z.object({ id: number, name: text.optional(), chat: text.optional(), agent: text, createdAt: number, expiresAt: number });
+export const session = z.object({
+  id: number,
+  name: text.optional(),
+  chat: text.optional(),
+  agent: text,
+  createdAt: number,
+  expiresAt: number,
+});
 
 export const groupState = z.enum(["allowed", "own_key", "waiting", "barred", "unknown", "left"]);
-export const group = z.object({ id: number, address: number, title: text, channel: text, state: groupState, tokens: number, createdAt: number });
+export const group = z.object({
+  id: number,
+  address: number,
+  title: text,
+  channel: text,
+  state: groupState,
+  tokens: number,
+  createdAt: number,
+});
 export const groups = pageOf(group).extend({ counts: z.record(text, number) });
 
-const money = z.array(z.object({ amount: number, currency: text, partial: flag.describe("Some of the use had no known price.") }));
+const money = z.array(
+  z.object({ amount: number, currency: text, partial: flag.describe("Some of the use had no known price.") }),
+);
 const spending = z.object({ tokens: number, money });
-const meter = z.object({ item: text, label: text, unit: text.optional(), ownKey: flag, used: number, cap: number.describe("0 is none."), money });
+const meter = z.object({
+  item: text,
+  label: text,
+  unit: text.optional(),
+  ownKey: flag,
+  used: number,
+  cap: number.describe("0 is none."),
+  money,
+});
 const series = z.object({
   days: z.array(spending.extend({ day: text, cached: number, turns: number, failed: number })),
   total: spending,
@@ -61,7 +91,14 @@ export const turn = z.object({
 export const change = z.object({ at: number, by: z.object({ id: number, name: text }), what: text });
 export const member = z.object({ id: number, name: text, username: text.optional() });
 
-export const tool = z.object({ name: text, group: text, about: text, enabled: flag, adminsOnly: flag, alwaysAdmins: flag });
+export const tool = z.object({
+  name: text,
+  group: text,
+  about: text,
+  enabled: flag,
+  adminsOnly: flag,
+  alwaysAdmins: flag,
+});
 
 export const groupSetting = z.object({
   key: text,
@@ -86,7 +123,14 @@ export const keySlot = z.object({
   summary: text.optional().describe("The host, the model and the key's last four characters."),
 });
 
-export const cap = z.object({ item: text, label: text, unit: text.optional(), ownKey: flag, cap: number, isDefault: flag });
+export const cap = z.object({
+  item: text,
+  label: text,
+  unit: text.optional(),
+  ownKey: flag,
+  cap: number,
+  isDefault: flag,
+});
 
 export const list = z.object({
   name: text,
@@ -97,7 +141,9 @@ export const list = z.object({
   empty: text.optional(),
   can: z.object({ read: flag, edit: flag, remove: flag, toggle: flag }),
   add: text.optional(),
-  upload: z.object({ label: text, extensions: z.array(text).optional(), maxBytes: number, asksEncoding: flag.optional() }).optional(),
+  upload: z
+    .object({ label: text, extensions: z.array(text).optional(), maxBytes: number, asksEncoding: flag.optional() })
+    .optional(),
 });
 
 export const listItem = z.object({
@@ -111,12 +157,30 @@ export const listItem = z.object({
   fixed: flag.optional(),
 });
 
-export const finding = z.object({ name: text, status: z.enum(["ok", "warn", "fail", "skip"]), detail: text, fix: text.optional() });
-export const logLine = z.object({ number, time: text, level: text, message: text, fields: z.record(text, z.unknown()) });
+export const finding = z.object({
+  name: text,
+  status: z.enum(["ok", "warn", "fail", "skip"]),
+  detail: text,
+  fix: text.optional(),
+});
+export const logLine = z.object({
+  number,
+  time: text,
+  level: text,
+  message: text,
+  fields: z.record(text, z.unknown()),
+});
 
 export const overview = series.extend({
   channels: z.array(z.object({ name: text, bot: text, ok: flag })),
-  services: z.array(z.object({ name: text, label: text, isSet: flag, last: z.object({ at: number, failure: text.optional() }).optional() })),
+  services: z.array(
+    z.object({
+      name: text,
+      label: text,
+      isSet: flag,
+      last: z.object({ at: number, failure: text.optional() }).optional(),
+    }),
+  ),
   findings: z.array(finding),
   waiting: number,
   unsent: number,

@@ -25,7 +25,12 @@ export class LogTail {
     const first = Math.max(number > this.#count ? 0 : number, this.#count - LINES_KEPT);
     return Array.from({ length: this.#count - first }, (_, offset) => first + offset).flatMap((index) => {
       try {
-        const { time, level, msg = "", ...fields } = JSON.parse(this.#lines[index % LINES_KEPT] ?? "", (_key, value) =>
+        const {
+          time,
+          level,
+          msg = "",
+          ...fields
+        } = JSON.parse(this.#lines[index % LINES_KEPT] ?? "", (_key, value) =>
           typeof value === "string" ? value.slice(0, LINE_CHARS) : value,
         );
         return { number: index + 1, time, level, message: String(msg), fields };

@@ -11,7 +11,9 @@ const add = precompiled((db: Db, rows: Tables["counts"][]) =>
   db
     .insertInto("counts")
     .values(rows)
-    .onConflict((conflict) => conflict.columns(["chat_id", "day", "name"]).doUpdateSet({ amount: sql`counts.amount + excluded.amount` })),
+    .onConflict((conflict) =>
+      conflict.columns(["chat_id", "day", "name"]).doUpdateSet({ amount: sql`counts.amount + excluded.amount` }),
+    ),
 );
 
 export class CountStore {
@@ -20,12 +22,22 @@ export class CountStore {
   /** Adds one for each time that a name is given, to the chat's count and to that of all chats. */
   async add(day: string, chatId: number, names: string[]): Promise<void> {
     // In one order, so that two transactions cannot wait for each other.
-    const amounts = [...new Set(names)].sort().map((name) => ({ day, name, amount: names.filter((other) => other === name).length }));
-    await add(this.db, [ALL, chatId].flatMap((chat_id) => amounts.map((count) => ({ chat_id, ...count }))));
+    const amounts = [...new Set(names)]
+      .sort()
+      .map((name) => ({ day, name, amount: names.filter((other) => other === name).length }));
+    await add(
+      this.db,
+      [ALL, chatId].flatMap((chat_id) => amounts.map((count) => ({ chat_id, ...count }))),
+    );
   }
 
   since(day: string, chatId: number): Promise<Count[]> {
-    return this.db.selectFrom("counts").select(["day", "name", "amount"]).where("chat_id", "=", chatId).where("day", ">=", day).execute();
+    return this.db
+      .selectFrom("counts")
+      .select(["day", "name", "amount"])
+      .where("chat_id", "=", chatId)
+      .where("day", ">=", day)
+      .execute();
   }
 
   async prune(beforeDay: string): Promise<void> {

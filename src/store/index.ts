@@ -3,7 +3,6 @@ import { DAY } from "../lib/time.ts";
 import { AuditStore } from "./audit.ts";
 import { ChatStore } from "./chats.ts";
 import { CountStore } from "./counts.ts";
-import { SessionStore } from "./sessions.ts";
 import type { Cluster, Database } from "./database.ts";
 import { ErasureStore } from "./erasures.ts";
 import { isDatabaseFault } from "./faults.ts";
@@ -22,6 +21,7 @@ import { PollStore } from "./polls.ts";
 import { Presence } from "./presence.ts";
 import { ScreenStore } from "./screens.ts";
 import { ChatIndex } from "./search.ts";
+import { SessionStore } from "./sessions.ts";
 import { ChatStorage } from "./storage.ts";
 import { atomically, type Db } from "./tables.ts";
 import { TimerStore } from "./timers.ts";
@@ -199,7 +199,10 @@ export class Store {
     await this.limits.prune();
     await this.audit.prune(now - ACCOUNTS_KEPT);
     await this.sessions.prune(now);
-    await this.db.deleteFrom("transcript").where("created_at", "<", now - TRACES_KEPT).execute();
+    await this.db
+      .deleteFrom("transcript")
+      .where("created_at", "<", now - TRACES_KEPT)
+      .execute();
     const lastDayKept = new Date(now - ACCOUNTS_KEPT).toISOString().slice(0, 10);
     await this.usage.prune(lastDayKept);
     await this.counts.prune(lastDayKept);

@@ -286,7 +286,9 @@ const webConsole: Migration = async ({ db, dialect, numberedTable }) => {
     schema.createIndex("usage_by_day").on("usage").columns(["user_id", "day", "item"]),
   ];
   for (const statement of statements) await statement.execute();
-  await sql`insert into meta select ${sql.lit(FROM_FIRST_RELEASE)}, '1' from meta where key = 'installation_id'`.execute(db);
+  await sql`insert into meta select ${sql.lit(FROM_FIRST_RELEASE)}, '1' from meta where key = 'installation_id'`.execute(
+    db,
+  );
 };
 
 export const CORE_MIGRATIONS: readonly Migration[] = [runtime, channelsAndHolds, groupWork, webConsole];

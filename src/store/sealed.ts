@@ -76,7 +76,12 @@ const FINDERS: Record<SealedValue["kind"], (store: Store) => AsyncIterable<Omit<
   async *transcript({ db }) {
     for (const { id, body } of await db.selectFrom("transcript").select(["id", "body"]).execute()) {
       yield {
-        reseal: (swap) => db.updateTable("transcript").set({ body: swap(body, BINDINGS.transcript()) }).where("id", "=", id).execute(),
+        reseal: (swap) =>
+          db
+            .updateTable("transcript")
+            .set({ body: swap(body, BINDINGS.transcript()) })
+            .where("id", "=", id)
+            .execute(),
         discard: () => db.deleteFrom("transcript").where("id", "=", id).execute(),
       };
     }

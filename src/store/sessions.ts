@@ -26,7 +26,11 @@ function toSession(row: Selectable<Tables["sessions"]>): Session {
 export class SessionStore {
   constructor(private readonly db: Db) {}
 
-  async add(kind: Kind, hash: string, { chatId, expiresAt, ...body }: Omit<Session, "id" | "createdAt">): Promise<Session> {
+  async add(
+    kind: Kind,
+    hash: string,
+    { chatId, expiresAt, ...body }: Omit<Session, "id" | "createdAt">,
+  ): Promise<Session> {
     const owner = { user_id: body.holder?.id ?? 0, chat_id: chatId ?? null };
     const row = { kind, hash, ...owner, body: JSON.stringify(body), created_at: Date.now(), expires_at: expiresAt };
     return toSession(await this.db.insertInto("sessions").values(row).returningAll().executeTakeFirstOrThrow());
@@ -34,16 +38,27 @@ export class SessionStore {
 
   /** Of two that take one code at once, one gets it. */
   async takeCode(hash: string): Promise<Session | undefined> {
-    const row = await this.db.deleteFrom("sessions").where("kind", "=", "code").where("hash", "=", hash).returningAll().executeTakeFirst();
+    const row = await this.db
+      .deleteFrom("sessions")
+      .where("kind", "=", "code")
+      .where("hash", "=", hash)
+      .returningAll()
+      .executeTakeFirst();
     return row && row.expires_at > Date.now() ? toSession(row) : undefined;
   }
 
   #live() {
-    return this.db.selectFrom("sessions").selectAll().where("kind", "=", "session").where("expires_at", ">", Date.now());
+    return this.db
+      .selectFrom("sessions")
+      .selectAll()
+      .where("kind", "=", "session")
+      .where("expires_at", ">", Date.now());
   }
 
   async find(by: { hash: string } | { id: number }): Promise<Session | undefined> {
-    const row = await this.#live().where((where) => where.and(by)).executeTakeFirst();
+    const row = await this.#live()
+      .where((where) => where.and(by))
+      .executeTakeFirst();
     return row && toSession(row);
   }
 

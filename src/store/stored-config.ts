@@ -17,7 +17,10 @@ export async function readStoredConfig(meta: MetaStore, masterKey: MasterKey): P
 /** Call it in a transaction. A secret leaves a blank among the values, so that losing it uncovers no key of the file's. */
 export async function writeStoredConfig(meta: MetaStore, masterKey: MasterKey, stored: StoredValues): Promise<void> {
   const secrets = Object.entries(stored).filter(([key, value]) => isSecretKey(key) && value !== "");
-  await meta.set(STORED_VALUES, JSON.stringify({ ...stored, ...Object.fromEntries(secrets.map(([key]) => [key, ""])) }));
+  await meta.set(
+    STORED_VALUES,
+    JSON.stringify({ ...stored, ...Object.fromEntries(secrets.map(([key]) => [key, ""])) }),
+  );
   if (!secrets.length) return meta.delete(STORED_SECRETS);
   await meta.set(STORED_SECRETS, masterKey.seal(JSON.stringify(Object.fromEntries(secrets)), BINDINGS.storedConfig()));
 }

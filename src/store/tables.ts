@@ -143,7 +143,14 @@ export interface Tables {
     created_at: number;
     expires_at: number;
   };
-  transcript: { id: Generated<number>; key: string; is_file: Flag; body: string; created_at: number; bytes: Uint8Array | null };
+  transcript: {
+    id: Generated<number>;
+    key: string;
+    is_file: Flag;
+    body: string;
+    created_at: number;
+    bytes: Uint8Array | null;
+  };
   holds: { id: Generated<number>; process: string; expires_at: number; body: Json };
   audit: { id: Generated<number>; chat_id: number; user_id: number; user_name: string; what: Json; created_at: number };
   limits: { key: string; free_at: number; used_at: number; recent: Generated<string> };

@@ -52,14 +52,21 @@ export class TraceStore {
   async list(chatId: number, offset: number, limit: number): Promise<PastTurn[]> {
     const rows = await this.db
       .selectFrom("traces")
-      .leftJoin("messages", (on) => on.onRef("messages.chat_id", "=", "traces.chat_id").onRef("messages.message_id", "=", "traces.message_id"))
+      .leftJoin("messages", (on) =>
+        on.onRef("messages.chat_id", "=", "traces.chat_id").onRef("messages.message_id", "=", "traces.message_id"),
+      )
       .select(["turn_id as id", "created_at as at", "body", "sender_name as by", "text"])
       .where("traces.chat_id", "=", chatId)
       .orderBy("turn_id", "desc")
       .offset(offset)
       .limit(limit)
       .execute();
-    return rows.map(({ id, at, body, by, text }) => ({ ...JSON.parse(body), id, at, trigger: by === null ? undefined : { by, text } }));
+    return rows.map(({ id, at, body, by, text }) => ({
+      ...JSON.parse(body),
+      id,
+      at,
+      trigger: by === null ? undefined : { by, text },
+    }));
   }
 
   async erase(chatId: number, before: number = Number.MAX_SAFE_INTEGER): Promise<void> {

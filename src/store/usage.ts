@@ -132,7 +132,10 @@ export class UsageStore {
 
   /** What each chat, or one, used of an item on a day, on any key. */
   async byChat(day: string, item: string, chatId?: number): Promise<Map<number, number>> {
-    const all = this.db.selectFrom("usage").select(["chat_id", "amount"]).where((where) => where.and({ user_id: ALL, day, item }));
+    const all = this.db
+      .selectFrom("usage")
+      .select(["chat_id", "amount"])
+      .where((where) => where.and({ user_id: ALL, day, item }));
     const sums = new Map<number, number>();
     for (const { chat_id, amount } of await (chatId === undefined ? all : all.where("chat_id", "=", chatId)).execute())
       sums.set(chat_id, (sums.get(chat_id) ?? 0) + amount);
@@ -169,7 +172,9 @@ export class UsageStore {
 /** Up to tomorrow in UTC, which is today in some time zone. */
 function daysFrom(first: string): string[] {
   const count = Math.max(1, Math.ceil((Date.now() + DAY - Date.parse(first)) / DAY));
-  return Array.from({ length: count }, (_, index) => new Date(Date.parse(first) + index * DAY).toISOString().slice(0, 10));
+  return Array.from({ length: count }, (_, index) =>
+    new Date(Date.parse(first) + index * DAY).toISOString().slice(0, 10),
+  );
 }
 
 function toTally({ own_key, ...tally }: Omit<Tally, "ownKey"> & { own_key: number }): Tally {

@@ -1,9 +1,9 @@
 import PQueue from "p-queue";
 import type { ToolCall } from "../api/model.ts";
-import { clip } from "../lib/text/clip.ts";
 import type { Conversation } from "../chats/conversation.ts";
 import { texts } from "../chats/texts.ts";
 import type { Port } from "../gateway/port.ts";
+import { clip } from "../lib/text/clip.ts";
 import { plainText, type RichText } from "../lib/text/rich-text.ts";
 import { SECOND } from "../lib/time.ts";
 import type { Answer } from "../outbox/fitting.ts";

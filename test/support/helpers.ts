@@ -18,8 +18,7 @@ export const PNG = Buffer.from(
 
 export type Handler = (request: IncomingMessage & { body: Buffer }, response: ServerResponse) => unknown;
 
-/** A loopback server that lasts as long as the test. Returns its origin. */
-export async function serve(handler: Handler) {
+export async function listenWith(handler: Handler) {
   const server = createServer(async (request, response) => {
     try {
       await handler(Object.assign(request, { body: await buffer(request) }), response);
@@ -29,11 +28,15 @@ export async function serve(handler: Handler) {
   });
   server.keepAliveTimeout = 60_000;
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => {
-    server.closeAllConnections();
-    server.close();
-  });
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const close = () => server.close().closeAllConnections();
+  return { origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, close };
+}
+
+/** A loopback server that lasts as long as the test. Returns its origin. */
+export async function serve(handler: Handler) {
+  const { origin, close } = await listenWith(handler);
+  onTestFinished(close);
+  return origin;
 }
 
 /** Passes a served request on to a real server, and its whole answer back. Returns the status. */

@@ -48,6 +48,8 @@ export class FakeModel {
   #calls = 0;
 
   handler: Handler = async (incoming, response) => {
+    if (incoming.method === "GET")
+      return sendJson(response, 200, { data: [{ id: "test-model" }, { id: "demo-model" }] });
     const body = JSON.parse(incoming.body.toString());
     const asked = body.messages.findLastIndex((message) => message.role === "user");
     const request = {

@@ -31,17 +31,26 @@ export class ApiError extends Error {
 
 /** Relative, so that it works under any sub-path. */
 export function apiUrl(path: string, query: Query = {}): string {
-  const given = Object.entries(query).flatMap(([name, value]) => (value === undefined || value === "" ? [] : [[name, String(value)]]));
+  const given = Object.entries(query).flatMap(([name, value]) =>
+    value === undefined || value === "" ? [] : [[name, String(value)]],
+  );
   return `api${path}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
 }
 
 function failureOf(status: number, text: string): ApiError {
-  const { error, reason } = text.startsWith('{"reason"') ? JSON.parse(text) : { error: say.fromProxy(status), reason: "" };
+  const { error, reason } = text.startsWith('{"reason"')
+    ? JSON.parse(text)
+    : { error: say.fromProxy(status), reason: "" };
   if (reason === "signed_out") void mutate(apiUrl("/session"));
   return new ApiError(error, reason);
 }
 
-export async function fetchJson<Result>(method: string, url: string, body?: unknown, signal?: AbortSignal): Promise<Result> {
+export async function fetchJson<Result>(
+  method: string,
+  url: string,
+  body?: unknown,
+  signal?: AbortSignal,
+): Promise<Result> {
   const isFile = body instanceof Blob;
   const response = await fetch(url, {
     method,
@@ -66,7 +75,11 @@ export async function change<Result = void>(method: string, path: string, body?:
   return result;
 }
 
-export function useApi<Result>(path: string | undefined, query?: Query, options?: SWRConfiguration): SWRResponse<Result, ApiError> {
+export function useApi<Result>(
+  path: string | undefined,
+  query?: Query,
+  options?: SWRConfiguration,
+): SWRResponse<Result, ApiError> {
   const read = (url: string): Promise<Result> => fetchJson("GET", url);
   return useSWR(path && apiUrl(path, query), read, { keepPreviousData: true, shouldRetryOnError: false, ...options });
 }
@@ -79,9 +92,12 @@ export interface UploadProgress {
 /** `fetch` cannot tell how much has been sent. Returns the bot's words on how it went. */
 export function upload(url: string, file: File, onProgress: (progress: UploadProgress) => void): Promise<string> {
   const request = new XMLHttpRequest();
-  const lastLine = (): { progress?: number; done?: string; error?: string } => JSON.parse(request.responseText.split("\n").at(-2) ?? "{}");
-  request.upload.onprogress = ({ loaded, total }) => onProgress({ stage: "sending", share: total ? loaded / total : 1 });
-  request.onprogress = () => request.status === 200 && onProgress({ stage: "reading", share: lastLine().progress ?? 1 });
+  const lastLine = (): { progress?: number; done?: string; error?: string } =>
+    JSON.parse(request.responseText.split("\n").at(-2) ?? "{}");
+  request.upload.onprogress = ({ loaded, total }) =>
+    onProgress({ stage: "sending", share: total ? loaded / total : 1 });
+  request.onprogress = () =>
+    request.status === 200 && onProgress({ stage: "reading", share: lastLine().progress ?? 1 });
   return new Promise((resolve, reject) => {
     request.onerror = () => reject(new ApiError(say.unreachable));
     request.onload = () => {

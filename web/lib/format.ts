@@ -43,7 +43,14 @@ export function shortDay(day: string): string {
 }
 
 export function duration(seconds: number): string {
-  const [unit, size] = seconds < 60 ? ["second", 1] : seconds < 3600 ? ["minute", 60] : seconds < 172_800 ? ["hour", 3600] : ["day", 86_400];
+  const [unit, size] =
+    seconds < 60
+      ? ["second", 1]
+      : seconds < 3600
+        ? ["minute", 60]
+        : seconds < 172_800
+          ? ["hour", 3600]
+          : ["day", 86_400];
   return (seconds / size).toLocaleString(locale, { style: "unit", unit, maximumFractionDigits: size === 1 ? 1 : 0 });
 }
 

@@ -39,7 +39,8 @@ export function View({ me }: { me: Of<"me"> }): JSX.Element {
   const sessions = useApi<Items<Of<"session">>>("/sessions", { offset });
   const { run } = useAction();
   const end = async (id: number): Promise<unknown> =>
-    (await confirmed({ title: say.ask, text: say.warning, verb: say.end })) && run(() => change("DELETE", `/sessions/${id}`));
+    (await confirmed({ title: say.ask, text: say.warning, verb: say.end })) &&
+    run(() => change("DELETE", `/sessions/${id}`));
   return (
     <Page title={say.title} about={say.about}>
       <Loaded from={sessions}>
@@ -49,8 +50,19 @@ export function View({ me }: { me: Of<"me"> }): JSX.Element {
               {items.map(({ id, name = say.operator, chat, agent, createdAt, expiresAt }) => (
                 <Row
                   key={id}
-                  title={<>{name} {chat && <Badge>{chat}</Badge>} {id === me.sessionId && <Badge tone="info">{say.current}</Badge>}</>}
-                  about={<>{say.when(moment(createdAt), moment(expiresAt))}<br />{agent}</>}
+                  title={
+                    <>
+                      {name} {chat && <Badge>{chat}</Badge>}{" "}
+                      {id === me.sessionId && <Badge tone="info">{say.current}</Badge>}
+                    </>
+                  }
+                  about={
+                    <>
+                      {say.when(moment(createdAt), moment(expiresAt))}
+                      <br />
+                      {agent}
+                    </>
+                  }
                 >
                   <Button onClick={() => end(id)}>{say.end}</Button>
                 </Row>

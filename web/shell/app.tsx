@@ -10,7 +10,10 @@ import { Router } from "./router.tsx";
 import { SignedOut } from "./signed-out.tsx";
 
 const say = texts({
-  en: { noCookie: "The browser did not keep the sign-in. Allow cookies for this address, check that no proxy drops them, and open a new link." },
+  en: {
+    noCookie:
+      "The browser did not keep the sign-in. Allow cookies for this address, check that no proxy drops them, and open a new link.",
+  },
   "zh-CN": { noCookie: "浏览器没有保存登录状态。请允许这个地址使用 Cookie，确认代理没有丢弃它，然后打开一个新链接。" },
 });
 
@@ -27,7 +30,13 @@ function Session(): JSX.Element {
   // A failure to ask again is for the page to show. Only a refusal ends the session here.
   const isRefused = error && (me === undefined || ["not_admin", "not_operator"].includes(error.reason));
   if (isRefused || me === null) return <SignedOut problem={error?.message} />;
-  return me ? <Router me={me} /> : <main class="alone"><Loading /></main>;
+  return me ? (
+    <Router me={me} />
+  ) : (
+    <main class="alone">
+      <Loading />
+    </main>
+  );
 }
 
 export function App(): JSX.Element {
@@ -44,7 +53,13 @@ export function App(): JSX.Element {
   if (problem) return <SignedOut problem={problem} mayBeSignedIn />;
   return (
     <>
-      {code ? <main class="alone"><Loading /></main> : <Session />}
+      {code ? (
+        <main class="alone">
+          <Loading />
+        </main>
+      ) : (
+        <Session />
+      )}
       <Feedback />
     </>
   );

@@ -25,8 +25,26 @@ export interface Nav {
 }
 
 const say = texts({
-  en: { menu: "Menu", skip: "Skip to the content", theme: "Light or dark", other: "中文", signOut: "Sign out", sessions: "Sessions", operator: "Operator", admin: "Group admin" },
-  "zh-CN": { menu: "菜单", skip: "跳到正文", theme: "浅色或深色", other: "English", signOut: "退出登录", sessions: "登录会话", operator: "运营者", admin: "群管理员" },
+  en: {
+    menu: "Menu",
+    skip: "Skip to the content",
+    theme: "Light or dark",
+    other: "中文",
+    signOut: "Sign out",
+    sessions: "Sessions",
+    operator: "Operator",
+    admin: "Group admin",
+  },
+  "zh-CN": {
+    menu: "菜单",
+    skip: "跳到正文",
+    theme: "浅色或深色",
+    other: "English",
+    signOut: "退出登录",
+    sessions: "登录会话",
+    operator: "运营者",
+    admin: "群管理员",
+  },
 });
 
 export function Brand(): JSX.Element {
@@ -62,8 +80,14 @@ function Sidebar({ nav: { heading, back, groups, current }, me }: { nav: Nav; me
     <>
       <nav class="nav" aria-label={say.menu}>
         {back && link(back)}
-        {heading && <p class="nav-heading cut" title={heading}>{heading}</p>}
-        {groups.map((links) => <div key={links[0]?.path}>{links.map(link)}</div>)}
+        {heading && (
+          <p class="nav-heading cut" title={heading}>
+            {heading}
+          </p>
+        )}
+        {groups.map((links) => (
+          <div key={links[0]?.path}>{links.map(link)}</div>
+        ))}
       </nav>
       <div class="sidebar-foot">
         <a class="who" href="#/sessions">
@@ -96,7 +120,9 @@ export function Frame({ nav, me, children }: { nav: Nav; me: Of<"me">; children:
   }, [path]);
   return (
     <div class="frame">
-      <button type="button" class="button skip" onClick={() => main.current?.focus()}>{say.skip}</button>
+      <button type="button" class="button skip" onClick={() => main.current?.focus()}>
+        {say.skip}
+      </button>
       <aside class="sidebar">
         <Brand />
         <Sidebar nav={nav} me={me} />
@@ -112,7 +138,9 @@ export function Frame({ nav, me, children }: { nav: Nav; me: Of<"me">; children:
           <Sidebar nav={nav} me={me} />
         </Dialog>
       )}
-      <main ref={main} tabIndex={-1} class="stack">{children}</main>
+      <main ref={main} tabIndex={-1} class="stack">
+        {children}
+      </main>
     </div>
   );
 }

@@ -1,6 +1,26 @@
 import {
-  ArrowLeft, Blocks, Brain, CalendarClock, ChartColumn, Gauge, History, KeyRound, LayoutDashboard, List, type LucideIcon, MessageCircle, MessagesSquare, Rocket,
-  ScrollText, Settings, SlidersHorizontal, Sparkles, Stethoscope, UserX, Users, Wrench,
+  ArrowLeft,
+  Blocks,
+  Brain,
+  CalendarClock,
+  ChartColumn,
+  Gauge,
+  History,
+  KeyRound,
+  LayoutDashboard,
+  List,
+  type LucideIcon,
+  MessageCircle,
+  MessagesSquare,
+  Rocket,
+  ScrollText,
+  Settings,
+  SlidersHorizontal,
+  Sparkles,
+  Stethoscope,
+  Users,
+  UserX,
+  Wrench,
 } from "lucide-preact";
 import type { ComponentType, JSX } from "preact";
 import { useApi } from "../lib/api.ts";
@@ -35,12 +55,25 @@ type Entry<Props> = [path: string, icon: LucideIcon, page: { title: string; View
 type Me = Of<"me">;
 
 const OPERATOR_PAGES: Entry<object>[][] = [
-  [["", LayoutDashboard, overview], ["groups", Users, groups], ["chat", MessageCircle, chat]],
-  [["settings", Settings, settings], ["plugins", Blocks, plugins], ["log", ScrollText, log], ["upkeep", Stethoscope, upkeep], ["setup", Rocket, setup]],
+  [
+    ["", LayoutDashboard, overview],
+    ["groups", Users, groups],
+    ["chat", MessageCircle, chat],
+  ],
+  [
+    ["settings", Settings, settings],
+    ["plugins", Blocks, plugins],
+    ["log", ScrollText, log],
+    ["upkeep", Stethoscope, upkeep],
+    ["setup", Rocket, setup],
+  ],
 ];
 
 const GROUP_PAGES: Entry<GroupProps>[][] = [
-  [["usage", ChartColumn, usage], ["turns", MessagesSquare, turns]],
+  [
+    ["usage", ChartColumn, usage],
+    ["turns", MessagesSquare, turns],
+  ],
   [
     ["settings", SlidersHorizontal, groupSettings],
     ["tools", Wrench, tools],
@@ -64,7 +97,11 @@ function linksOf<Props>(entries: Entry<Props>[][], prefix = ""): NavLink[][] {
 }
 
 function Missing(): JSX.Element {
-  return <Page title={say.missing}><Empty>{say.noPage}</Empty></Page>;
+  return (
+    <Page title={say.missing}>
+      <Empty>{say.noPage}</Empty>
+    </Page>
+  );
 }
 
 function GroupPages({ me, chatId, parts }: { me: Me; chatId: number; parts: string[] }): JSX.Element {
@@ -73,12 +110,18 @@ function GroupPages({ me, chatId, parts }: { me: Me; chatId: number; parts: stri
   const [group, lists] = [useApi<Of<"group">>(base), useApi<Items<Of<"list">>>(`${base}/lists`)];
   const prefix = `groups/${chatId}/`;
   const listPages = [...new Map(lists.data?.items.map(({ page }) => [page.name, page.title]))];
-  const fromPlugins = listPages.map(([page, title]) => ({ path: `${prefix}data/${page}`, title, icon: LIST_ICONS[page] ?? List }));
+  const fromPlugins = listPages.map(([page, title]) => ({
+    path: `${prefix}data/${page}`,
+    title,
+    icon: LIST_ICONS[page] ?? List,
+  }));
   const isOperator = me.role === "operator";
   const nav = {
     heading: group.data && (group.data.title || common.untitled),
     back: isOperator ? { path: "groups", title: say.allGroups, icon: ArrowLeft } : undefined,
-    groups: linksOf(GROUP_PAGES, prefix).flatMap((links, index) => (index && fromPlugins.length ? [fromPlugins, links] : [links])),
+    groups: linksOf(GROUP_PAGES, prefix).flatMap((links, index) =>
+      index && fromPlugins.length ? [fromPlugins, links] : [links],
+    ),
     current: prefix + (name === "data" ? `data/${rest[0]}` : name),
   };
   const View = GROUP_PAGES.flat().find(([path]) => path === name)?.[2].View ?? Missing;
@@ -90,7 +133,11 @@ function GroupPages({ me, chatId, parts }: { me: Me; chatId: number; parts: stri
         <Loaded from={lists}>
           {({ items }) => {
             const own = items.filter(({ page }) => page.name === rest[0]);
-            return own.length ? <ListsPage base={base} lists={own} address={`#/${nav.current}`} tab={rest[1]} /> : <Missing />;
+            return own.length ? (
+              <ListsPage base={base} lists={own} address={`#/${nav.current}`} tab={rest[1]} />
+            ) : (
+              <Missing />
+            );
           }}
         </Loaded>
       ) : (
@@ -104,7 +151,8 @@ export function Router({ me }: { me: Me }): JSX.Element {
   const { parts } = useRoute();
   const [first = "", second] = parts;
   const chatId = first === "groups" && second ? Number(second) : me.chatId;
-  if (chatId !== undefined) return <GroupPages key={chatId} me={me} chatId={chatId} parts={first === "groups" ? parts.slice(2) : parts} />;
+  if (chatId !== undefined)
+    return <GroupPages key={chatId} me={me} chatId={chatId} parts={first === "groups" ? parts.slice(2) : parts} />;
   const View = OPERATOR_PAGES.flat().find(([path]) => path === first)?.[2].View ?? Missing;
   return (
     <Frame nav={{ groups: linksOf(OPERATOR_PAGES), current: first }} me={me}>

@@ -37,17 +37,27 @@ export function SignedOut({ problem, mayBeSignedIn }: { problem?: string; mayBeS
           <p class="muted">{say.about}</p>
         </div>
         {problem && <Notice tone="bad">{problem}</Notice>}
-        {Boolean(earlier) && <Button kind="primary" onClick={() => location.reload()}>{say.goOn}</Button>}
+        {Boolean(earlier) && (
+          <Button kind="primary" onClick={() => location.reload()}>
+            {say.goOn}
+          </Button>
+        )}
         <div>
           <h2>{say.admin}</h2>
-          <p>{say.adminHow[0]} <kbd>/console</kbd> {say.adminHow[1]}</p>
+          <p>
+            {say.adminHow[0]} <kbd>/console</kbd> {say.adminHow[1]}
+          </p>
         </div>
         <div>
           <h2>{say.operator}</h2>
-          <p>{say.operatorHow[0]} <kbd>/console</kbd> {say.operatorHow[1]} <kbd>skald console</kbd></p>
+          <p>
+            {say.operatorHow[0]} <kbd>/console</kbd> {say.operatorHow[1]} <kbd>skald console</kbd>
+          </p>
         </div>
       </div>
-      <div class="row"><Preferences /></div>
+      <div class="row">
+        <Preferences />
+      </div>
     </main>
   );
 }

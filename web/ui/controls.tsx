@@ -35,12 +35,24 @@ export function Button({ kind, submits, busy, disabled, label, onClick, children
   );
 }
 
-export function Form({ onSubmit, class: name = "stack", children }: { onSubmit(): unknown; class?: string; children: ComponentChildren }): JSX.Element {
+export function Form({
+  onSubmit,
+  class: name = "stack",
+  children,
+}: {
+  onSubmit(): unknown;
+  class?: string;
+  children: ComponentChildren;
+}): JSX.Element {
   const submit = (event: Event): void => {
     event.preventDefault();
     onSubmit();
   };
-  return <form class={name} onSubmit={submit}>{children}</form>;
+  return (
+    <form class={name} onSubmit={submit}>
+      {children}
+    </form>
+  );
 }
 
 interface SwitchProps {
@@ -52,7 +64,12 @@ interface SwitchProps {
 }
 
 export function Switch({ label, showsLabel, on, disabled, onChange }: SwitchProps): JSX.Element {
-  const service = useMachine(zagSwitch.machine, { id: useId(), checked: on, disabled, onCheckedChange: ({ checked }) => void onChange(checked) });
+  const service = useMachine(zagSwitch.machine, {
+    id: useId(),
+    checked: on,
+    disabled,
+    onCheckedChange: ({ checked }) => void onChange(checked),
+  });
   const api = zagSwitch.connect(service, normalizeProps);
   return (
     <label {...api.getRootProps()} class="switch">
@@ -60,7 +77,9 @@ export function Switch({ label, showsLabel, on, disabled, onChange }: SwitchProp
       <span {...api.getControlProps()}>
         <span {...api.getThumbProps()} />
       </span>
-      <span {...api.getLabelProps()} class={showsLabel ? "" : "unseen"}>{label}</span>
+      <span {...api.getLabelProps()} class={showsLabel ? "" : "unseen"}>
+        {label}
+      </span>
     </label>
   );
 }
@@ -80,7 +99,17 @@ export interface InputProps {
   hint?: ComponentChildren;
 }
 
-export function Input({ label, hidesLabel, value, onInput, kind = "text", choices, suggestions, hint, ...rest }: InputProps): JSX.Element {
+export function Input({
+  label,
+  hidesLabel,
+  value,
+  onInput,
+  kind = "text",
+  choices,
+  suggestions,
+  hint,
+  ...rest
+}: InputProps): JSX.Element {
   const id = useId();
   const shared = {
     ...rest,
@@ -92,20 +121,44 @@ export function Input({ label, hidesLabel, value, onInput, kind = "text", choice
   const inputMode = kind === "number" ? "decimal" : kind === "url" ? "url" : undefined;
   return (
     <div class="field">
-      <label for={id} class={hidesLabel ? "unseen" : ""}>{label}</label>
+      <label for={id} class={hidesLabel ? "unseen" : ""}>
+        {label}
+      </label>
       {choices ? (
         <select {...shared}>
-          {choices.map(([choice, name]) => <option key={choice} value={choice}>{name}</option>)}
+          {choices.map(([choice, name]) => (
+            <option key={choice} value={choice}>
+              {name}
+            </option>
+          ))}
         </select>
       ) : kind === "long" ? (
         <textarea {...shared} rows={4} />
       ) : kind === "secret" ? (
         <input {...shared} type="password" autocomplete="new-password" />
       ) : (
-        <input {...shared} type="text" inputMode={inputMode} autocomplete="off" autocapitalize="off" spellcheck={false} list={`${id}-list`} />
+        <input
+          {...shared}
+          type="text"
+          inputMode={inputMode}
+          autocomplete="off"
+          autocapitalize="off"
+          spellcheck={false}
+          list={`${id}-list`}
+        />
       )}
-      {suggestions && <datalist id={`${id}-list`}>{suggestions.map((one) => <option key={one} value={one} />)}</datalist>}
-      {hint && <p class="muted small" id={`${id}-hint`}>{hint}</p>}
+      {suggestions && (
+        <datalist id={`${id}-list`}>
+          {suggestions.map((one) => (
+            <option key={one} value={one} />
+          ))}
+        </datalist>
+      )}
+      {hint && (
+        <p class="muted small" id={`${id}-hint`}>
+          {hint}
+        </p>
+      )}
     </div>
   );
 }

@@ -16,7 +16,12 @@ interface DialogProps {
 /** Open for as long as it is rendered. */
 export function Dialog({ title, kind, onClose, children }: DialogProps): JSX.Element {
   const role = kind === "alert" ? "alertdialog" : "dialog";
-  const service = useMachine(dialog.machine, { id: useId(), role, open: true, onOpenChange: ({ open }) => open || onClose() });
+  const service = useMachine(dialog.machine, {
+    id: useId(),
+    role,
+    open: true,
+    onOpenChange: ({ open }) => open || onClose(),
+  });
   const api = dialog.connect(service, normalizeProps);
   return createPortal(
     <>

@@ -1,8 +1,29 @@
 // Loaded with the first chart, since the library is larger than all the rest.
-import { BarController, BarElement, CategoryScale, Chart, Legend, LinearScale, LineController, LineElement, PointElement, Tooltip } from "chart.js";
+import {
+  BarController,
+  BarElement,
+  CategoryScale,
+  Chart,
+  Legend,
+  LinearScale,
+  LineController,
+  LineElement,
+  PointElement,
+  Tooltip,
+} from "chart.js";
 import type { ChartSpec } from "./chart.tsx";
 
-Chart.register(BarController, BarElement, CategoryScale, Legend, LinearScale, LineController, LineElement, PointElement, Tooltip);
+Chart.register(
+  BarController,
+  BarElement,
+  CategoryScale,
+  Legend,
+  LinearScale,
+  LineController,
+  LineElement,
+  PointElement,
+  Tooltip,
+);
 
 /** Returns what erases it. */
 export function drawChart(canvas: HTMLCanvasElement, { labels, bars, limit, format }: ChartSpec): () => void {
@@ -18,7 +39,14 @@ export function drawChart(canvas: HTMLCanvasElement, { labels, bars, limit, form
     data: {
       labels,
       datasets: [
-        ...bars.map(({ name, values, color }) => ({ label: name, data: values, backgroundColor: colorOf(color), borderRadius: 2, maxBarThickness: 28, stack: "use" })),
+        ...bars.map(({ name, values, color }) => ({
+          label: name,
+          data: values,
+          backgroundColor: colorOf(color),
+          borderRadius: 2,
+          maxBarThickness: 28,
+          stack: "use",
+        })),
         ...lines.map(({ name, value }) => ({
           type: "line" as const,
           label: name,
@@ -37,11 +65,25 @@ export function drawChart(canvas: HTMLCanvasElement, { labels, bars, limit, form
       maintainAspectRatio: false,
       interaction: { mode: "index", intersect: false },
       scales: {
-        x: { stacked: true, grid: { display: false }, border: { color: colorOf("line") }, ticks: { maxRotation: 0, maxTicksLimit: 6, autoSkipPadding: 16 } },
-        y: { stacked: true, grid: { color: colorOf("line") }, border: { display: false }, ticks: { maxTicksLimit: 5, callback: (value) => format(Number(value)) } },
+        x: {
+          stacked: true,
+          grid: { display: false },
+          border: { color: colorOf("line") },
+          ticks: { maxRotation: 0, maxTicksLimit: 6, autoSkipPadding: 16 },
+        },
+        y: {
+          stacked: true,
+          grid: { color: colorOf("line") },
+          border: { display: false },
+          ticks: { maxTicksLimit: 5, callback: (value) => format(Number(value)) },
+        },
       },
       plugins: {
-        legend: { display: bars.length + lines.length > 1, position: "bottom", labels: { boxWidth: 10, boxHeight: 10 } },
+        legend: {
+          display: bars.length + lines.length > 1,
+          position: "bottom",
+          labels: { boxWidth: 10, boxHeight: 10 },
+        },
         tooltip: { callbacks: { label: ({ dataset, raw }) => ` ${dataset.label}: ${format(Number(raw))}` } },
       },
     },

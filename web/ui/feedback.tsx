@@ -74,14 +74,20 @@ export function Feedback(): JSX.Element {
   return (
     <>
       <div class="toasts" aria-live="polite">
-        {toasts.map(({ text, tone }) => <p key={text} class={`toast ${tone}`}>{text}</p>)}
+        {toasts.map(({ text, tone }) => (
+          <p key={text} class={`toast ${tone}`}>
+            {text}
+          </p>
+        ))}
       </div>
       {asked && (
         <Dialog title={asked.title} kind="alert" onClose={() => answer(false)}>
           <p class="prose">{asked.text}</p>
           <div class="row end">
             <Button onClick={() => answer(false)}>{common.cancel}</Button>
-            <Button kind="danger" onClick={() => answer(true)}>{asked.verb}</Button>
+            <Button kind="danger" onClick={() => answer(true)}>
+              {asked.verb}
+            </Button>
           </div>
         </Dialog>
       )}

@@ -73,7 +73,17 @@ export function Stats({ items }: { items: { label: string; value: string; note?:
 }
 
 /** A share of a whole, as a bar under its name and figure. */
-export function Meter({ label, figure, share, tone = "info" }: { label: ComponentChildren; figure: string; share?: number; tone?: Tone }): JSX.Element {
+export function Meter({
+  label,
+  figure,
+  share,
+  tone = "info",
+}: {
+  label: ComponentChildren;
+  figure: string;
+  share?: number;
+  tone?: Tone;
+}): JSX.Element {
   return (
     <li class="meter">
       <span class="cut">{label}</span>
@@ -86,7 +96,13 @@ export function Meter({ label, figure, share, tone = "info" }: { label: Componen
 }
 
 /** Links, since each choice has an address. */
-export function Tabs({ label, items }: { label: string; items: { href: string; title: ComponentChildren; isCurrent: boolean }[] }): JSX.Element {
+export function Tabs({
+  label,
+  items,
+}: {
+  label: string;
+  items: { href: string; title: ComponentChildren; isCurrent: boolean }[];
+}): JSX.Element {
   return (
     <nav class="tabs" aria-label={label}>
       {items.map(({ href, title, isCurrent }) => (

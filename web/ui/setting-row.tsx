@@ -5,7 +5,17 @@ import { Button, Form, Input, type InputProps } from "./controls.tsx";
 import { confirmed, toast, useAction } from "./feedback.tsx";
 
 /** A name and its explanation, with what changes it at the side. */
-export function Row({ title, about, wide, children }: { title: ComponentChildren; about?: ComponentChildren; wide?: boolean; children?: ComponentChildren }): JSX.Element {
+export function Row({
+  title,
+  about,
+  wide,
+  children,
+}: {
+  title: ComponentChildren;
+  about?: ComponentChildren;
+  wide?: boolean;
+  children?: ComponentChildren;
+}): JSX.Element {
   return (
     <div class={`setting ${wide ? "wide" : ""}`}>
       <div class="setting-name">
@@ -43,11 +53,21 @@ export function Editor({ value, save, reset, ...input }: EditorProps): JSX.Eleme
     <Form onSubmit={submit} class="editor">
       <Input {...input} hidesLabel value={typed} onInput={setTyped} />
       {typed !== value ? (
-        <Button submits kind="primary" busy={busy} label={`${common.save}: ${input.label}`}>{common.save}</Button>
+        <Button submits kind="primary" busy={busy} label={`${common.save}: ${input.label}`}>
+          {common.save}
+        </Button>
       ) : (
-        reset && <Button kind="quiet" busy={busy} label={`${common.reset}: ${input.label}`} onClick={() => run(reset)}>{common.reset}</Button>
+        reset && (
+          <Button kind="quiet" busy={busy} label={`${common.reset}: ${input.label}`} onClick={() => run(reset)}>
+            {common.reset}
+          </Button>
+        )
       )}
-      {error && <p class="error small prose" role="alert">{error}</p>}
+      {error && (
+        <p class="error small prose" role="alert">
+          {error}
+        </p>
+      )}
     </Form>
   );
 }

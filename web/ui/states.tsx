@@ -41,17 +41,37 @@ export function Failed({ error, retry }: { error: Error; retry(): unknown }): JS
 }
 
 /** What a request has brought, or that it is under way, or why it failed. */
-export function Loaded<Data>({ from, children }: { from: SWRResponse<Data, Error>; children(data: Data): ComponentChildren }): JSX.Element {
+export function Loaded<Data>({
+  from,
+  children,
+}: {
+  from: SWRResponse<Data, Error>;
+  children(data: Data): ComponentChildren;
+}): JSX.Element {
   if (from.error) return <Failed error={from.error} retry={() => from.mutate()} />;
-  return from.data === undefined ? <Loading /> : <div class="stack" aria-busy={from.isLoading}>{children(from.data)}</div>;
+  return from.data === undefined ? (
+    <Loading />
+  ) : (
+    <div class="stack" aria-busy={from.isLoading}>
+      {children(from.data)}
+    </div>
+  );
 }
 
 export function Pager({ offset, next }: { offset: number; next: number | undefined }): JSX.Element | null {
   if (!offset && next === undefined) return null;
   return (
     <nav class="pager" aria-label={common.pages}>
-      {offset > 0 && <a class="button" href={withQuery({ offset: Math.max(0, offset - PAGE_SIZE) })}>{common.previous}</a>}
-      {next !== undefined && <a class="button" href={withQuery({ offset: next })}>{common.next}</a>}
+      {offset > 0 && (
+        <a class="button" href={withQuery({ offset: Math.max(0, offset - PAGE_SIZE) })}>
+          {common.previous}
+        </a>
+      )}
+      {next !== undefined && (
+        <a class="button" href={withQuery({ offset: next })}>
+          {common.next}
+        </a>
+      )}
     </nav>
   );
 }

@@ -30,7 +30,13 @@ const say = texts({
   },
 });
 
-export function Uploader({ path, label, maxBytes, extensions, asksEncoding }: { path: string } & NonNullable<Of<"list">["upload"]>): JSX.Element {
+export function Uploader({
+  path,
+  label,
+  maxBytes,
+  extensions,
+  asksEncoding,
+}: { path: string } & NonNullable<Of<"list">["upload"]>): JSX.Element {
   const [progress, setProgress] = useState<UploadProgress>({ stage: "sending", share: 0 });
   const [[done, setDone], [encoding, setEncoding]] = [useState(""), useState("")];
   const { busy, error, run } = useAction({ inPlace: true });
@@ -43,6 +49,7 @@ export function Uploader({ path, label, maxBytes, extensions, asksEncoding }: { 
     });
   const service = useMachine(fileUpload.machine, {
     id: useId(),
+    translations: { dropzone: label },
     disabled: busy,
     acceptedFiles: [],
     onFileAccept: ({ files: [file] }) => void (file && send(file)),
@@ -50,7 +57,7 @@ export function Uploader({ path, label, maxBytes, extensions, asksEncoding }: { 
   const api = fileUpload.connect(service, normalizeProps);
   return (
     <div {...api.getRootProps()} class="stack">
-      <div {...api.getDropzoneProps({ disableClick: true })} class="dropzone" role="group" aria-label={label}>
+      <div {...api.getDropzoneProps({ disableClick: true })} class="dropzone">
         <button {...api.getTriggerProps()} class="button">
           <Upload size={16} /> {label}
         </button>
@@ -60,12 +67,19 @@ export function Uploader({ path, label, maxBytes, extensions, asksEncoding }: { 
       {asksEncoding && (
         <details>
           <summary class="muted small">{say.options}</summary>
-          <Input label={say.encoding} value={encoding} onInput={setEncoding} suggestions={["gb18030", "big5", "shift_jis", "windows-1252"]} />
+          <Input
+            label={say.encoding}
+            value={encoding}
+            onInput={setEncoding}
+            suggestions={["gb18030", "big5", "shift_jis", "windows-1252"]}
+          />
         </details>
       )}
       {busy && (
         <label class="field">
-          <span class="muted small">{say[progress.stage]} · {percent(progress.share, 1)}</span>
+          <span class="muted small">
+            {say[progress.stage]} · {percent(progress.share, 1)}
+          </span>
           <progress value={progress.share} />
         </label>
       )}

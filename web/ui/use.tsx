@@ -69,12 +69,21 @@ export function useDays(): number {
 
 export function SpanTabs(): JSX.Element {
   const current = useDays();
-  return <Tabs label={say.span} items={SPANS.map((days) => ({ href: withQuery({ days }), title: say.days(days), isCurrent: days === current }))} />;
+  return (
+    <Tabs
+      label={say.span}
+      items={SPANS.map((days) => ({ href: withQuery({ days }), title: say.days(days), isCurrent: days === current }))}
+    />
+  );
 }
 
 export function Totals({ days, total }: Series): JSX.Element {
   const sum = (field: "turns" | "failed" | "cached"): number => days.reduce((all, day) => all + day[field], 0);
-  const priceNote = total.money.length ? (total.money[0]?.partial ? say.somePrice : say.today(money(days.at(-1)?.money ?? []))) : say.noPrice;
+  const priceNote = total.money.length
+    ? total.money[0]?.partial
+      ? say.somePrice
+      : say.today(money(days.at(-1)?.money ?? []))
+    : say.noPrice;
   return (
     <Stats
       items={[
@@ -88,17 +97,29 @@ export function Totals({ days, total }: Series): JSX.Element {
 }
 
 export function Charts({ days, total, today }: Series): JSX.Element {
-  if (!days.some(({ tokens, turns }) => tokens || turns)) return <Card><Empty>{say.noUse}</Empty></Card>;
+  if (!days.some(({ tokens, turns }) => tokens || turns))
+    return (
+      <Card>
+        <Empty>{say.noUse}</Empty>
+      </Card>
+    );
   const labels = days.map(({ day }) => shortDay(day));
   const cap = today.findLast(({ item }) => item === "tokens")?.cap ?? 0;
-  const bar = (name: string, color: string, value: (day: Series["days"][number]) => number) => ({ name, color, values: days.map(value) });
+  const bar = (name: string, color: string, value: (day: Series["days"][number]) => number) => ({
+    name,
+    color,
+    values: days.map(value),
+  });
   return (
     <>
       <Card title={say.byDay(common.tokens)}>
         <Chart
           summary={`${say.byDay(common.tokens)}: ${count(total.tokens)}`}
           labels={labels}
-          bars={[bar(say.fresh, "chart", (day) => day.tokens - day.cached), bar(say.cached, "chart-soft", (day) => day.cached)]}
+          bars={[
+            bar(say.fresh, "chart", (day) => day.tokens - day.cached),
+            bar(say.cached, "chart-soft", (day) => day.cached),
+          ]}
           limit={{ name: say.cap, value: cap }}
           format={roughly}
         />
@@ -108,7 +129,10 @@ export function Charts({ days, total, today }: Series): JSX.Element {
           <Chart
             summary={say.byDay(common.turns)}
             labels={labels}
-            bars={[bar(say.answered, "chart", (day) => day.turns - day.failed), bar(say.failed, "bad", (day) => day.failed)]}
+            bars={[
+              bar(say.answered, "chart", (day) => day.turns - day.failed),
+              bar(say.failed, "bad", (day) => day.failed),
+            ]}
             format={roughly}
           />
         </Card>
@@ -117,7 +141,13 @@ export function Charts({ days, total, today }: Series): JSX.Element {
             <Chart
               summary={`${say.byDay(common.cost)}: ${price(amount, currency)}`}
               labels={labels}
-              bars={[bar(common.cost, "chart-money", (day) => day.money.find((sum) => sum.currency === currency)?.amount ?? 0)]}
+              bars={[
+                bar(
+                  common.cost,
+                  "chart-money",
+                  (day) => day.money.find((sum) => sum.currency === currency)?.amount ?? 0,
+                ),
+              ]}
               format={(value) => price(value, currency)}
             />
           </Card>

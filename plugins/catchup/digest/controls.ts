@@ -5,9 +5,9 @@ import {
   type Command,
   type ConsoleList,
   type Locale,
-  Refused,
   localTime,
   panelFooter,
+  Refused,
   type Scope,
   type Screen,
 } from "skald-bot/plugin";

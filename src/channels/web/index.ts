@@ -1,6 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
-import type { Accept, BotIdentity, Capabilities, Channel, ChannelLimits, Destination, OutgoingFile, SendOptions } from "../../api/channel.ts";
+import type {
+  Accept,
+  BotIdentity,
+  Capabilities,
+  Channel,
+  ChannelLimits,
+  Destination,
+  OutgoingFile,
+  SendOptions,
+} from "../../api/channel.ts";
 import { DeliveryError } from "../../api/channel.ts";
 import { parseCommand } from "../../api/command-line.ts";
 import type { Attachment, ChatEvent, Quoted, Sender } from "../../api/events.ts";
@@ -21,7 +30,13 @@ const RECORDING = /\.(mp3|m4a|ogg|oga|opus|wav|flac)$/i;
 
 function attachmentOf(fileId: string, { name, bytes }: OutgoingFile): Attachment {
   const mimeType = imageType(bytes);
-  return { kind: mimeType ? "photo" : RECORDING.test(name) ? "audio" : "document", fileId, name, mimeType, size: bytes.length };
+  return {
+    kind: mimeType ? "photo" : RECORDING.test(name) ? "audio" : "document",
+    fileId,
+    name,
+    mimeType,
+    size: bytes.length,
+  };
 }
 
 function shown({ fileId: id, name, size = 0, kind }: Attachment): NonNullable<TranscriptEntry["files"]>[number] {
@@ -133,12 +148,24 @@ export class WebChannel implements Channel, WebChat {
   }
 
   async changed(signal: AbortSignal): Promise<void> {
-    await withDeadline(LOOK_AGAIN, signal, (bounded) => once(this.#events, "changed", { signal: bounded })).catch(() => {});
+    await withDeadline(LOOK_AGAIN, signal, (bounded) => once(this.#events, "changed", { signal: bounded })).catch(
+      () => {},
+    );
   }
 
   async #lastAnswer(): Promise<Quoted<string> | undefined> {
-    const last = (await this.transcript.latest(10)).findLast(({ from, content, isDraft }) => from === "bot" && content && !isDraft);
-    return last && { id: last.id, sender: { ...IDENTITY, kind: "bot" }, text: last.content?.text ?? "", attachments: [], fromMe: true };
+    const last = (await this.transcript.latest(10)).findLast(
+      ({ from, content, isDraft }) => from === "bot" && content && !isDraft,
+    );
+    return (
+      last && {
+        id: last.id,
+        sender: { ...IDENTITY, kind: "bot" },
+        text: last.content?.text ?? "",
+        attachments: [],
+        fromMe: true,
+      }
+    );
   }
 
   async #put(entry: TranscriptEntry): Promise<void> {

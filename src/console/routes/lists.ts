@@ -19,7 +19,10 @@ const MAX_UPLOADS = 3;
 const PROGRESS_EVERY = SECOND / 2;
 
 const typed = z.object({ text: z.string().max(100_000).transform(storable) });
-const named = z.object({ name: z.string().min(1).max(255).transform(storable), encoding: z.string().max(40).optional() });
+const named = z.object({
+  name: z.string().min(1).max(255).transform(storable),
+  encoding: z.string().max(40).optional(),
+});
 
 function listOf({ actor, chatId, param, locale, signal }: Call): ListCall {
   return { actor, chatId, locale, signal, name: param("name") };
@@ -28,37 +31,51 @@ function listOf({ actor, chatId, param, locale, signal }: Call): ListCall {
 export function listRoutes(api: Api, { lists, uploads, log }: ConsoleNeeds): void {
   api.route(
     "GET /chats/{chatId}/lists",
-    { summary: "What plugins keep for the group: history, memories, documents, tasks, skills", returns: z.object({ items: z.array(list) }) },
+    {
+      summary: "What plugins keep for the group: history, memories, documents, tasks, skills",
+      returns: z.object({ items: z.array(list) }),
+    },
     async ({ actor, chatId, say }) => ({
-      items: (await lists.all(actor, chatId)).map(({ name, page, title, hint, search, empty, add, upload, ...can }) => ({
-        name,
-        page: { name: page.name, title: say(page.title) },
-        title: say(title),
-        hint: hint && say(hint),
-        search: search && say(search),
-        empty: empty && say(empty),
-        can: { read: !!can.read, edit: !!can.edit, remove: !!can.remove, toggle: !!can.toggle },
-        add: add && say(add.label),
-        upload: upload && { ...upload, label: say(upload.label) },
-      })),
+      items: (await lists.all(actor, chatId)).map(
+        ({ name, page, title, hint, search, empty, add, upload, ...can }) => ({
+          name,
+          page: { name: page.name, title: say(page.title) },
+          title: say(title),
+          hint: hint && say(hint),
+          search: search && say(search),
+          empty: empty && say(empty),
+          can: { read: !!can.read, edit: !!can.edit, remove: !!can.remove, toggle: !!can.toggle },
+          add: add && say(add.label),
+          upload: upload && { ...upload, label: say(upload.label) },
+        }),
+      ),
     }),
   );
   api.route(`GET ${PATH}`, { summary: "Read or search one", query: searching, returns: pageOf(listItem) }, (call) =>
     lists.read(listOf(call), { ...call.query, search: storable(call.query.search).trim() }),
   );
-  api.route(`POST ${PATH}`, { summary: "Add to it", body: typed, returns: z.object({ done: z.string() }) }, async (call) => ({
-    done: await lists.add(listOf(call), call.body.text),
-  }));
-  api.route(`PATCH ${PATH}/{id}`, { summary: "Correct an item, or switch it", body: z.union([typed, z.object({ on: z.boolean() })]) }, (call) =>
-    lists.change(listOf(call), call.param("id"), call.body),
+  api.route(
+    `POST ${PATH}`,
+    { summary: "Add to it", body: typed, returns: z.object({ done: z.string() }) },
+    async (call) => ({
+      done: await lists.add(listOf(call), call.body.text),
+    }),
   );
-  api.route(`DELETE ${PATH}/{id}`, { summary: "Delete an item" }, (call) => lists.remove(listOf(call), call.param("id")));
+  api.route(
+    `PATCH ${PATH}/{id}`,
+    { summary: "Correct an item, or switch it", body: z.union([typed, z.object({ on: z.boolean() })]) },
+    (call) => lists.change(listOf(call), call.param("id"), call.body),
+  );
+  api.route(`DELETE ${PATH}/{id}`, { summary: "Delete an item" }, (call) =>
+    lists.remove(listOf(call), call.param("id")),
+  );
 
   const uploading = new Set<number>();
   api.route(
     `POST ${PATH}/files`,
     {
-      summary: "Upload a file to it. The answer's lines have `progress`, from 0 to 1, and the last has `done` or `error`",
+      summary:
+        "Upload a file to it. The answer's lines have `progress`, from 0 to 1, and the last has `done` or `error`",
       query: named,
       takesFile: true,
       returns: "application/x-ndjson",
@@ -85,7 +102,12 @@ export function listRoutes(api: Api, { lists, uploads, log }: ConsoleNeeds): voi
         const reporting = setInterval(() => answer.writeln(JSON.stringify({ progress })), PROGRESS_EVERY);
         let last: object;
         try {
-          const file = { name: query.name, encoding: query.encoding?.trim() || undefined, path, size: (await stat(path)).size };
+          const file = {
+            name: query.name,
+            encoding: query.encoding?.trim() || undefined,
+            path,
+            size: (await stat(path)).size,
+          };
           const onProgress = (share: number): void => {
             progress = share;
           };

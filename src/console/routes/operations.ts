@@ -19,45 +19,72 @@ const logQuery = z.object({
 });
 
 export function operationsRoutes(api: Api, { operations, usage, groups, log }: ConsoleNeeds): void {
-  api.route("GET /overview", { summary: "Health, traffic, spending and queues", query: span, returns: overview }, async ({ actor, query, say }) => {
-    const health = await operations.health(actor);
-    const { items, counts } = await groups.list(actor, { order: "tokens", offset: 0, limit: FEW });
-    return {
-      ...health,
-      ...(await usage.series(actor, undefined, query.days)),
-      services: health.services.map((service) => ({ ...service, label: say(service.label) })),
-      today: metersOf(await usage.today(actor), say),
-      groups: counts,
-      busiest: items.filter(({ tokens }) => tokens),
-      failures: operations.log(actor, { after: 0, limit: FEW, level: "warn" }).items.reverse(),
-    };
-  });
-  api.route("POST /doctor", { summary: "Run doctor's checks, which call the paid services", query: z.object({ only: z.literal("platforms").optional() }), returns: z.object({ items: z.array(finding) }) }, async ({ actor, query }) => ({
-    items: await operations.doctor(actor, query.only),
-  }));
+  api.route(
+    "GET /overview",
+    { summary: "Health, traffic, spending and queues", query: span, returns: overview },
+    async ({ actor, query, say }) => {
+      const health = await operations.health(actor);
+      const { items, counts } = await groups.list(actor, { order: "tokens", offset: 0, limit: FEW });
+      return {
+        ...health,
+        ...(await usage.series(actor, undefined, query.days)),
+        services: health.services.map((service) => ({ ...service, label: say(service.label) })),
+        today: metersOf(await usage.today(actor), say),
+        groups: counts,
+        busiest: items.filter(({ tokens }) => tokens),
+        failures: operations.log(actor, { after: 0, limit: FEW, level: "warn" }).items.reverse(),
+      };
+    },
+  );
+  api.route(
+    "POST /doctor",
+    {
+      summary: "Run doctor's checks, which call the paid services",
+      query: z.object({ only: z.literal("platforms").optional() }),
+      returns: z.object({ items: z.array(finding) }),
+    },
+    async ({ actor, query }) => ({
+      items: await operations.doctor(actor, query.only),
+    }),
+  );
   api.route(
     "GET /log",
-    { summary: "The last of this process's 2,000 latest lines, without secrets", query: logQuery, returns: z.object({ items: z.array(logLine), last: z.number() }) },
+    {
+      summary: "The last of this process's 2,000 latest lines, without secrets",
+      query: logQuery,
+      returns: z.object({ items: z.array(logLine), last: z.number() }),
+    },
     ({ actor, query }) => operations.log(actor, query),
   );
-  api.route("GET /plugins", { summary: "The plugins, and the state of their connections", returns: z.object({ items: z.array(plugin) }) }, ({ actor }) => ({
-    items: operations.plugins(actor),
-  }));
-  api.route("GET /backup", { summary: "A backup, as `skald backup` writes it", returns: "application/gzip" }, ({ actor, context }) => {
-    const headers = { "content-type": "application/gzip", ...asDownload(`skald-${new Date().toISOString().slice(0, 10)}.jsonl.gz`) };
-    if (context.req.method === "HEAD") return context.body(null, 200, headers);
-    const [written, sent] = [new PassThrough({ signal: AbortSignal.timeout(HOUR) }), new PassThrough()];
-    sent.once("close", () => written.destroy());
-    // The download ends only once the backup is known to be whole, so that a broken one is not taken for good.
-    written.on("error", () => {}).pipe(sent, { end: false });
-    const drained = finished(written).catch(() => {});
-    operations.backup(actor, written).then(
-      () => drained.then(() => sent.end()),
-      (err: Error) => {
-        log.warn({ err }, "a backup was not downloaded to its end");
-        sent.destroy(err);
-      },
-    );
-    return context.body(Readable.toWeb(sent) as ReadableStream, 200, headers);
-  });
+  api.route(
+    "GET /plugins",
+    { summary: "The plugins, and the state of their connections", returns: z.object({ items: z.array(plugin) }) },
+    ({ actor }) => ({
+      items: operations.plugins(actor),
+    }),
+  );
+  api.route(
+    "GET /backup",
+    { summary: "A backup, as `skald backup` writes it", returns: "application/gzip" },
+    ({ actor, context }) => {
+      const headers = {
+        "content-type": "application/gzip",
+        ...asDownload(`skald-${new Date().toISOString().slice(0, 10)}.jsonl.gz`),
+      };
+      if (context.req.method === "HEAD") return context.body(null, 200, headers);
+      const [written, sent] = [new PassThrough({ signal: AbortSignal.timeout(HOUR) }), new PassThrough()];
+      sent.once("close", () => written.destroy());
+      // The download ends only once the backup is known to be whole, so that a broken one is not taken for good.
+      written.on("error", () => {}).pipe(sent, { end: false });
+      const drained = finished(written).catch(() => {});
+      operations.backup(actor, written).then(
+        () => drained.then(() => sent.end()),
+        (err: Error) => {
+          log.warn({ err }, "a backup was not downloaded to its end");
+          sent.destroy(err);
+        },
+      );
+      return context.body(Readable.toWeb(sent) as ReadableStream, 200, headers);
+    },
+  );
 }

@@ -26,20 +26,45 @@ export function usageRoutes(api: Api, { usage, caps }: ConsoleNeeds): void {
   );
   api.route(
     "GET /chats/{chatId}/usage.csv",
-    { summary: "The same by day, or by member", query: span.extend({ by: z.enum(["day", "member"]).default("day") }), returns: "text/csv" },
+    {
+      summary: "The same by day, or by member",
+      query: span.extend({ by: z.enum(["day", "member"]).default("day") }),
+      returns: "text/csv",
+    },
     async ({ actor, chatId, query: { days, by }, context }) => {
       if (by === "member") {
-        const rows = (await usage.byMember(actor, chatId, days)).map(({ id, name, tokens, money }) => [id, name, tokens, ...cells(money)]);
+        const rows = (await usage.byMember(actor, chatId, days)).map(({ id, name, tokens, money }) => [
+          id,
+          name,
+          tokens,
+          ...cells(money),
+        ]);
         return csv(context, "members.csv", [["id", "name", "tokens", "cost", "currency"], ...rows]);
       }
-      const rows = (await usage.series(actor, chatId, days)).days.map((one) => [one.day, one.turns, one.failed, one.tokens, one.cached, ...cells(one.money)]);
+      const rows = (await usage.series(actor, chatId, days)).days.map((one) => [
+        one.day,
+        one.turns,
+        one.failed,
+        one.tokens,
+        one.cached,
+        ...cells(one.money),
+      ]);
       return csv(context, "usage.csv", [["day", "turns", "failed", "tokens", "cached", "cost", "currency"], ...rows]);
     },
   );
 
-  api.route("GET /chats/{chatId}/caps", { summary: "The daily caps", returns: z.object({ items: z.array(cap) }) }, async ({ actor, chatId, say }) => ({
-    items: (await caps.list(actor, chatId)).map(({ item, ...rest }) => ({ ...rest, item: item.name, label: say(item.label), unit: item.unit })),
-  }));
+  api.route(
+    "GET /chats/{chatId}/caps",
+    { summary: "The daily caps", returns: z.object({ items: z.array(cap) }) },
+    async ({ actor, chatId, say }) => ({
+      items: (await caps.list(actor, chatId)).map(({ item, ...rest }) => ({
+        ...rest,
+        item: item.name,
+        label: say(item.label),
+        unit: item.unit,
+      })),
+    }),
+  );
   api.route(
     "PUT /chats/{chatId}/caps/{item}",
     {
@@ -47,8 +72,13 @@ export function usageRoutes(api: Api, { usage, caps }: ConsoleNeeds): void {
       body: z.object({ ownKey: z.boolean(), cap: z.union([z.number(), z.string(), z.null()]) }),
     },
     ({ actor, chatId, param, body }) => {
-      const wanted = { item: param("item"), cap: typeof body.cap === "string" ? (readCap(body.cap) ?? Number.NaN) : (body.cap ?? undefined) };
-      return body.ownKey ? caps.setOwnCap(actor, chatId, { ...wanted, cap: wanted.cap ?? 0 }) : caps.setOperatorCap(actor, chatId, wanted);
+      const wanted = {
+        item: param("item"),
+        cap: typeof body.cap === "string" ? (readCap(body.cap) ?? Number.NaN) : (body.cap ?? undefined),
+      };
+      return body.ownKey
+        ? caps.setOwnCap(actor, chatId, { ...wanted, cap: wanted.cap ?? 0 })
+        : caps.setOperatorCap(actor, chatId, wanted);
     },
   );
 }

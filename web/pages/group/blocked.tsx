@@ -49,8 +49,14 @@ export function View({ base }: GroupProps): JSX.Element {
     const isBlocked = blocked.data?.items.some(({ id }) => id === member.id);
     const verb = isBlocked ? say.unblock : say.block;
     return (
-      <Row key={member.id} title={member.name || member.id} about={[member.username && `@${member.username}`, member.id].filter(Boolean).join(" · ")}>
-        <Button label={`${verb}: ${member.name}`} onClick={() => set(member, !isBlocked)}>{verb}</Button>
+      <Row
+        key={member.id}
+        title={member.name || member.id}
+        about={[member.username && `@${member.username}`, member.id].filter(Boolean).join(" · ")}
+      >
+        <Button label={`${verb}: ${member.name}`} onClick={() => set(member, !isBlocked)}>
+          {verb}
+        </Button>
       </Row>
     );
   };
@@ -58,7 +64,9 @@ export function View({ base }: GroupProps): JSX.Element {
     <Page title={title} about={say.about}>
       <SearchBox label={say.find} />
       {search ? (
-        <Loaded from={found}>{({ items }) => <Card flush>{items.length ? items.map(row) : <Empty>{common.noMatch}</Empty>}</Card>}</Loaded>
+        <Loaded from={found}>
+          {({ items }) => <Card flush>{items.length ? items.map(row) : <Empty>{common.noMatch}</Empty>}</Card>}
+        </Loaded>
       ) : (
         <Loaded from={blocked}>
           {({ items, next }) => (

@@ -33,11 +33,26 @@ export const { title } = say;
 
 export function View({ base, isOperator }: GroupProps): JSX.Element {
   const row = ({ item, label, unit, ownKey, cap, isDefault }: Of<"cap">): JSX.Element => {
-    const set = (wanted: string | null): Promise<void> => change("PUT", `${base}/caps/${item}`, { ownKey, cap: wanted }).then(() => toast(common.saved));
+    const set = (wanted: string | null): Promise<void> =>
+      change("PUT", `${base}/caps/${item}`, { ownKey, cap: wanted }).then(() => toast(common.saved));
     return (
-      <Row key={item} title={<>{label}{unit === "seconds" && ` (${say.seconds})`} {ownKey && <Badge tone="good">{say.own}</Badge>}</>} about={!ownKey && !isOperator && say.operators}>
+      <Row
+        key={item}
+        title={
+          <>
+            {label}
+            {unit === "seconds" && ` (${say.seconds})`} {ownKey && <Badge tone="good">{say.own}</Badge>}
+          </>
+        }
+        about={!ownKey && !isOperator && say.operators}
+      >
         {ownKey || isOperator ? (
-          <Editor label={label} value={count(cap)} save={set} reset={isDefault || ownKey ? undefined : () => set(null)} />
+          <Editor
+            label={label}
+            value={count(cap)}
+            save={set}
+            reset={isDefault || ownKey ? undefined : () => set(null)}
+          />
         ) : (
           <span class="numbers">{cap ? count(cap) : say.none}</span>
         )}
@@ -46,7 +61,9 @@ export function View({ base, isOperator }: GroupProps): JSX.Element {
   };
   return (
     <Page title={title} about={say.about}>
-      <Loaded from={useApi<Items<Of<"cap">>>(`${base}/caps`)}>{({ items }) => <Card flush>{items.map(row)}</Card>}</Loaded>
+      <Loaded from={useApi<Items<Of<"cap">>>(`${base}/caps`)}>
+        {({ items }) => <Card flush>{items.map(row)}</Card>}
+      </Loaded>
     </Page>
   );
 }

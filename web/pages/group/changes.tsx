@@ -10,8 +10,18 @@ import { Empty, Loaded, Pager, useOffset } from "../../ui/states.tsx";
 import type { GroupProps } from "./props.ts";
 
 const say = texts({
-  en: { title: "Change log", about: "Who changed what, here or in the chat, for 400 days.", none: "Nothing has been changed yet.", operator: "The operator" },
-  "zh-CN": { title: "修改记录", about: "谁在这里或群里改了什么，保留 400 天。", none: "还没有任何修改。", operator: "运营者" },
+  en: {
+    title: "Change log",
+    about: "Who changed what, here or in the chat, for 400 days.",
+    none: "Nothing has been changed yet.",
+    operator: "The operator",
+  },
+  "zh-CN": {
+    title: "修改记录",
+    about: "谁在这里或群里改了什么，保留 400 天。",
+    none: "还没有任何修改。",
+    operator: "运营者",
+  },
 });
 
 export const { title } = say;
@@ -33,7 +43,9 @@ export function View({ base }: GroupProps): JSX.Element {
                 <div class="item" key={at + what}>
                   <div>
                     <p class="prose">{what}</p>
-                    <p class="muted small prose">{moment(at)} · {by.id ? `${by.name} (${by.id})` : say.operator}</p>
+                    <p class="muted small prose">
+                      {moment(at)} · {by.id ? `${by.name} (${by.id})` : say.operator}
+                    </p>
                   </div>
                 </div>
               ))}

@@ -20,7 +20,8 @@ const KINDS = { baseUrl: "url", apiKey: "secret", model: "text" } as const;
 const say = texts({
   en: {
     title: "Keys",
-    about: "Bring keys of your own, and the group no longer uses the operator's. A key is stored encrypted, and never shown again.",
+    about:
+      "Bring keys of your own, and the group no longer uses the operator's. A key is stored encrypted, and never shown again.",
     own: "Own key",
     unset: "The group has none of its own.",
     set: "Set",
@@ -49,19 +50,26 @@ export const { title } = say;
 function Entry({ path, slot, onClose }: { path: string; slot: Slot; onClose(): void }): JSX.Element {
   const [typed, setTyped] = useState<Record<string, string>>({ provider: "openai_compatible" });
   const { busy, error, run } = useAction({ inPlace: true });
-  const bound = (field: string) => ({ value: typed[field] ?? "", onInput: (value: string) => setTyped((all) => ({ ...all, [field]: value })) });
+  const bound = (field: string) => ({
+    value: typed[field] ?? "",
+    onInput: (value: string) => setTyped((all) => ({ ...all, [field]: value })),
+  });
   const submit = async (): Promise<unknown> => (await run(() => change("PUT", path, typed), common.saved)) && onClose();
   return (
     <Dialog title={slot.label} onClose={onClose}>
       <Form onSubmit={submit}>
         {slot.hasProtocol && <Input label={endpointWords.provider} choices={PROTOCOLS} {...bound("provider")} />}
-        {slot.fields.map((field) => <Input key={field} label={endpointWords[field]} kind={KINDS[field]} required {...bound(field)} />)}
+        {slot.fields.map((field) => (
+          <Input key={field} label={endpointWords[field]} kind={KINDS[field]} required {...bound(field)} />
+        ))}
         {slot.fields.includes("baseUrl") && <p class="muted small">{say.seesTalk}</p>}
         {slot.warning && <Notice tone="warn">{slot.warning}</Notice>}
         {error && <Notice tone="bad">{error}</Notice>}
         <div class="row end">
           <Button onClick={onClose}>{common.cancel}</Button>
-          <Button submits kind="primary" busy={busy}>{slot.isChecked ? say.check : common.save}</Button>
+          <Button submits kind="primary" busy={busy}>
+            {slot.isChecked ? say.check : common.save}
+          </Button>
         </div>
       </Form>
     </Dialog>
@@ -73,7 +81,8 @@ export function View({ base }: GroupProps): JSX.Element {
   const { run } = useAction();
   const pathOf = ({ name }: Slot): string => `${base}/keys/${encodeURIComponent(name)}`;
   const remove = async (slot: Slot): Promise<unknown> =>
-    (await confirmed({ title: say.ask(slot.label), text: say.warning, verb: common.remove })) && run(() => change("DELETE", pathOf(slot)));
+    (await confirmed({ title: say.ask(slot.label), text: say.warning, verb: common.remove })) &&
+    run(() => change("DELETE", pathOf(slot)));
   return (
     <Page title={title} about={say.about}>
       <Loaded from={useApi<Items<Slot>>(`${base}/keys`)}>
@@ -83,9 +92,23 @@ export function View({ base }: GroupProps): JSX.Element {
               const { name, label, summary } = slot;
               const verb = summary ? say.replace : say.set;
               return (
-                <Row key={name} title={<>{label} {summary && <Badge tone="good">{say.own}</Badge>}</>} about={summary ?? say.unset}>
-                  {summary && <Button kind="quiet" label={`${common.remove}: ${label}`} onClick={() => remove(slot)}>{common.remove}</Button>}
-                  <Button label={`${verb}: ${label}`} onClick={() => setOpen(slot)}>{verb}</Button>
+                <Row
+                  key={name}
+                  title={
+                    <>
+                      {label} {summary && <Badge tone="good">{say.own}</Badge>}
+                    </>
+                  }
+                  about={summary ?? say.unset}
+                >
+                  {summary && (
+                    <Button kind="quiet" label={`${common.remove}: ${label}`} onClick={() => remove(slot)}>
+                      {common.remove}
+                    </Button>
+                  )}
+                  <Button label={`${verb}: ${label}`} onClick={() => setOpen(slot)}>
+                    {verb}
+                  </Button>
                 </Row>
               );
             })}

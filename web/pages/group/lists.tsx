@@ -30,15 +30,19 @@ function Item({ path: listPath, can, item }: { path: string; can: List["can"]; i
   const path = `${listPath}/${encodeURIComponent(id)}`;
   const name = [...(title ?? text)].slice(0, QUOTED_CHARS).join("");
   const remove = async (): Promise<unknown> =>
-    (await confirmed({ title: say.ask, text: name, verb: common.remove })) && run(() => change("DELETE", path), say.deleted);
-  const save = async (): Promise<unknown> => (await run(() => change("PATCH", path, { text: draft }), common.saved)) && setDraft(undefined);
+    (await confirmed({ title: say.ask, text: name, verb: common.remove })) &&
+    run(() => change("DELETE", path), say.deleted);
+  const save = async (): Promise<unknown> =>
+    (await run(() => change("PATCH", path, { text: draft }), common.saved)) && setDraft(undefined);
   if (draft !== undefined)
     return (
       <Form class="item editing" onSubmit={save}>
         <Input label={say.text} hidesLabel kind="long" value={draft} onInput={setDraft} required />
         <div class="row end">
           <Button onClick={() => setDraft(undefined)}>{common.cancel}</Button>
-          <Button submits kind="primary" busy={busy}>{common.save}</Button>
+          <Button submits kind="primary" busy={busy}>
+            {common.save}
+          </Button>
         </div>
       </Form>
     );
@@ -48,11 +52,28 @@ function Item({ path: listPath, can, item }: { path: string; can: List["can"]; i
       <div>
         {title && <p class="strong prose">{title}</p>}
         <p class="prose">{text}</p>
-        {(facts || tags.length > 0) && <p class="row muted small">{facts} {tags.map((tag) => <Badge key={tag}>{tag}</Badge>)}</p>}
+        {(facts || tags.length > 0) && (
+          <p class="row muted small">
+            {facts}{" "}
+            {tags.map((tag) => (
+              <Badge key={tag}>{tag}</Badge>
+            ))}
+          </p>
+        )}
       </div>
-      {can.toggle && on !== undefined && <Switch label={name} on={on} onChange={(wanted) => run(() => change("PATCH", path, { on: wanted }))} />}
-      {can.edit && !fixed && <Button kind="quiet" label={`${common.edit}: ${name}`} onClick={() => setDraft(text)}><Pencil size={16} /></Button>}
-      {can.remove && !fixed && <Button kind="quiet" label={`${common.remove}: ${name}`} onClick={remove}><Trash2 size={16} /></Button>}
+      {can.toggle && on !== undefined && (
+        <Switch label={name} on={on} onChange={(wanted) => run(() => change("PATCH", path, { on: wanted }))} />
+      )}
+      {can.edit && !fixed && (
+        <Button kind="quiet" label={`${common.edit}: ${name}`} onClick={() => setDraft(text)}>
+          <Pencil size={16} />
+        </Button>
+      )}
+      {can.remove && !fixed && (
+        <Button kind="quiet" label={`${common.remove}: ${name}`} onClick={remove}>
+          <Trash2 size={16} />
+        </Button>
+      )}
     </div>
   );
 }
@@ -69,7 +90,9 @@ function Adder({ path, label }: { path: string; label: string }): JSX.Element {
     <>
       <Form class="inline-form" onSubmit={add}>
         <Input label={label} value={text} onInput={setText} required />
-        <Button submits kind="primary" busy={busy}>{common.save}</Button>
+        <Button submits kind="primary" busy={busy}>
+          {common.save}
+        </Button>
       </Form>
       {error && <Notice tone="bad">{error}</Notice>}
     </>
@@ -78,7 +101,11 @@ function Adder({ path, label }: { path: string; label: string }): JSX.Element {
 
 function ListView({ path, list }: { path: string; list: List }): JSX.Element {
   const [search, offset] = [useRoute().query.get("search") ?? "", useOffset()];
-  const items = useApi<Items<Of<"listItem">>>(list.can.read ? path : undefined, { search, offset }, { revalidateOnFocus: false });
+  const items = useApi<Items<Of<"listItem">>>(
+    list.can.read ? path : undefined,
+    { search, offset },
+    { revalidateOnFocus: false },
+  );
   return (
     <>
       {list.hint && <p class="muted prose">{list.hint}</p>}
@@ -96,7 +123,9 @@ function ListView({ path, list }: { path: string; list: List }): JSX.Element {
           {({ items: shown, next }) => (
             <>
               <Card flush>
-                {shown.map((item) => <Item key={item.id} path={path} can={list.can} item={item} />)}
+                {shown.map((item) => (
+                  <Item key={item.id} path={path} can={list.can} item={item} />
+                ))}
                 {!shown.length && <Empty>{search ? common.noMatch : (list.empty ?? say.nothing)}</Empty>}
               </Card>
               <Pager offset={offset} next={next} />
@@ -108,7 +137,17 @@ function ListView({ path, list }: { path: string; list: List }): JSX.Element {
   );
 }
 
-export function ListsPage({ base, lists, address, tab }: { base: string; lists: List[]; address: string; tab?: string }): JSX.Element {
+export function ListsPage({
+  base,
+  lists,
+  address,
+  tab,
+}: {
+  base: string;
+  lists: List[];
+  address: string;
+  tab?: string;
+}): JSX.Element {
   const list = lists.find(({ name }) => name === tab) ?? (lists[0] as List);
   const tabs = lists.map(({ name, title }) => ({ href: `${address}/${name}`, title, isCurrent: name === list.name }));
   return (

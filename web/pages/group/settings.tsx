@@ -52,7 +52,11 @@ export function View({ base }: GroupProps): JSX.Element {
         {({ items }) =>
           [...new Set(items.map(({ section }) => section))].map((section) => (
             <Card key={section} title={section || say.general} flush>
-              {items.filter((one) => one.section === section).map((setting) => <Setting key={setting.key} base={base} setting={setting} />)}
+              {items
+                .filter((one) => one.section === section)
+                .map((setting) => (
+                  <Setting key={setting.key} base={base} setting={setting} />
+                ))}
             </Card>
           ))
         }

@@ -8,7 +8,12 @@ import { Badge, Card, Page, type Tone } from "../../ui/layout.tsx";
 import { Empty, Loaded, Pager, useOffset } from "../../ui/states.tsx";
 import type { GroupProps } from "./props.ts";
 
-const TONES: Record<Of<"turn">["outcome"], Tone> = { answered: "good", silent: "plain", stopped: "warn", failed: "bad" };
+const TONES: Record<Of<"turn">["outcome"], Tone> = {
+  answered: "good",
+  silent: "plain",
+  stopped: "warn",
+  failed: "bad",
+};
 
 const say = texts({
   en: {
@@ -53,14 +58,16 @@ function Turn({ at, trigger, reason, outcome, rounds, tools, usage, currency, ms
       <summary>
         <span class="turn-text">
           <span class="cut">{trigger?.text || reason}</span>
-          <span class="muted small cut">{[moment(at), trigger?.by, duration(ms / 1000), cost].filter(Boolean).join(" · ")}</span>
+          <span class="muted small cut">
+            {[moment(at), trigger?.by, duration(ms / 1000), cost].filter(Boolean).join(" · ")}
+          </span>
         </span>
         <Badge tone={TONES[outcome]}>{say.outcomes[outcome]}</Badge>
       </summary>
       {trigger && <blockquote class="prose">{trigger.text}</blockquote>}
       <dl class="facts">
         {facts.map(([name, value]) => (
-          <div key={name}>
+          <div class="fact" key={name}>
             <dt>{name}</dt>
             <dd>{value}</dd>
           </div>
@@ -77,7 +84,9 @@ export function View({ base }: GroupProps): JSX.Element {
       <Loaded from={useApi<Items<Of<"turn">>>(`${base}/turns`, { offset })}>
         {({ items, next }) => (
           <>
-            <Card flush>{items.length ? items.map((turn) => <Turn key={turn.id} {...turn} />) : <Empty>{say.none}</Empty>}</Card>
+            <Card flush>
+              {items.length ? items.map((turn) => <Turn key={turn.id} {...turn} />) : <Empty>{say.none}</Empty>}
+            </Card>
             <Pager offset={offset} next={next} />
           </>
         )}

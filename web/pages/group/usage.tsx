@@ -11,8 +11,18 @@ import { Caps, Charts, SpanTabs, ToolCalls, Totals, useDays } from "../../ui/use
 import type { GroupProps } from "./props.ts";
 
 const say = texts({
-  en: { title: "Usage", about: (zone: string) => `A day ends at midnight in ${zone}.`, members: "By member", nobody: "Nobody has asked anything in this time." },
-  "zh-CN": { title: "用量", about: (zone) => `每天以 ${zone} 的午夜为界。`, members: "各成员用量", nobody: "这段时间没有人提问。" },
+  en: {
+    title: "Usage",
+    about: (zone: string) => `A day ends at midnight in ${zone}.`,
+    members: "By member",
+    nobody: "Nobody has asked anything in this time.",
+  },
+  "zh-CN": {
+    title: "用量",
+    about: (zone) => `每天以 ${zone} 的午夜为界。`,
+    members: "各成员用量",
+    nobody: "这段时间没有人提问。",
+  },
 });
 
 export const { title } = say;
@@ -26,7 +36,16 @@ export function View({ base }: GroupProps): JSX.Element {
     </a>
   );
   return (
-    <Page title={title} about={usage.data && say.about(usage.data.timezone)} actions={<><SpanTabs />{exporting("day")}</>}>
+    <Page
+      title={title}
+      about={usage.data && say.about(usage.data.timezone)}
+      actions={
+        <>
+          <SpanTabs />
+          {exporting("day")}
+        </>
+      }
+    >
       <Loaded from={usage}>
         {(data) => (
           <>
@@ -36,7 +55,12 @@ export function View({ base }: GroupProps): JSX.Element {
               <Card title={say.members} actions={data.members.length > 0 && exporting("member")}>
                 <ul class="stack">
                   {data.members.map(({ id, name, tokens, money: spent }) => (
-                    <Meter key={id} label={name || id} figure={`${roughly(tokens)}${spent.length ? ` · ${money(spent)}` : ""}`} share={tokens / (data.members[0]?.tokens || 1)} />
+                    <Meter
+                      key={id}
+                      label={name || id}
+                      figure={`${roughly(tokens)}${spent.length ? ` · ${money(spent)}` : ""}`}
+                      share={tokens / (data.members[0]?.tokens || 1)}
+                    />
                   ))}
                 </ul>
                 {!data.members.length && <Empty>{say.nobody}</Empty>}

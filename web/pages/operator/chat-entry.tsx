@@ -10,7 +10,14 @@ import { toast, useAction } from "../../ui/feedback.tsx";
 type Entry = Of<"chatEntry">;
 type Entity = NonNullable<Entry["content"]>["entities"][number];
 
-const TAGS: Record<string, string> = { bold: "strong", italic: "em", strikethrough: "s", code: "code", pre: "pre", blockquote: "blockquote" };
+const TAGS: Record<string, string> = {
+  bold: "strong",
+  italic: "em",
+  strikethrough: "s",
+  code: "code",
+  pre: "pre",
+  blockquote: "blockquote",
+};
 const EXTERNAL = { target: "_blank", rel: "noreferrer noopener" };
 
 const say = texts({ en: { done: "Done", running: "Running" }, "zh-CN": { done: "已完成", running: "运行中" } });
@@ -27,7 +34,16 @@ function formatted(text: string, outerFirst: Entity[], from: number, to: number)
     outerFirst.shift();
     const [start, end] = [Math.max(at, entity.offset), Math.min(to, entity.offset + entity.length)];
     const inside = formatted(text, outerFirst, start, end);
-    nodes.push(text.slice(at, start), isWebAddress(entity.url) ? <a href={entity.url} {...EXTERNAL}>{inside}</a> : h(TAGS[entity.type] ?? "span", {}, inside));
+    nodes.push(
+      text.slice(at, start),
+      isWebAddress(entity.url) ? (
+        <a href={entity.url} {...EXTERNAL}>
+          {inside}
+        </a>
+      ) : (
+        h(TAGS[entity.type] ?? "span", {}, inside)
+      ),
+    );
     at = Math.max(at, end);
   }
   return [...nodes, text.slice(at, to)];
@@ -45,7 +61,15 @@ function Keyboard({ id, keyboard = [] }: Entry): JSX.Element {
       {keyboard.map((row) => (
         <div class="keyboard" key={row[0]?.data ?? row[0]?.url}>
           {row.map(({ label, data, url }) =>
-            isWebAddress(url) ? <a key={url} class="button" href={url} {...EXTERNAL}>{label}</a> : <Button key={data} onClick={() => press(data)}>{label}</Button>,
+            isWebAddress(url) ? (
+              <a key={url} class="button" href={url} {...EXTERNAL}>
+                {label}
+              </a>
+            ) : (
+              <Button key={data} onClick={() => press(data)}>
+                {label}
+              </Button>
+            ),
           )}
         </div>
       ))}
@@ -60,9 +84,15 @@ export function ChatEntry(entry: Entry): JSX.Element {
       <ul class="tool-calls">
         {tools.map(({ name, detail, done }) => (
           <li key={name + detail} class="row small">
-            {done ? <Check size={14} role="img" aria-label={say.done} /> : <LoaderCircle size={14} class="spinning" role="img" aria-label={say.running} />}
+            {done ? (
+              <Check size={14} role="img" aria-label={say.done} />
+            ) : (
+              <LoaderCircle size={14} class="spinning" role="img" aria-label={say.running} />
+            )}
             <code>{name}</code>
-            <code class="muted cut" title={detail}>{detail === "{}" ? "" : detail}</code>
+            <code class="muted cut" title={detail}>
+              {detail === "{}" ? "" : detail}
+            </code>
           </li>
         ))}
       </ul>
@@ -73,9 +103,13 @@ export function ChatEntry(entry: Entry): JSX.Element {
       {files.map(({ id, name, size, isPicture }) => {
         const url = apiUrl(`/chat/files/${encodeURIComponent(id)}`);
         return isPicture ? (
-          <a key={id} href={url} {...EXTERNAL}><img src={url} alt={name} /></a>
+          <a key={id} href={url} {...EXTERNAL}>
+            <img src={url} alt={name} />
+          </a>
         ) : (
-          <a key={id} class="button" href={url} download><FileDown size={16} /> <span class="cut">{name}</span> <span class="muted">{fileSize(size)}</span></a>
+          <a key={id} class="button" href={url} download>
+            <FileDown size={16} /> <span class="cut">{name}</span> <span class="muted">{fileSize(size)}</span>
+          </a>
         );
       })}
       {content?.text && <div class="prose">{formatted(content.text, entities, 0, content.text.length)}</div>}

@@ -100,7 +100,11 @@ function Composer({ isAnswering }: { isAnswering: boolean }): JSX.Element {
       {files.length > 0 && (
         <div class="row attached">
           {files.map((file) => (
-            <Button key={file.name} label={`${common.remove}: ${file.name}`} onClick={() => setFiles(files.filter((other) => other !== file))}>
+            <Button
+              key={file.name}
+              label={`${common.remove}: ${file.name}`}
+              onClick={() => setFiles(files.filter((other) => other !== file))}
+            >
               <span class="cut">{file.name}</span> <X size={14} />
             </Button>
           ))}
@@ -116,7 +120,9 @@ function Composer({ isAnswering }: { isAnswering: boolean }): JSX.Element {
           currentTarget.value = "";
         }}
       />
-      <Button kind="quiet" label={say.attach} onClick={() => picker.current?.click()}><Paperclip size={18} /></Button>
+      <Button kind="quiet" label={say.attach} onClick={() => picker.current?.click()}>
+        <Paperclip size={18} />
+      </Button>
       <textarea
         aria-label={say.message}
         placeholder={say.message}
@@ -126,8 +132,14 @@ function Composer({ isAnswering }: { isAnswering: boolean }): JSX.Element {
         onKeyDown={onKeyDown}
         onPaste={({ clipboardData }) => attach(clipboardData?.files)}
       />
-      {isAnswering && <Button label={say.stop} onClick={() => run(() => post({ text: "/stop" }))}><Square size={16} /></Button>}
-      <Button submits kind="primary" busy={busy} label={say.send}><SendHorizontal size={18} /></Button>
+      {isAnswering && (
+        <Button label={say.stop} onClick={() => run(() => post({ text: "/stop" }))}>
+          <Square size={16} />
+        </Button>
+      )}
+      <Button submits kind="primary" busy={busy} label={say.send}>
+        <SendHorizontal size={18} />
+      </Button>
     </Form>
   );
 }
@@ -147,14 +159,32 @@ export function View(): JSX.Element {
     followsEnd.current = box.scrollHeight - box.scrollTop - box.clientHeight < NEAR_THE_END;
   };
   const clear = async (): Promise<unknown> =>
-    (await confirmed({ title: say.ask, text: say.warning, verb: say.clear })) && run(() => fetchJson("DELETE", apiUrl("/chat")));
+    (await confirmed({ title: say.ask, text: say.warning, verb: say.clear })) &&
+    run(() => fetchJson("DELETE", apiUrl("/chat")));
   const isWaiting = last?.from === "you" || last?.tools?.every(({ done }) => done);
   return (
-    <Page title={title} about={say.about} actions={<Button kind="quiet" onClick={clear}><Trash2 size={16} /> {say.clear}</Button>}>
+    <Page
+      title={title}
+      about={say.about}
+      actions={
+        <Button kind="quiet" onClick={clear}>
+          <Trash2 size={16} /> {say.clear}
+        </Button>
+      }
+    >
       {error && <Notice tone="bad">{error}</Notice>}
       <div class="card chat">
-        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which a keyboard must be able to do */}
-        <div ref={list} class="chat-list" role="log" aria-label={title} aria-busy={last?.isDraft} tabIndex={0} onScroll={onScroll} onLoadCapture={toEnd}>
+        <div
+          ref={list}
+          class="chat-list"
+          role="log"
+          aria-label={title}
+          aria-busy={last?.isDraft}
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which a keyboard must be able to do
+          tabIndex={0}
+          onScroll={onScroll}
+          onLoadCapture={toEnd}
+        >
           {items ? items.map((entry) => <ChatEntry key={entry.id} {...entry} />) : !error && <Loading />}
           {items?.length === 0 && <Empty>{say.hello}</Empty>}
           {isWaiting && <p class="muted small">{say.thinking}</p>}

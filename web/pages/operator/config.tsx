@@ -50,7 +50,11 @@ export function isLocked({ fileOnly, origin }: ConfigKey): boolean {
 }
 
 export function textOf(value: unknown): string {
-  return Array.isArray(value) ? value.join(", ") : typeof value === "object" && value ? JSON.stringify(value) : String(value ?? "");
+  return Array.isArray(value)
+    ? value.join(", ")
+    : typeof value === "object" && value
+      ? JSON.stringify(value)
+      : String(value ?? "");
 }
 
 export function shownValue(key: ConfigKey | undefined): string {
@@ -83,16 +87,29 @@ function Control({ entry }: { entry: ConfigKey }): JSX.Element {
   const { key, kind, choices, origin, isSet } = entry;
   const { run } = useAction();
   const value = shownValue(entry);
-  if (isLocked(entry)) return <span class="muted prose">{value && (entry.value !== undefined || !isSet) ? <code>{value}</code> : secretPlaceholder(entry)}</span>;
+  if (isLocked(entry))
+    return (
+      <span class="muted prose">
+        {value && (entry.value !== undefined || !isSet) ? <code>{value}</code> : secretPlaceholder(entry)}
+      </span>
+    );
   async function save(typed: unknown): Promise<void> {
     const erases = key === "HISTORY_RETENTION_DAYS" && Number(typed) !== 0;
-    if (!erases || (await confirmed({ title: key, text: say.erases, verb: common.save }))) await saveConfig({ [key]: typed });
+    if (!erases || (await confirmed({ title: key, text: say.erases, verb: common.save })))
+      await saveConfig({ [key]: typed });
   }
-  if (kind === "flag") return <Switch label={key} on={/^(true|yes|on|1)$/i.test(value)} onChange={(on) => run(() => save(on))} />;
+  if (kind === "flag")
+    return <Switch label={key} on={/^(true|yes|on|1)$/i.test(value)} onChange={(on) => run(() => save(on))} />;
   return (
     <Editor
       label={key}
-      kind={kind === "json" || key === "PERSONA" ? "long" : kind === "secret" || kind === "number" || kind === "url" ? kind : "text"}
+      kind={
+        kind === "json" || key === "PERSONA"
+          ? "long"
+          : kind === "secret" || kind === "number" || kind === "url"
+            ? kind
+            : "text"
+      }
       value={kind === "secret" ? "" : value}
       placeholder={kind === "secret" ? secretPlaceholder(entry) : undefined}
       choices={choices && [...new Set([value, ...choices])].map((choice) => [choice, choice || say.unset])}
@@ -105,8 +122,16 @@ function Control({ entry }: { entry: ConfigKey }): JSX.Element {
 export function KeyRow({ entry }: { entry: ConfigKey }): JSX.Element {
   return (
     <Row
-      title={<><code>{entry.key}</code> <Marks {...entry} /></>}
-      about={<><Described text={descriptionOf(entry)} /> {entry.fileOnly && say.fileOnly}</>}
+      title={
+        <>
+          <code>{entry.key}</code> <Marks {...entry} />
+        </>
+      }
+      about={
+        <>
+          <Described text={descriptionOf(entry)} /> {entry.fileOnly && say.fileOnly}
+        </>
+      }
       wide={!isLocked(entry) && (entry.kind === "json" || entry.key === "PERSONA")}
     >
       <Control entry={entry} />

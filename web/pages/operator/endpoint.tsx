@@ -23,7 +23,8 @@ export type Typed = Partial<Record<Field, string>>;
 const say = texts({
   en: {
     local: "A small model on this machine",
-    localAbout: "It needs no key. Saving downloads a few gigabytes, and the log shows how far that is. A hosted model is far better.",
+    localAbout:
+      "It needs no key. Saving downloads a few gigabytes, and the log shows how far that is. A hosted model is far better.",
     list: "List models",
     listed: (count: number) => `The server has ${count} models. The Model box now suggests them.`,
     test: "Test",
@@ -56,17 +57,24 @@ export function Endpoint({ prefix, config, preset = {}, models: known, onSaved }
   const [models, setModels] = useState(known);
   const [result, setResult] = useState<Of<"finding">[] | string>();
   const [saving, trying] = [useAction({ inPlace: true }), useAction({ inPlace: true })];
-  const keyOf = (field: Field): ConfigKey | undefined => config.find(({ key }) => key === `${prefix}_${SUFFIXES[field]}`);
+  const keyOf = (field: Field): ConfigKey | undefined =>
+    config.find(({ key }) => key === `${prefix}_${SUFFIXES[field]}`);
   const shown = (field: Field): string => typed[field] ?? shownValue(keyOf(field));
   const fields = (Object.keys(SUFFIXES) as Field[]).filter(keyOf);
   const isLocal = shown("provider") === "local";
   const hostOf = (url: string): string | undefined => url.trim().split("/")[2];
   const isMoved = hostOf(shown("baseUrl")) !== hostOf(shownValue(keyOf("baseUrl")));
   const apiKey = typed.apiKey?.trim() || (isMoved ? "" : undefined);
-  const wanted: Typed = { ...typed, apiKey, ...(isLocal && typed.provider && { model: "", baseUrl: undefined, apiKey: undefined }) };
+  const wanted: Typed = {
+    ...typed,
+    apiKey,
+    ...(isLocal && typed.provider && { model: "", baseUrl: undefined, apiKey: undefined }),
+  };
   const isChanged = (field: Field): boolean =>
-    wanted[field] !== undefined && (field === "apiKey" ? Boolean(apiKey || keyOf(field)?.isSet) : wanted[field] !== shownValue(keyOf(field)));
-  const patchOf = (some: Field[], value: (field: Field) => unknown) => Object.fromEntries(some.map((field) => [`${prefix}_${SUFFIXES[field]}`, value(field)]));
+    wanted[field] !== undefined &&
+    (field === "apiKey" ? Boolean(apiKey || keyOf(field)?.isSet) : wanted[field] !== shownValue(keyOf(field)));
+  const patchOf = (some: Field[], value: (field: Field) => unknown) =>
+    Object.fromEntries(some.map((field) => [`${prefix}_${SUFFIXES[field]}`, value(field)]));
   const stored = fields.filter((field) => keyOf(field)?.origin === "console");
 
   const save = (): Promise<boolean> =>
@@ -77,7 +85,13 @@ export function Endpoint({ prefix, config, preset = {}, models: known, onSaved }
     });
   async function ask<Item>(path: string): Promise<Item[]> {
     setResult(undefined);
-    const endpoint = { setting: `${prefix}_API_BASE`, provider: shown("provider") || undefined, baseUrl: shown("baseUrl"), apiKey, model: shown("model") };
+    const endpoint = {
+      setting: `${prefix}_API_BASE`,
+      provider: shown("provider") || undefined,
+      baseUrl: shown("baseUrl"),
+      apiKey,
+      model: shown("model"),
+    };
     return (await fetchJson<Items<Item>>("POST", apiUrl(path), endpoint)).items;
   }
   const list = async (): Promise<void> => {
@@ -88,7 +102,10 @@ export function Endpoint({ prefix, config, preset = {}, models: known, onSaved }
 
   function input(field: Field): JSX.Element {
     const key = keyOf(field) as ConfigKey;
-    const protocols = key.choices?.map((choice): [string, string] => [choice, choice === "local" ? say.local : (new Map(PROTOCOLS).get(choice) ?? choice)]);
+    const protocols = key.choices?.map((choice): [string, string] => [
+      choice,
+      choice === "local" ? say.local : (new Map(PROTOCOLS).get(choice) ?? choice),
+    ]);
     const own: Partial<InputProps> = {
       provider: { choices: protocols },
       baseUrl: { kind: "url" as const, placeholder: "https://…/v1" },
@@ -102,7 +119,11 @@ export function Endpoint({ prefix, config, preset = {}, models: known, onSaved }
         label={endpointWords[field]}
         value={shown(field)}
         disabled={isLocked(key)}
-        hint={<span class="row"><code>{key.key}</code> <Marks {...key} /></span>}
+        hint={
+          <span class="row">
+            <code>{key.key}</code> <Marks {...key} />
+          </span>
+        }
         onInput={(value) => setTyped((all) => ({ ...all, [field]: value }))}
       />
     );
@@ -114,16 +135,41 @@ export function Endpoint({ prefix, config, preset = {}, models: known, onSaved }
       <div class="columns">{(isLocal ? (["provider"] as const) : fields).map(input)}</div>
       {isLocal && <p class="muted">{say.localAbout}</p>}
       {error && <Notice tone="bad">{error}</Notice>}
-      {typeof result === "string" ? <Notice tone="good">{result}</Notice> : result && <div class="card"><Findings items={result} /></div>}
+      {typeof result === "string" ? (
+        <Notice tone="good">{result}</Notice>
+      ) : (
+        result && (
+          <div class="card">
+            <Findings items={result} />
+          </div>
+        )
+      )}
       <div class="row end">
-        {stored.length > 0 && <Button kind="quiet" onClick={() => saving.run(() => resetting(prefix, () => saveConfig(patchOf(stored, () => null))))}>{common.reset}</Button>}
+        {stored.length > 0 && (
+          <Button
+            kind="quiet"
+            onClick={() => saving.run(() => resetting(prefix, () => saveConfig(patchOf(stored, () => null))))}
+          >
+            {common.reset}
+          </Button>
+        )}
         {CHAT_MODELS.includes(prefix) && !isLocal && (
           <>
-            <Button disabled={!shown("baseUrl")} busy={trying.busy} onClick={() => trying.run(list)}>{say.list}</Button>
-            <Button disabled={!shown("baseUrl") || !shown("model")} busy={trying.busy} onClick={() => trying.run(async () => setResult(await ask<Of<"finding">>("/servers/test")))}>{say.test}</Button>
+            <Button disabled={!shown("baseUrl")} busy={trying.busy} onClick={() => trying.run(list)}>
+              {say.list}
+            </Button>
+            <Button
+              disabled={!shown("baseUrl") || !shown("model")}
+              busy={trying.busy}
+              onClick={() => trying.run(async () => setResult(await ask<Of<"finding">>("/servers/test")))}
+            >
+              {say.test}
+            </Button>
           </>
         )}
-        <Button submits kind="primary" disabled={!fields.some(isChanged)} busy={saving.busy}>{common.save}</Button>
+        <Button submits kind="primary" disabled={!fields.some(isChanged)} busy={saving.busy}>
+          {common.save}
+        </Button>
       </div>
     </Form>
   );

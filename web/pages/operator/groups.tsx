@@ -15,13 +15,27 @@ import { Empty, Loaded, Pager, useOffset } from "../../ui/states.tsx";
 
 type State = Of<"groupState">;
 
-const TONES: Record<State, Tone> = { waiting: "warn", allowed: "good", own_key: "info", barred: "bad", unknown: "plain", left: "plain" };
+const TONES: Record<State, Tone> = {
+  waiting: "warn",
+  allowed: "good",
+  own_key: "info",
+  barred: "bad",
+  unknown: "plain",
+  left: "plain",
+};
 
 const say = texts({
   en: {
     title: "Groups",
     about: "Open a group to see and change all that its admins can.",
-    states: { waiting: "Waiting", allowed: "Allowed", own_key: "On own keys", barred: "Barred", unknown: "Not allowed", left: "Left" },
+    states: {
+      waiting: "Waiting",
+      allowed: "Allowed",
+      own_key: "On own keys",
+      barred: "Barred",
+      unknown: "Not allowed",
+      left: "Left",
+    },
     all: "All",
     state: "State",
     find: "Search by name or id",
@@ -41,7 +55,14 @@ const say = texts({
   "zh-CN": {
     title: "群组",
     about: "打开一个群，即可查看和修改其管理员能操作的一切。",
-    states: { waiting: "待批准", allowed: "已允许", own_key: "自有密钥", barred: "已禁止", unknown: "未允许", left: "已退出" },
+    states: {
+      waiting: "待批准",
+      allowed: "已允许",
+      own_key: "自有密钥",
+      barred: "已禁止",
+      unknown: "未允许",
+      left: "已退出",
+    },
     all: "全部",
     state: "状态",
     find: "按名称或 ID 搜索",
@@ -65,23 +86,42 @@ export const { title } = say;
 function Group({ id, address, title: given, channel, state, tokens }: Of<"group">): JSX.Element {
   const { busy, run } = useAction();
   const name = given || common.untitled;
-  const decide = (access: string): Promise<boolean> => run(() => change("PUT", `/chats/${id}/access`, { access }), common.saved);
-  const bar = async (): Promise<unknown> => (await confirmed({ title: say.ask(name), text: say.warning, verb: say.bar })) && decide("denied");
+  const decide = (access: string): Promise<boolean> =>
+    run(() => change("PUT", `/chats/${id}/access`, { access }), common.saved);
+  const bar = async (): Promise<unknown> =>
+    (await confirmed({ title: say.ask(name), text: say.warning, verb: say.bar })) && decide("denied");
   return (
     <div class="item group">
       <div>
         <p class="row">
-          <a class="strong cut" href={`#/groups/${id}`}>{name}</a>
+          <a class="strong cut" href={`#/groups/${id}`}>
+            {name}
+          </a>
           <Badge tone={TONES[state]}>{say.states[state]}</Badge>
         </p>
         <p class="muted small">{[channel, address, say.today(roughly(tokens))].filter(Boolean).join(" · ")}</p>
       </div>
       <span class="row">
-        {state === "allowed" && <a class="button quiet" href={`#/groups/${id}/caps`} aria-label={`${say.caps}: ${name}`}>{say.caps}</a>}
-        {state !== "allowed" && state !== "left" && (
-          <Button kind={state === "waiting" ? "primary" : undefined} busy={busy} label={`${say.allow}: ${name}`} onClick={() => decide("allowed")}>{say.allow}</Button>
+        {state === "allowed" && (
+          <a class="button quiet" href={`#/groups/${id}/caps`} aria-label={`${say.caps}: ${name}`}>
+            {say.caps}
+          </a>
         )}
-        {state !== "barred" && <Button kind="quiet" label={`${say.bar}: ${name}`} onClick={bar}>{say.bar}</Button>}
+        {state !== "allowed" && state !== "left" && (
+          <Button
+            kind={state === "waiting" ? "primary" : undefined}
+            busy={busy}
+            label={`${say.allow}: ${name}`}
+            onClick={() => decide("allowed")}
+          >
+            {say.allow}
+          </Button>
+        )}
+        {state !== "barred" && (
+          <Button kind="quiet" label={`${say.bar}: ${name}`} onClick={bar}>
+            {say.bar}
+          </Button>
+        )}
       </span>
     </div>
   );
@@ -90,13 +130,18 @@ function Group({ id, address, title: given, channel, state, tokens }: Of<"group"
 function AllowById({ onClose }: { onClose(): void }): JSX.Element {
   const [id, setId] = useState("");
   const { busy, error, run } = useAction({ inPlace: true });
-  const allow = async (): Promise<unknown> => (await run(() => change("POST", "/chats", { id, access: "allowed" }), common.saved)) && onClose();
+  const allow = async (): Promise<unknown> =>
+    (await run(() => change("POST", "/chats", { id, access: "allowed" }), common.saved)) && onClose();
   return (
     <Dialog title={say.byId} onClose={onClose}>
       <Form onSubmit={allow}>
         <Input label={say.id} hint={say.idHint} value={id} onInput={setId} required />
         {error && <Notice tone="bad">{error}</Notice>}
-        <div class="row end"><Button submits kind="primary" busy={busy}>{say.allow}</Button></div>
+        <div class="row end">
+          <Button submits kind="primary" busy={busy}>
+            {say.allow}
+          </Button>
+        </div>
       </Form>
     </Dialog>
   );
@@ -110,24 +155,54 @@ export function View(): JSX.Element {
   const counts = groups.data?.counts ?? {};
   const tab = (name: string, words: string, number: number) => ({
     href: withQuery({ state: name }),
-    title: <>{words} <span class="muted">{count(number)}</span></>,
+    title: (
+      <>
+        {words} <span class="muted">{count(number)}</span>
+      </>
+    ),
     isCurrent: name === state,
   });
   const tabs = [
-    tab("", say.all, Object.values(counts).reduce((sum, one) => sum + one, 0)),
-    ...Object.entries(say.states).flatMap(([name, words]) => (counts[name] || name === state ? tab(name, words, counts[name] ?? 0) : [])),
+    tab(
+      "",
+      say.all,
+      Object.values(counts).reduce((sum, one) => sum + one, 0),
+    ),
+    ...Object.entries(say.states).flatMap(([name, words]) =>
+      counts[name] || name === state ? tab(name, words, counts[name] ?? 0) : [],
+    ),
   ];
   return (
-    <Page title={title} about={say.about} actions={<Button onClick={() => setAdding(true)}><Plus size={16} /> {say.byId}</Button>}>
+    <Page
+      title={title}
+      about={say.about}
+      actions={
+        <Button onClick={() => setAdding(true)}>
+          <Plus size={16} /> {say.byId}
+        </Button>
+      }
+    >
       <div class="toolbar">
         <SearchBox label={say.find} />
-        <Input label={say.order} hidesLabel value={order} choices={Object.entries(say.orders)} onInput={(wanted) => setQuery({ order: wanted })} />
+        <Input
+          label={say.order}
+          hidesLabel
+          value={order}
+          choices={Object.entries(say.orders)}
+          onInput={(wanted) => setQuery({ order: wanted })}
+        />
       </div>
       <Tabs label={say.state} items={tabs} />
       <Loaded from={groups}>
         {({ items, next }) => (
           <>
-            <Card flush>{items.length ? items.map((group) => <Group key={group.id} {...group} />) : <Empty>{search || state ? common.noMatch : say.none}</Empty>}</Card>
+            <Card flush>
+              {items.length ? (
+                items.map((group) => <Group key={group.id} {...group} />)
+              ) : (
+                <Empty>{search || state ? common.noMatch : say.none}</Empty>
+              )}
+            </Card>
             <Pager offset={offset} next={next} />
           </>
         )}

@@ -41,7 +41,9 @@ const say = texts({
 export const { title } = say;
 
 function detailsOf({ fields: { chat: _, ...fields } }: Line): string {
-  return Object.entries(fields).map(([name, value]) => `${name}=${typeof value === "string" ? value : JSON.stringify(value)}`).join("  ");
+  return Object.entries(fields)
+    .map(([name, value]) => `${name}=${typeof value === "string" ? value : JSON.stringify(value)}`)
+    .join("  ");
 }
 
 export function LogLines({ lines }: { lines: Line[] }): JSX.Element {
@@ -55,7 +57,11 @@ export function LogLines({ lines }: { lines: Line[] }): JSX.Element {
               <time class="muted numbers">{clock(line.time)}</time>
               <Badge tone={TONES[line.level]}>{line.level}</Badge>
               <span class="prose">{line.message}</span>
-              {chat && <a class="small" href={`#/log?chatId=${chat}`} title={say.only(chat)}>{chat}</a>}
+              {chat && (
+                <a class="small" href={`#/log?chatId=${chat}`} title={say.only(chat)}>
+                  {chat}
+                </a>
+              )}
             </p>
             <code class="muted prose">{detailsOf(line)}</code>
           </li>
@@ -71,17 +77,39 @@ export function View(): JSX.Element {
   const polling = { refreshInterval: isLive ? REFRESH_EVERY : 0, dedupingInterval: 0, revalidateOnFocus: isLive };
   const log = useApi<Items<Line>>("/log", { level, chatId }, polling);
   const busiest = useApi<Of<"groups">>("/chats", { limit: 50 }).data?.items ?? [];
-  const chats = new Map([["", say.allGroups], [chatId, chatId || say.allGroups], ...busiest.map(({ id, title: name }) => [String(id), name || String(id)] as const)]);
+  const chats = new Map([
+    ["", say.allGroups],
+    [chatId, chatId || say.allGroups],
+    ...busiest.map(({ id, title: name }) => [String(id), name || String(id)] as const),
+  ]);
   return (
-    <Page title={title} about={say.about} actions={<Switch label={say.live} showsLabel on={isLive} onChange={setLive} />}>
+    <Page
+      title={title}
+      about={say.about}
+      actions={<Switch label={say.live} showsLabel on={isLive} onChange={setLive} />}
+    >
       <div class="toolbar">
         <SearchBox label={common.search} />
-        <Input label={say.group} hidesLabel value={chatId} choices={[...chats]} onInput={(id) => setQuery({ chatId: id })} />
-        <Input label={say.level} hidesLabel value={level} choices={Object.entries(say.levels)} onInput={(wanted) => setQuery({ level: wanted })} />
+        <Input
+          label={say.group}
+          hidesLabel
+          value={chatId}
+          choices={[...chats]}
+          onInput={(id) => setQuery({ chatId: id })}
+        />
+        <Input
+          label={say.level}
+          hidesLabel
+          value={level}
+          choices={Object.entries(say.levels)}
+          onInput={(wanted) => setQuery({ level: wanted })}
+        />
       </div>
       <Loaded from={log}>
         {({ items }) => {
-          const lines = items.filter((line) => `${line.message} ${detailsOf(line)}`.toLowerCase().includes(search.toLowerCase())).reverse();
+          const lines = items
+            .filter((line) => `${line.message} ${detailsOf(line)}`.toLowerCase().includes(search.toLowerCase()))
+            .reverse();
           return <Card flush>{lines.length ? <LogLines lines={lines} /> : <Empty>{common.noMatch}</Empty>}</Card>;
         }}
       </Loaded>

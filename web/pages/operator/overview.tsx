@@ -17,10 +17,12 @@ const REFRESH_EVERY = 10_000;
 const say = texts({
   en: {
     title: "Overview",
-    about: (time: string, groups: string) => `Running for ${time}. Groups that may use it: ${groups}. Tokens and cost are those on your keys.`,
+    about: (time: string, groups: string) =>
+      `Running for ${time}. Groups that may use it: ${groups}. Tokens and cost are those on your keys.`,
     noModel: "The bot has no model yet, so it cannot answer.",
     setUp: "Set it up",
-    waiting: (groups: number) => (groups === 1 ? "One group is waiting to be let in." : `${groups} groups are waiting to be let in.`),
+    waiting: (groups: number) =>
+      groups === 1 ? "One group is waiting to be let in." : `${groups} groups are waiting to be let in.`,
     decide: "Decide",
     health: "Health",
     webChat: "The console's chat",
@@ -68,7 +70,13 @@ export const { title } = say;
 /** More than this in a queue is more than a busy moment. */
 const LONG_QUEUE = 100;
 
-function healthOf({ channels, services, findings, waiting, unsent }: Overview): Parameters<typeof Findings>[0]["items"] {
+function healthOf({
+  channels,
+  services,
+  findings,
+  waiting,
+  unsent,
+}: Overview): Parameters<typeof Findings>[0]["items"] {
   return [
     ...channels.map(({ name, bot, ok }) => ({
       name: name.includes(".") ? say.webChat : `${name}${bot && ` · @${bot}`}`,
@@ -79,11 +87,24 @@ function healthOf({ channels, services, findings, waiting, unsent }: Overview): 
       .filter(({ name, isSet }) => isSet || name === "model")
       .map(({ label: name, isSet, last }) =>
         last
-          ? { name, status: last.failure ? ("fail" as const) : ("ok" as const), detail: [say.lastCall(moment(last.at)), last.failure].filter(Boolean).join("\n") }
-          : { name, status: "skip" as const, mark: isSet ? say.unknown : undefined, detail: isSet ? say.unused : say.unset },
+          ? {
+              name,
+              status: last.failure ? ("fail" as const) : ("ok" as const),
+              detail: [say.lastCall(moment(last.at)), last.failure].filter(Boolean).join("\n"),
+            }
+          : {
+              name,
+              status: "skip" as const,
+              mark: isSet ? say.unknown : undefined,
+              detail: isSet ? say.unused : say.unset,
+            },
       ),
     ...findings,
-    { name: say.queues, status: waiting + unsent > LONG_QUEUE ? "warn" : "ok", detail: say.depths(count(waiting), count(unsent)) },
+    {
+      name: say.queues,
+      status: waiting + unsent > LONG_QUEUE ? "warn" : "ok",
+      detail: say.depths(count(waiting), count(unsent)),
+    },
   ];
 }
 
@@ -92,7 +113,12 @@ function Busiest({ busiest }: Overview): JSX.Element {
     <Card title={say.busiest}>
       <ul class="stack">
         {busiest.map(({ id, title: name, tokens }) => (
-          <Meter key={id} label={<a href={`#/groups/${id}`}>{name || common.untitled}</a>} figure={roughly(tokens)} share={tokens / (busiest[0]?.tokens ?? 1)} />
+          <Meter
+            key={id}
+            label={<a href={`#/groups/${id}`}>{name || common.untitled}</a>}
+            figure={roughly(tokens)}
+            share={tokens / (busiest[0]?.tokens ?? 1)}
+          />
         ))}
       </ul>
       {!busiest.length && <Empty>{say.quiet}</Empty>}
@@ -104,17 +130,35 @@ export function View(): JSX.Element {
   const overview = useApi<Of<"overview">>("/overview", { days: useDays() }, { refreshInterval: REFRESH_EVERY });
   const { allowed = 0, own_key = 0, waiting = 0 } = overview.data?.groups ?? {};
   return (
-    <Page title={title} about={overview.data && say.about(duration(overview.data.uptimeSeconds), count(allowed + own_key))} actions={<SpanTabs />}>
+    <Page
+      title={title}
+      about={overview.data && say.about(duration(overview.data.uptimeSeconds), count(allowed + own_key))}
+      actions={<SpanTabs />}
+    >
       <Loaded from={overview}>
         {(data) => (
           <>
             {data.services.some(({ name, isSet }) => name === "model" && !isSet) && (
-              <Notice tone="warn">{say.noModel} <a class="button primary" href="#/setup">{say.setUp}</a></Notice>
+              <Notice tone="warn">
+                {say.noModel}{" "}
+                <a class="button primary" href="#/setup">
+                  {say.setUp}
+                </a>
+              </Notice>
             )}
-            {waiting > 0 && <Notice>{say.waiting(waiting)} <a class="button" href="#/groups?state=waiting">{say.decide}</a></Notice>}
+            {waiting > 0 && (
+              <Notice>
+                {say.waiting(waiting)}{" "}
+                <a class="button" href="#/groups?state=waiting">
+                  {say.decide}
+                </a>
+              </Notice>
+            )}
             <Totals {...data} />
             <div class="columns">
-              <Card title={say.health} flush><Findings items={healthOf(data)} /></Card>
+              <Card title={say.health} flush>
+                <Findings items={healthOf(data)} />
+              </Card>
               <div class="stack">
                 <Busiest {...data} />
                 <Caps {...data} />

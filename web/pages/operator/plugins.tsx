@@ -57,8 +57,20 @@ export function View(): JSX.Element {
     return (
       <Row
         key={name}
-        title={<>{name} {isOutside && <Badge tone="info">{say.outside}</Badge>} {isEnabled !== isRunning && <Badge tone="warn">{say.pending}</Badge>}</>}
-        about={names.length > 0 && <code>{names.slice(0, NAMES_SHOWN).join("  ")}{names.length > NAMES_SHOWN && ` +${names.length - NAMES_SHOWN}`}</code>}
+        title={
+          <>
+            {name} {isOutside && <Badge tone="info">{say.outside}</Badge>}{" "}
+            {isEnabled !== isRunning && <Badge tone="warn">{say.pending}</Badge>}
+          </>
+        }
+        about={
+          names.length > 0 && (
+            <code>
+              {names.slice(0, NAMES_SHOWN).join("  ")}
+              {names.length > NAMES_SHOWN && ` +${names.length - NAMES_SHOWN}`}
+            </code>
+          )
+        }
       >
         <Switch label={name} on={isEnabled} onChange={(on) => set(name, on)} />
       </Row>
@@ -71,8 +83,12 @@ export function View(): JSX.Element {
           const findings = items.flatMap((plugin) => plugin.findings);
           return (
             <>
-              <Card title={say.servers} flush>{findings.length ? <Findings items={findings} /> : <Empty>{say.noServers}</Empty>}</Card>
-              <Card title={say.installed} flush>{items.map(row)}</Card>
+              <Card title={say.servers} flush>
+                {findings.length ? <Findings items={findings} /> : <Empty>{say.noServers}</Empty>}
+              </Card>
+              <Card title={say.installed} flush>
+                {items.map(row)}
+              </Card>
             </>
           );
         }}

@@ -44,7 +44,10 @@ function slugOf(section: string): string {
 }
 
 function headingOf(section: string): string {
-  return (locale === "zh-CN" && CHINESE[section]) || section.replace(/^Plugin (.)/, (_, first: string) => first.toUpperCase());
+  return (
+    (locale === "zh-CN" && CHINESE[section]) ||
+    section.replace(/^Plugin (.)/, (_, first: string) => first.toUpperCase())
+  );
 }
 
 function Section({ shown, config }: { shown: ConfigKey[]; config: ConfigKey[] }): JSX.Element {
@@ -57,11 +60,21 @@ function Section({ shown, config }: { shown: ConfigKey[]; config: ConfigKey[] })
   return (
     <>
       {endpoints.map(({ base, prefix }) => (
-        <Card key={prefix} title={(locale === "zh-CN" ? CHINESE : ENDPOINT_TITLES)[prefix] ?? prefix} about={<Described text={descriptionOf(base)} />}>
+        <Card
+          key={prefix}
+          title={(locale === "zh-CN" ? CHINESE : ENDPOINT_TITLES)[prefix] ?? prefix}
+          about={<Described text={descriptionOf(base)} />}
+        >
           <Endpoint prefix={prefix} config={config} />
         </Card>
       ))}
-      {singles.length > 0 && <Card flush>{singles.map((entry) => <KeyRow key={entry.key} entry={entry} />)}</Card>}
+      {singles.length > 0 && (
+        <Card flush>
+          {singles.map((entry) => (
+            <KeyRow key={entry.key} entry={entry} />
+          ))}
+        </Card>
+      )}
     </>
   );
 }
@@ -76,15 +89,29 @@ export function View(): JSX.Element {
         {({ items }) => {
           const sections = [...new Set(items.map(({ section }) => section))];
           const current = sections.find((section) => slugOf(section) === parts[1]) ?? sections[0];
-          const shown = items.filter((entry) => (search ? `${entry.key} ${descriptionOf(entry)}`.toLowerCase().includes(search) : entry.section === current));
+          const shown = items.filter((entry) =>
+            search ? `${entry.key} ${descriptionOf(entry)}`.toLowerCase().includes(search) : entry.section === current,
+          );
           const pending = items.filter(({ isPending }) => isPending).map(({ key }) => key);
-          const tabs = sections.map((section) => ({ href: `#/settings/${slugOf(section)}`, title: headingOf(section), isCurrent: !search && section === current }));
+          const tabs = sections.map((section) => ({
+            href: `#/settings/${slugOf(section)}`,
+            title: headingOf(section),
+            isCurrent: !search && section === current,
+          }));
           return (
             <>
               {pending.length > 0 && <Notice tone="warn">{say.pending(pending.join(", "))}</Notice>}
               <div class="with-sections">
                 <Tabs label={say.sections} items={tabs} />
-                <div class="stack">{shown.length ? <Section shown={shown} config={items} /> : <Card><Empty>{common.noMatch}</Empty></Card>}</div>
+                <div class="stack">
+                  {shown.length ? (
+                    <Section shown={shown} config={items} />
+                  ) : (
+                    <Card>
+                      <Empty>{common.noMatch}</Empty>
+                    </Card>
+                  )}
+                </div>
               </div>
             </>
           );

@@ -8,7 +8,7 @@ import { useAction } from "../../ui/feedback.tsx";
 import { Findings } from "../../ui/findings.tsx";
 import { Badge, Card, Notice, Page } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/states.tsx";
-import { type ConfigKey, KeyRow, useConfig, shownValue } from "./config.tsx";
+import { type ConfigKey, KeyRow, shownValue, useConfig } from "./config.tsx";
 import { Endpoint, type Typed } from "./endpoint.tsx";
 
 type Server = Of<"server">;
@@ -57,18 +57,33 @@ function ModelStep({ config }: { config: ConfigKey[] }): JSX.Element {
   const [running, setRunning] = useState<Server[]>();
   const [chosen, setChosen] = useState<{ name: string; preset: Typed; models?: readonly string[] }>();
   const { busy, run } = useAction();
-  const find = async (): Promise<void> => setRunning((await fetchJson<Items<Server>>("POST", apiUrl("/servers/find"))).items);
+  const find = async (): Promise<void> =>
+    setRunning((await fetchJson<Items<Server>>("POST", apiUrl("/servers/find"))).items);
   const choices = [
-    ...[...(running ?? []), ...hosted].map(({ name, provider, baseUrl, models }) => ({ name, models, preset: { provider, baseUrl, model: models?.[0] ?? "" } })),
+    ...[...(running ?? []), ...hosted].map(({ name, provider, baseUrl, models }) => ({
+      name,
+      models,
+      preset: { provider, baseUrl, model: models?.[0] ?? "" },
+    })),
     { name: say.local, preset: { provider: "local" } },
   ];
   return (
     <div class="stack">
       <div class="row">
         {choices.map((choice) => (
-          <button type="button" key={choice.name} class="button chip" aria-pressed={choice.name === chosen?.name} onClick={() => setChosen(choice)}>{choice.name}</button>
+          <button
+            type="button"
+            key={choice.name}
+            class="button chip"
+            aria-pressed={choice.name === chosen?.name}
+            onClick={() => setChosen(choice)}
+          >
+            {choice.name}
+          </button>
         ))}
-        <Button kind="quiet" busy={busy} onClick={() => run(find)}>{say.find}</Button>
+        <Button kind="quiet" busy={busy} onClick={() => run(find)}>
+          {say.find}
+        </Button>
       </div>
       {running?.length === 0 && <Notice>{say.noneFound}</Notice>}
       <Endpoint key={chosen?.name} prefix="LLM" config={config} preset={chosen?.preset} models={chosen?.models} />
@@ -79,27 +94,52 @@ function ModelStep({ config }: { config: ConfigKey[] }): JSX.Element {
 function TokenCheck(): JSX.Element {
   const [findings, setFindings] = useState<Of<"finding">[]>([]);
   const { busy, run } = useAction();
-  const check = async (): Promise<void> => setFindings((await fetchJson<Items<Of<"finding">>>("POST", apiUrl("/doctor", { only: "platforms" }))).items);
+  const check = async (): Promise<void> =>
+    setFindings((await fetchJson<Items<Of<"finding">>>("POST", apiUrl("/doctor", { only: "platforms" }))).items);
   return (
     <>
       <Findings items={findings} />
-      <div class="item row end"><Button busy={busy} onClick={() => run(check)}>{say.check}</Button></div>
+      <div class="item row end">
+        <Button busy={busy} onClick={() => run(check)}>
+          {say.check}
+        </Button>
+      </div>
     </>
   );
 }
 
 function Steps({ config }: { config: ConfigKey[] }): JSX.Element {
   const keyOf = (name: string): ConfigKey | undefined => config.find(({ key }) => key === name);
-  const rows = (...names: string[]): ComponentChildren => names.flatMap((name) => keyOf(name) ?? []).map((entry) => <KeyRow key={entry.key} entry={entry} />);
-  const hasModel = shownValue(keyOf("LLM_PROVIDER")) === "local" || (keyOf("LLM_API_BASE")?.isSet && keyOf("LLM_MODEL")?.isSet);
+  const rows = (...names: string[]): ComponentChildren =>
+    names.flatMap((name) => keyOf(name) ?? []).map((entry) => <KeyRow key={entry.key} entry={entry} />);
+  const hasModel =
+    shownValue(keyOf("LLM_PROVIDER")) === "local" || (keyOf("LLM_API_BASE")?.isSet && keyOf("LLM_MODEL")?.isSet);
   const hasToken = keyOf("BOT_TOKEN")?.isSet;
   const done = <Badge tone="good">{say.done}</Badge>;
   return (
     <>
-      <Card title={say.model} about={say.modelAbout} actions={hasModel && done}><ModelStep config={config} /></Card>
-      <Card title={say.place} flush>{rows("LOCALE", "TIMEZONE")}</Card>
-      <Card title={say.hello} about={say.helloAbout} actions={<a class={`button ${hasModel ? "primary" : ""}`} href="#/chat">{say.openChat}</a>} flush />
-      <Card title={say.telegram} about={say.telegramAbout} actions={hasToken && !keyOf("BOT_TOKEN")?.isPending && done} flush>
+      <Card title={say.model} about={say.modelAbout} actions={hasModel && done}>
+        <ModelStep config={config} />
+      </Card>
+      <Card title={say.place} flush>
+        {rows("LOCALE", "TIMEZONE")}
+      </Card>
+      <Card
+        title={say.hello}
+        about={say.helloAbout}
+        actions={
+          <a class={`button ${hasModel ? "primary" : ""}`} href="#/chat">
+            {say.openChat}
+          </a>
+        }
+        flush
+      />
+      <Card
+        title={say.telegram}
+        about={say.telegramAbout}
+        actions={hasToken && !keyOf("BOT_TOKEN")?.isPending && done}
+        flush
+      >
         {rows("BOT_TOKEN", "ADMIN_IDS")}
         {hasToken && <TokenCheck />}
       </Card>

@@ -18,7 +18,8 @@ const say = texts({
     run: "Run the checks",
     notRun: "The checks have not been run.",
     backup: "Backup",
-    backupAbout: "All chats' data in one file, for skald restore. The keys in it open only with the master key, which is not in it: keep that too, apart.",
+    backupAbout:
+      "All chats' data in one file, for skald restore. The keys in it open only with the master key, which is not in it: keep that too, apart.",
     download: "Download a backup",
   },
   "zh-CN": {
@@ -28,7 +29,8 @@ const say = texts({
     run: "开始检查",
     notRun: "还没有运行检查。",
     backup: "备份",
-    backupAbout: "把所有聊天数据存成一个文件，可用 skald restore 恢复。其中的密钥只能用主密钥解开，而主密钥不在备份里，请另行保管。",
+    backupAbout:
+      "把所有聊天数据存成一个文件，可用 skald restore 恢复。其中的密钥只能用主密钥解开，而主密钥不在备份里，请另行保管。",
     download: "下载备份",
   },
 });
@@ -38,12 +40,34 @@ export const { title } = say;
 export function View(): JSX.Element {
   const [findings, setFindings] = useState<Of<"finding">[]>();
   const { busy, error, run } = useAction({ inPlace: true });
-  const check = (): Promise<boolean> => run(async () => setFindings((await fetchJson<Items<Of<"finding">>>("POST", apiUrl("/doctor"))).items));
-  const download = <a class="button" href={apiUrl("/backup")} download><Download size={16} /> {say.download}</a>;
+  const check = (): Promise<boolean> =>
+    run(async () => setFindings((await fetchJson<Items<Of<"finding">>>("POST", apiUrl("/doctor"))).items));
+  const download = (
+    <a class="button" href={apiUrl("/backup")} download>
+      <Download size={16} /> {say.download}
+    </a>
+  );
   return (
     <Page title={title}>
-      <Card title={say.doctor} about={say.doctorAbout} actions={<Button kind="primary" busy={busy} onClick={check}>{say.run}</Button>} flush>
-        {busy ? <Loading /> : error ? <Failed error={new Error(error)} retry={check} /> : findings ? <Findings items={findings} /> : <Empty>{say.notRun}</Empty>}
+      <Card
+        title={say.doctor}
+        about={say.doctorAbout}
+        actions={
+          <Button kind="primary" busy={busy} onClick={check}>
+            {say.run}
+          </Button>
+        }
+        flush
+      >
+        {busy ? (
+          <Loading />
+        ) : error ? (
+          <Failed error={new Error(error)} retry={check} />
+        ) : findings ? (
+          <Findings items={findings} />
+        ) : (
+          <Empty>{say.notRun}</Empty>
+        )}
       </Card>
       <Card title={say.backup} about={say.backupAbout} actions={download} flush />
     </Page>
