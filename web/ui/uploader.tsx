@@ -17,7 +17,7 @@ const say = texts({
     tooLarge: (most: string) => `That file is over the limit of ${most}.`,
     sending: "Sending",
     reading: "Reading; keep this page open",
-    options: "The text is not UTF-8",
+    options: "For a text file that is not UTF-8",
     encoding: "Its encoding",
   },
   "zh-CN": {
@@ -25,7 +25,7 @@ const say = texts({
     tooLarge: (most) => `文件超过了 ${most} 的上限。`,
     sending: "正在上传",
     reading: "正在读取，请不要关闭页面",
-    options: "文本不是 UTF-8 编码",
+    options: "如果文本文件不是 UTF-8 编码",
     encoding: "文本编码",
   },
 });

@@ -25,7 +25,7 @@ const say = texts({
     cached: "From the cache",
     fresh: "Not cached",
     cacheRate: "Cache rate",
-    cacheNote: "of tokens came from the cache",
+    cacheNote: "of all tokens",
     today: (tokens: string) => `${tokens} today`,
     noPrice: "No price is known",
     somePrice: "Some use had no known price",

@@ -46,7 +46,7 @@ function slugOf(section: string): string {
 function headingOf(section: string): string {
   return (
     (locale === "zh-CN" && CHINESE[section]) ||
-    section.replace(/^Plugin (.)/, (_, first: string) => first.toUpperCase())
+    section.replace("Plugin mcp", "MCP").replace(/^Plugin (.)/, (_, first: string) => first.toUpperCase())
   );
 }
 
