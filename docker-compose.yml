@@ -33,7 +33,13 @@ x-bot: &bot
     postgres: { condition: service_healthy, required: false }
 
 services:
-  bot: *bot
+  bot:
+    <<: *bot
+    environment:
+      <<: *direct
+      WEB_PANEL_HOST: 0.0.0.0
+    # For the host alone, and a proxy on it. While the console is off, Docker picks a free port, where nothing answers.
+    ports: ["127.0.0.1:${WEB_PANEL_ENABLED:+${WEB_PANEL_PORT:-7860}}:${WEB_PANEL_PORT:-7860}"]
 
   replica:
     <<: *bot

@@ -44,7 +44,7 @@ export { backoff, DAY, HOUR, MINUTE, pause, SECOND, withDeadline } from "./lib/t
 
 // Text for the model and for the chat, and the files that members send.
 
-export { entryId, postedEntry } from "./api/entry-id.ts";
+export { entryId, postedEntry, writtenId } from "./api/entry-id.ts";
 export { isPicture } from "./api/events.ts";
 export { panelFooter } from "./api/footer.ts";
 export { asData, frameMessage } from "./api/frames.ts";

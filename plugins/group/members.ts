@@ -7,6 +7,7 @@ import {
   oneLine,
   type Sender,
   type Tool,
+  writtenId,
   z,
 } from "skald-bot/plugin";
 
@@ -54,7 +55,7 @@ async function memberLines(chat: Chat, query: string): Promise<string[]> {
   // The tools that act on a member take one of their messages.
   const senderId = found.length === 1 ? found[0]?.id : undefined;
   const [latest] = senderId ? await chat.history.list({ senderId, imported: false, newest: true, limit: 1 }) : [];
-  return latest ? [...lines, `Their latest message has id=${latest.id}.`] : lines;
+  return latest ? [...lines, `Their latest message has ${writtenId(latest.id)}.`] : lines;
 }
 
 export const findMember: Tool = defineTool({

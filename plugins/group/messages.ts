@@ -1,5 +1,5 @@
 // Reacting to a message, and pinning it.
-import { defineTool, describeError, entryId, postedEntry, type Tool, type Turn, z } from "skald-bot/plugin";
+import { defineTool, describeError, entryId, postedEntry, type Tool, type Turn, writtenId, z } from "skald-bot/plugin";
 
 /** The longest emoji, a family or a flag, has 15 units. */
 const EMOJI_CHARS = 40;
@@ -18,7 +18,7 @@ export const react: Tool = defineTool({
         `${emoji} was refused (${describeError(error)}). A chat allows only some emoji: try 👍 or ❤ once.`,
       );
     });
-    return isDone ? `Reacted to id=${id}.` : QUEUED;
+    return isDone ? `Reacted to ${writtenId(id)}.` : QUEUED;
   },
 });
 
@@ -45,8 +45,8 @@ export const pinMessage: Tool = defineTool({
     const { messageId } = await postedEntry(turn.chat, id);
     await requirePinRights(turn);
     const isDone = await turn.chat.act({ type: unpin ? "unpin" : "pin", messageId });
-    const done = `${unpin ? "Unpinned" : "Pinned"} message id=${id}`;
-    await turn.audit({ en: done, "zh-CN": `${unpin ? "取消置顶" : "置顶"}了消息 id=${id}` });
+    const done = `${unpin ? "Unpinned" : "Pinned"} message ${writtenId(id)}`;
+    await turn.audit({ en: done, "zh-CN": `${unpin ? "取消置顶" : "置顶"}了消息 ${writtenId(id)}` });
     return isDone ? `${done}.` : QUEUED;
   },
 });

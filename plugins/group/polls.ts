@@ -1,4 +1,4 @@
-import { type Chat, defineTool, entryId, type Poll, type Tool, type Turn, z } from "skald-bot/plugin";
+import { type Chat, defineTool, entryId, type Poll, type Tool, type Turn, writtenId, z } from "skald-bot/plugin";
 import { nameAsData } from "./members.ts";
 import { noteStarter, startersIn } from "./starters.ts";
 
@@ -9,7 +9,7 @@ const offered = (chat: Chat): boolean => chat.kind === "group" && chat.can("poll
 
 function heading({ id, question, closed, anonymous, multiple, voters }: Poll): string {
   const traits = [closed ? "closed" : "open", anonymous && "anonymous", multiple && "several choices each"];
-  return `Poll id=${id} ${JSON.stringify(question)} (${traits.filter(Boolean).join(", ")}). Voters: ${voters}`;
+  return `Poll ${writtenId(id)} ${JSON.stringify(question)} (${traits.filter(Boolean).join(", ")}). Voters: ${voters}`;
 }
 
 function report(poll: Poll): string {
@@ -49,8 +49,8 @@ export const createPoll: Tool = defineTool({
     const { id, messageId } = await chat.polls.send(draft);
     await noteStarter(chat, id, speaker.id);
     return (
-      `Poll id=${id} ${messageId ? "is in the chat" : "will be posted shortly"}; do not repeat it. ` +
-      `If asked to close it later, schedule a task that says: read_poll id=${id} with close, and report the result.`
+      `Poll ${writtenId(id)} ${messageId ? "is in the chat" : "will be posted shortly"}; do not repeat it. ` +
+      `If asked to close it later, schedule a task that says: read_poll ${writtenId(id)} with close, and report the result.`
     );
   },
 });

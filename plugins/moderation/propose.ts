@@ -1,5 +1,5 @@
 // The model's part. It can post a question in our words, and nothing else.
-import { defineTool, entryId, postedEntry, type Tool, z } from "skald-bot/plugin";
+import { defineTool, entryId, postedEntry, type Tool, writtenId, z } from "skald-bot/plugin";
 import { OPEN_PROPOSALS, openCase, PROPOSAL_MINUTES } from "./cases.ts";
 import { buttonsFor } from "./decide.ts";
 import { ACTIONS, type Action, canModerate, type Measure, obstacleTo, rightFor, standingOf } from "./standing.ts";
@@ -36,7 +36,7 @@ export const moderate: Tool = defineTool({
     const buttons = buttonsFor(token, ["confirm", "cancel"], chat.locale);
     await chat.send({ text: lines.join("\n"), markdown: true, buttons }, { replyTo: messageId });
     return (
-      `Not done yet. A button for message id=${id} is in the chat, and an admin must press it within ` +
+      `Not done yet. A button for message ${writtenId(id)} is in the chat, and an admin must press it within ` +
       `${PROPOSAL_MINUTES} minutes. Say only that.`
     );
   },

@@ -3,7 +3,12 @@ import * as z from "zod";
 import type { HistoryEntry } from "./history.ts";
 import type { Chat } from "./scope.ts";
 
-const WRITTEN = /^(?:id=|msg:|#)?h?(\d{1,15})$/;
+const WRITTEN = /^(?:id=|msg:|#)?h?(\d{1,15})$/i;
+
+/** How the model is shown a history entry's id. The letter keeps it from being taken for a member's or a memory's. */
+export function writtenId(id: number): string {
+  return `id=h${id}`;
+}
 
 /** A parameter for a history entry's id, however the model writes it. What is no id becomes 0, which no entry has. */
 export const entryId: z.ZodType<number> = z

@@ -2,6 +2,7 @@
 
 import { localTime } from "../lib/local-time.ts";
 import { clip, oneLine } from "../lib/text/clip.ts";
+import { writtenId } from "./entry-id.ts";
 import type { Attachment, Sender } from "./events.ts";
 
 const FRAME_TAG =
@@ -37,7 +38,7 @@ export function frameMessage(message: Framable, timezone: string, id?: number): 
   const { date, time } = localTime(message.date, timezone);
   const { sender, quote, forwardedFrom, attachments = [] } = message;
   return [
-    `<msg ${identity(sender)} at="${date.slice(5)} ${time}"${forwardedFrom ? ` forwarded_from=${quoted(forwardedFrom)}` : ""}${id ? ` id=${id}` : ""}>`,
+    `<msg ${identity(sender)} at="${date.slice(5)} ${time}"${forwardedFrom ? ` forwarded_from=${quoted(forwardedFrom)}` : ""}${id ? ` ${writtenId(id)}` : ""}>`,
     quote ? `<quote ${identity(quote.sender)}>${asData(clip(quote.text, QUOTE_CHARS))}</quote>` : "",
     ...attachments.map(({ kind, name }) => `<file ${kind}=${quoted(name)}/>`),
     `${asData(message.text)}</msg>`,

@@ -7,7 +7,7 @@ import type { Store } from "../store/index.ts";
 import type { Conversation } from "./conversation.ts";
 
 /** Models also write the id as the prompt shows it. */
-const POINTER = /\]\(\s*<?((msg|user):(?:id=|#)?(-?\d{1,16}))(?!\d)/gi;
+const POINTER = /\]\(\s*<?((msg|user):(?:id=|#)?h?(-?\d{1,16}))(?!\d)/gi;
 const MAX_POINTERS = 500;
 
 export interface Pointers {

@@ -36,7 +36,17 @@ async function interview(setup: Setup, env: Environment): Promise<Answers> {
   const operators = telegram.BOT_TOKEN && {
     ADMIN_IDS: await ask("ADMIN_IDS", "Your Telegram user id; the bot tells you on /start", config.ADMIN_IDS),
   };
-  return { LOCALE, TIMEZONE, ...model, ...telegram, ...operators };
+  const { WEB_PANEL_ENABLED: hadConsole, WEB_PANEL_PORT: port } = config;
+  const message = `Serve the web console, on this machine's port ${port}?`;
+  const WEB_PANEL_ENABLED = answered(await prompts.confirm({ message, initialValue: hadConsole }));
+  return {
+    LOCALE,
+    TIMEZONE,
+    ...model,
+    ...telegram,
+    ...operators,
+    ...(WEB_PANEL_ENABLED !== hadConsole && { WEB_PANEL_ENABLED }),
+  };
 }
 
 /** Undefined for a file that is missing or blank. */
@@ -80,6 +90,8 @@ export async function init(options: GlobalOptions): Promise<void> {
   const overruled = answers.map(([key]) => key).filter((key) => sources.env[key]);
   if (overruled.length)
     prompts.log.warn(`The environment or .env also sets ${overruled.join(", ")}, and wins over the file.`);
+  if (setup.config.current.WEB_PANEL_ENABLED)
+    prompts.log.info("Whatever has been saved in the console wins over the file too.");
   prompts.outro(`Wrote ${path}`);
 }
 

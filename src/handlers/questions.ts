@@ -1,3 +1,4 @@
+import { writtenId } from "../api/entry-id.ts";
 import type { Attachment, Message } from "../api/events.ts";
 import { isPicture } from "../api/events.ts";
 import { frameMessage } from "../api/frames.ts";
@@ -130,7 +131,7 @@ export class Questions {
       recentAttachments: earlier,
       remarks: [
         ...(sender.username ? [`Asker: @${sender.username}`] : []),
-        ...(repliedTo ? [`The quoted message has id=${repliedTo.id}.`] : []),
+        ...(repliedTo ? [`The quoted message has ${writtenId(repliedTo.id)}.`] : []),
         ...(earlier.some((file) => isPicture(file) && !file.words)
           ? ["The pictures are from earlier messages, and may not matter."]
           : []),

@@ -47,7 +47,7 @@ describe("pointers", () => {
   test("lead to this chat's messages and members, and to no other's", async () => {
     const { said, answer } = await start();
     const [plain, inForum] = [await said(A, YUN, "blue tin"), await said(A, YUN, "red tin", inTopic(7))];
-    const text = `[Yun](user:103) [one](msg:${plain.id}) [two](msg:id=${inForum.id}) [none](msg:999) [all](user:all) [x](user:555)`;
+    const text = `[Yun](user:103) [one](msg:h${plain.id}) [two](msg:id=${inForum.id}) [none](msg:999) [all](user:all) [x](user:555)`;
     const here = await answer(A, text);
     expect(here.text).toBe("Yun one two none all x End.");
     expect(here.entities.map((entity) => entity.url ?? entity.user.id)).toEqual([
@@ -112,8 +112,8 @@ describe("pointers", () => {
     const own = await until("its id", async () => (await chatOf(A)).history.byMessageId(shown.id));
     const request = await world.ask(chat, "pin that", { extra: { reply_to_message: telegram.asUpdate(shown) } });
     expect(request.system).toContain(`titled "Rowers' 'context'".`);
-    expect(request.prompt).toContain(` id=${entry.id}>blue tin`);
-    expect(request.question).toContain(`The quoted message has id=${own.id}.`);
+    expect(request.prompt).toContain(` id=h${entry.id}>blue tin`);
+    expect(request.question).toContain(`The quoted message has id=h${own.id}.`);
   });
 
   test("any name stays text in Markdown", () => {

@@ -29,7 +29,13 @@ test("a server that runs here comes first, with its chat models, and what else l
   const others = [await serve((_, response) => response.end("<html>")), await listing(world, [])];
   const SKALD_PROBE_PORTS = [...others, server].map((origin) => new URL(origin).port).join();
   const user = sitDown(world, ["init"], { SKALD_PROBE_PORTS });
-  await user.answer({ ...FIRST, "running here: llama3.2, qwen3:8b": "", "Model name": DOWN, "Bot token": "" });
+  await user.answer({
+    ...FIRST,
+    "running here: llama3.2, qwen3:8b": "",
+    "Model name": DOWN,
+    "Bot token": "",
+    "web console": "",
+  });
   expect(await user.exit).toBe(0);
   expect(written(world)).toMatchObject({ LLM_API_BASE: `${server}/v1`, LLM_MODEL: "qwen3:8b" });
   expect(world.model.requests[0].body.model).toBe("qwen3:8b");
@@ -56,7 +62,7 @@ test.each([
     const user = sitDown(world, ["init"], {}, hosts);
     await user.answer({ ...FIRST, "Which model": DOWN, "API key": "sk-mistyped" });
     await user.sees("refuses that key");
-    await user.answer({ "API key": MODEL_KEY, "deepseek-flash": typed, "Bot token": "" });
+    await user.answer({ "API key": MODEL_KEY, "deepseek-flash": typed, "Bot token": "", "web console": "" });
     expect(await user.exit).toBe(0);
     const endpoint = { LLM_API_BASE: "https://api.deepseek.com", LLM_API_KEY: MODEL_KEY, LLM_MODEL: name };
     expect(written(world)).toMatchObject(endpoint);
@@ -93,7 +99,7 @@ test("the small model's size is told before anything is fetched, and a failed in
   user.child.stdin.write("\r");
   await user.sees("from Hugging Face");
   await user.sees("Cannot install node-llama-cpp");
-  await user.answer({ again: DOWN, "Bot token": "" });
+  await user.answer({ again: DOWN, "Bot token": "", "web console": "" });
   expect(await user.exit).toBe(0);
   expect(written(world)).toMatchObject({ LLM_PROVIDER: "local", LLM_MODEL: expect.stringMatching(/^hf:.*Qwen3/) });
 });
@@ -104,13 +110,13 @@ test("Enter keeps the present model, and a move to this machine takes the server
   mkdirSync(join(world.dataDir, "config"));
   writeFileSync(join(world.dataDir, "config/config.json"), JSON.stringify(server));
   const first = sitDown(world, ["init"]);
-  await first.answer({ ...FIRST, "The present one: test-model": "", "Bot token": "" });
+  await first.answer({ ...FIRST, "The present one: test-model": "", "Bot token": "", "web console": "" });
   expect([await first.exit, written(world)]).toMatchObject([0, server]);
 
   const second = sitDown(world, ["init"]);
   await second.answer({ ...FIRST, "Which model": UP + UP, "GGUF file": "absent.gguf" });
   await second.sees("no such file");
-  await second.answer({ again: DOWN, "Bot token": "" });
+  await second.answer({ again: DOWN, "Bot token": "", "web console": "" });
   expect(await second.exit).toBe(0);
   expect(Object.keys(written(world)).filter((key) => key.startsWith("LLM_"))).toEqual(["LLM_MODEL", "LLM_PROVIDER"]);
 });

@@ -2,7 +2,8 @@
 import { randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
+import { AT_SERVER } from "../../src/admin/gate.ts";
 import { runApp, withApp } from "../../src/app/index.ts";
 import { loadSetup } from "../../src/app/setup.ts";
 import { shutdownSignal } from "../../src/cli/setup.ts";
@@ -25,6 +26,7 @@ const folder = mkdtempSync(join(tmpdir(), "skald-demo-"));
 const servers = [await listenWith(telegram.handler), await listenWith(model.handler)];
 const env = {
   DATA_DIR: folder,
+  LOCAL_SKILL_ROOT: resolve("skills"),
   BOT_TOKEN: TOKEN,
   TELEGRAM_API_ROOT: servers[0].origin,
   ADMIN_IDS: String(OPERATOR.id),
@@ -34,7 +36,12 @@ const env = {
   WEB_PANEL_ACCESS_TOKEN: process.env.WEB_PANEL_ACCESS_TOKEN ?? randomUUID(),
 };
 const setup = await loadSetup(() => readSources({ file: false, env, cwd: folder }), { output: { write() {} } });
-await withApp(setup, ({ store }) => seed(store, setup.config.current.TIMEZONE));
+await withApp(setup, async ({ store, admin }) => {
+  await seed(store, setup.config.current.TIMEZONE);
+  const PRICES = { "demo-model": { input: 2, cached: 0.2, output: 8 } };
+  const endpoint = { LLM_API_BASE: `${servers[1].origin}/v1`, LLM_MODEL: "demo-model" };
+  await admin.config.change(AT_SERVER, { ...endpoint, PRICES, GROUP_DAILY_TOKENS: 500_000 });
+});
 
 const started = deferred();
 const running = runApp(setup, { signal: shutdownSignal(), onStarted: started.resolve });
@@ -50,13 +57,6 @@ async function call(method: string, path: string, body: object | string) {
 
 const [[club], [admin, member]] = [GROUPS, MEMBERS];
 const lists = `/chats/${club.id}/lists`;
-const PRICES = { "demo-model": { input: 2, cached: 0.2, output: 8 } };
-await call("PATCH", "/config", {
-  LLM_API_BASE: `${servers[1].origin}/v1`,
-  LLM_MODEL: "demo-model",
-  PRICES,
-  GROUP_DAILY_TOKENS: 500_000,
-});
 for (const text of ["The club rows on Saturdays at 8.", "船坞的门禁密码每月一日更换。"])
   await call("POST", `${lists}/memories`, { text });
 await call(
