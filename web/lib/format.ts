@@ -19,7 +19,12 @@ export function percent(part: number, whole: number): string {
 }
 
 export function price(amount: number, currency: string): string {
-  return amount.toLocaleString(locale, { style: "currency", currency, maximumFractionDigits: amount < 0.1 ? 4 : 2 });
+  return amount.toLocaleString(locale, {
+    style: "currency",
+    currency,
+    currencyDisplay: "narrowSymbol",
+    maximumFractionDigits: amount < 0.1 ? 4 : 2,
+  });
 }
 
 /** "≥" marks a sum of which some part has no known price. */
