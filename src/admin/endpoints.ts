@@ -25,7 +25,14 @@ export interface TypedEndpoint {
 /** Tries the operator's model servers before they are saved. */
 export class EndpointsAdmin {
   constructor(
-    private readonly needs: { gate: Gate; config: LiveConfig; fetch: Fetch; guard: AddressGuard; redactor: Redactor },
+    private readonly needs: {
+      gate: Gate;
+      config: LiveConfig;
+      fetch: Fetch;
+      guard: AddressGuard;
+      redactor: Redactor;
+      probePorts(): number[];
+    },
   ) {}
 
   #reach(
@@ -54,7 +61,7 @@ export class EndpointsAdmin {
   /** Those on this machine's usual ports. */
   running(actor: Actor): Promise<RunningServer[]> {
     this.needs.gate.asOperator(actor);
-    return findServers(this.needs.fetch);
+    return findServers(this.needs.fetch, this.needs.probePorts());
   }
 
   async models(actor: Actor, typed: TypedEndpoint): Promise<string[]> {

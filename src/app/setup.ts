@@ -18,6 +18,7 @@ import { addressGuard } from "../lib/net/guard.ts";
 import { defaultModelsDir, onRequest, userPath } from "../lib/on-request/index.ts";
 import { showProgress } from "../lib/on-request/progress.ts";
 import { Redactor } from "../lib/redactor.ts";
+import { portsToProbe } from "../models/catalog.ts";
 import { LocalModel } from "../models/local/index.ts";
 import { installPlugins } from "./plugins.ts";
 import { guardingStored } from "./stored-config.ts";
@@ -30,6 +31,8 @@ export interface Setup extends Surroundings {
   installed: readonly InstalledPlugin[];
   /** Kept only where there is a console to show it. */
   logTail: LogTail | undefined;
+  /** The loopback ports on which to look for model servers. */
+  probePorts(): number[];
   /** The same `fetch`, but addresses that were typed in the console pass the address guard. */
   guardingStored(plain: Fetch): Fetch;
 }
@@ -90,6 +93,7 @@ export async function loadSetup(readSources: () => ConfigSources, options: Setup
     guard,
     guardingStored: guardingStored(config, guard),
     logTail,
+    probePorts: () => portsToProbe(sources.env),
     proxyUrl: proxy?.httpsProxy ?? proxy?.httpProxy,
     proxyFor: (url) => proxy && proxyFor(proxy, new URL(url)),
     privatePaths: [resolve(DATA_DIR), ...files],

@@ -1,13 +1,12 @@
 import * as prompts from "@clack/prompts";
 import type { Finding } from "../api/finding.ts";
-import { setting } from "../api/setting.ts";
 import type { Setup } from "../app/setup.ts";
 import { type Config, PROVIDERS } from "../config/schema.ts";
-import { describeError, SetupError } from "../lib/errors.ts";
+import { describeError } from "../lib/errors.ts";
 import type { Environment } from "../lib/net/fetch.ts";
 import { sizeInWords } from "../lib/on-request/progress.ts";
 import { clip } from "../lib/text/clip.ts";
-import { findServers, HOSTED, listModels, type RunningServer, type Server } from "../models/catalog.ts";
+import { findServers, HOSTED, listModels, portsToProbe, type RunningServer, type Server } from "../models/catalog.ts";
 import { checkModel } from "../models/doctor.ts";
 import { ModelError } from "../models/errors.ts";
 import { missingModelKeys, operatorModel } from "../models/index.ts";
@@ -128,13 +127,8 @@ async function check(setup: Setup, answers: Answers): Promise<Finding[]> {
   return model ? [await checkModel(model)] : checkLocal({ ...setup, config: { current } });
 }
 
-export async function askForModel(setup: Setup, { SKALD_PROBE_PORTS }: Environment): Promise<Answers> {
-  const ports = setting
-    .list(setting.integer({ max: 65_535 }))
-    .optional()
-    .safeParse(SKALD_PROBE_PORTS);
-  if (!ports.success) throw new SetupError("SKALD_PROBE_PORTS must be port numbers, with commas between.");
-  const choices = choicesFor(setup, await findServers(setup.fetch, ports.data?.filter(Boolean)));
+export async function askForModel(setup: Setup, env: Environment): Promise<Answers> {
+  const choices = choicesFor(setup, await findServers(setup.fetch, portsToProbe(env)));
   const options = choices.map((value) => ({ value, label: value.label, hint: value.hint }));
   let chosen: Choice | undefined;
   return askChecked(

@@ -1,8 +1,10 @@
 // The servers that the first start offers by name, and their models.
 import * as z from "zod";
+import { setting } from "../api/setting.ts";
 import type { Provider } from "../config/schema.ts";
+import { SetupError } from "../lib/errors.ts";
 import { readBody } from "../lib/net/body.ts";
-import type { Fetch } from "../lib/net/fetch.ts";
+import type { Environment, Fetch } from "../lib/net/fetch.ts";
 import { SECOND, withDeadline } from "../lib/time.ts";
 import { ModelError } from "./errors.ts";
 
@@ -74,8 +76,18 @@ export async function listModels(
   return [...new Set(names)].filter((name) => /^\P{C}{1,300}$/u.test(name) && !NO_CHAT.test(name));
 }
 
+/** The usual ones, unless `SKALD_PROBE_PORTS` names others, or 0 for none. */
+export function portsToProbe({ SKALD_PROBE_PORTS }: Environment): number[] {
+  const ports = setting
+    .list(setting.integer({ max: 65_535 }))
+    .default([...USUAL_PORTS.keys()])
+    .safeParse(SKALD_PROBE_PORTS);
+  if (!ports.success) throw new SetupError("SKALD_PROBE_PORTS must be port numbers, with commas between.");
+  return ports.data.filter(Boolean);
+}
+
 /** The servers on these loopback ports that have a model to offer. */
-export async function findServers(fetch: Fetch, ports: number[] = [...USUAL_PORTS.keys()]): Promise<RunningServer[]> {
+export async function findServers(fetch: Fetch, ports: number[]): Promise<RunningServer[]> {
   const found = await Promise.all(
     ports.map(async (port) => {
       const server = compatible(USUAL_PORTS.get(port) ?? `The server on port ${port}`, `http://127.0.0.1:${port}/v1`);
