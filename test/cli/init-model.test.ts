@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readConfigFile } from "../../src/config/files.ts";
-import { findServers, listModels } from "../../src/models/catalog.ts";
+import { findServers, listModels, portsToProbe } from "../../src/models/catalog.ts";
 import { sendJson, serve } from "../support/helpers.ts";
 import { DOWN, sitDown, UP } from "../support/terminal.ts";
 import { MODEL_KEY, World } from "../support/world.ts";
@@ -43,7 +43,7 @@ test("a server that runs here comes first, with its chat models, and what else l
 });
 
 test("without being told the ports, it asks the three usual ones", async () => {
-  const found = await findServers(async () => Response.json(listOf("m")));
+  const found = await findServers(async () => Response.json(listOf("m")), portsToProbe({}));
   expect(found.map(({ name, baseUrl }) => `${name} ${baseUrl}`)).toEqual([
     "Ollama http://127.0.0.1:11434/v1",
     "LM Studio http://127.0.0.1:1234/v1",
