@@ -4,6 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { memory as plugin } from "../plugins/memory/index.ts";
 import { Memory } from "../plugins/memory/memory.ts";
+import { Viking } from "../plugins/memory/viking/index.ts";
+import { ChatSync } from "../plugins/memory/viking/sync.ts";
 import { withApp } from "../src/app/index.ts";
 import { loadSetup } from "../src/app/setup.ts";
 import { readSources } from "../src/config/load.ts";
@@ -21,7 +23,11 @@ export async function withMemory(work: (memory: Memory) => Promise<void>) {
   const env = { DATA_DIR: dir, ...passed, ...unlimited, TIMEZONE: "UTC" };
   const setup = await loadSetup(() => readSources({ env, cwd: dir }), { output: process.stderr, quiet: true });
   try {
-    await withApp(setup, (app) => work(new Memory(app.hostFor(plugin), signal)));
+    await withApp(setup, (app) => {
+      const memory = new Memory(app.hostFor(plugin), signal);
+      if (passed.OPENVIKING_URL) memory.server = new Viking(memory, passed.OPENVIKING_URL);
+      return work(memory);
+    });
   } finally {
     stopping.abort();
     rmSync(dir, { recursive: true });
@@ -40,6 +46,8 @@ export const turnOf = (chat, text: string, speaker = ASKER) => ({
 /** Does at once what the bot does in the background. */
 export async function indexed(memory: Memory, chat) {
   await memory.messages.fill(chat);
+  const sync = memory.server && new ChatSync(memory, memory.server.accounts, chat);
+  while (sync && (await sync.step(signal)) === "more");
   for (let outcome = await memory.meaning?.step({ chat, signal }); outcome?.next; ) {
     if (outcome.next.at > Date.now()) throw new Error("The vectors could not be made.");
     outcome = await memory.meaning.step({ chat, signal });

@@ -9,8 +9,8 @@ import type { Passage } from "./store/resources.ts";
 import type { Shelf } from "./store/vectors.ts";
 import { texts } from "./texts.ts";
 
-/** What is less close is not shown for its meaning alone. */
-const CLOSE = 0.4;
+/** Shown for its meaning alone is what is so close, or so much closer than the first that is left out. */
+const [CLOSE, STANDS_OUT] = [0.4, 0.22];
 const MOST = 8;
 /** So that the best of unrelated messages is not made much of. */
 const LEAST_SPREAD = 0.2;
@@ -31,7 +31,8 @@ export interface Found {
 }
 
 function closest(alike: Alike = []): Map<number, number> {
-  return new Map(alike.slice(0, MOST).filter(([, closeness]) => closeness >= CLOSE));
+  const least = Math.min(CLOSE, Math.max(0, alike[MOST]?.[1] ?? 0) + STANDS_OUT);
+  return new Map(alike.slice(0, MOST).filter(([, closeness]) => closeness >= least));
 }
 
 async function scored<Item extends { id: number }>(

@@ -69,8 +69,8 @@ export async function searchFor(
     byMeaning(memory, turn, question.text, { facts: true, passages: true, talk: older && "topic" }),
   ]);
   if (!older || !ready) return { alike };
-  const isRelevant = question.asks && alike.messages.some(({ item }) => older.accepts(item));
-  return { alike, talk: [ready, { ...older, question, likeness: alike.likeness, isRelevant }] };
+  const close = alike.messages.map(({ item }) => item);
+  return { alike, talk: [ready, { ...older, question, likeness: alike.likeness, close }] };
 }
 
 async function find(memory: Memory, turn: Turn, question: Question): Promise<Found> {

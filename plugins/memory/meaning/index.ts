@@ -1,5 +1,5 @@
 // Search by meaning, on vectors that a background timer makes. Whatever fails here, search by words goes on.
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as breathe, setTimeout } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import {
   type Chat,
@@ -88,12 +88,18 @@ export class Meaning {
     });
   }
 
+  /** A download must not keep the background lanes, which other work needs too. */
+  #isReady(): Promise<boolean> | true {
+    const loaded = this.embedder.prepare?.({}).then(() => true);
+    return loaded ? Promise.race([loaded, setTimeout(STEP, false, { ref: false })]) : true;
+  }
+
   async step({ chat, signal }: Pick<TimerScope, "chat" | "signal">): Promise<TimerOutcome> {
     const breaker = this.#breakers.backlog;
     if (!this.#serves(chat)) return {};
     if (breaker.isPaused) return { next: timerIn(RETRY.later) };
     try {
-      await withDeadline(5 * MINUTE, signal, async () => this.embedder.prepare?.({}));
+      if (!(await this.#isReady())) return { next: timerIn(RETRY.first) };
       const hasMore = await new Backlog(this.db, chat, this.#model, signal).work(Date.now() + STEP);
       breaker.reset();
       // What was heard during this step set no timer.

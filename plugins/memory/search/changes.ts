@@ -6,7 +6,7 @@ import type { ReadyIndex } from "./message-index.ts";
 import { topicOf } from "./query.ts";
 import { CHANGE_TERM } from "./terms.ts";
 
-const [HITS_FOLLOWED, CHANGES_PER_HIT] = [2, 2];
+const [HITS_FOLLOWED, WORDS_FOLLOWED, CHANGES_PER_HIT] = [2, 10, 2];
 /** A word that more messages hold ties no two of them together. */
 const COMMON = 50;
 /** Of the weight of the hit's rare words. */
@@ -18,7 +18,7 @@ async function changesTo(
   hit: HistoryEntry,
   accepts: (entry: HistoryEntry) => boolean,
 ): Promise<HistoryEntry[]> {
-  const terms = [...topicOf(hit.text)].flatMap(([term, weight]) => (weight === 1 ? term : []));
+  const terms = [...topicOf(hit.text)].flatMap(([term, weight]) => (weight === 1 ? term : [])).slice(0, WORDS_FOLLOWED);
   const holders = await index.findEach(terms, COMMON);
   const rare = terms
     .map((term, at) => ({ term, count: holders[at]?.length ?? 0 }))

@@ -6,8 +6,8 @@ import { CHANGE_TERM, memberTerm } from "./terms.ts";
 
 /** A name mostly tells who spoke, which counts apart. */
 const NAME_SHARE = 0.4;
-/** How many words are looked up again within each facet, and how many messages that may add for each. */
-const NARROWED = { words: 6, postings: 200 };
+/** How many common and rare words are looked up again within a facet, and how many messages that may add for each. */
+const NARROWED = { common: 2, rare: 4, postings: 200 };
 
 export interface Word extends Match {
   term: string;
@@ -33,33 +33,34 @@ export interface Evidence {
 }
 
 const isCut = (ids: number[]): boolean => ids.length === MAX_POSTINGS;
+const termsOf = (words: Word[]): string[] => words.map(({ term }) => term);
 
-/** Only the newest holders of a common term are read. This finds older ones that something else speaks for. */
+/**
+ * Only the newest holders of a common term are read. This finds older ones that something else speaks for.
+ * Each search walks its facets' whole lists, so they are few.
+ */
 async function narrow({ index }: ReadyIndex, { words, people, days, months, changes }: Evidence): Promise<void> {
   const weightiest = words.filter(({ ids }) => ids.length).sort((a, b) => b.weight - a.weight);
-  const common = new Set(words.filter(({ ids }) => isCut(ids)));
-  const [rarest] = weightiest.filter(({ isName }) => !isName);
-  const time = months.terms.length ? months : days;
-  const searches = [
-    ...people.slice(0, 2).map((person) => [person]),
-    [time],
-    ...(time === months ? [[days]] : []),
-    ...people.slice(0, 1).map((person) => [person, time]),
-    [changes],
-    rarest ? [{ ...rarest, terms: [rarest.term], isCut: false }] : [],
-  ];
-  for (const facets of searches.filter((some) => some.length && some.every(({ ids }) => ids.length))) {
-    const unsure = weightiest.filter((word) => common.has(word) || facets.some((facet) => facet.isCut));
-    const wanted = unsure.slice(0, NARROWED.words);
-    const among = facets.map(({ terms }) => terms);
-    const lists = await index.findEach(
-      wanted.map(({ term }) => term),
-      NARROWED.postings,
-      among,
-    );
+  const common = weightiest.filter(({ ids }) => isCut(ids));
+  const rare = weightiest.filter((word) => !common.includes(word)).slice(0, NARROWED.rare);
+
+  async function within(facets: Facet[], most: number): Promise<void> {
+    if (!facets.every(({ ids }) => ids.length)) return;
+    const [wanted, among] = [common.slice(0, most), facets.map(({ terms }) => terms)];
+    const lists = await index.findEach(termsOf(wanted), NARROWED.postings, among);
     for (const [at, word] of wanted.entries()) word.ids = union([word.ids, lists[at] ?? []]);
     for (const facet of facets) if (facet.isCut) facet.ids = union([facet.ids, ...lists]);
   }
+
+  const time = [days, months].filter(({ ids }) => ids.length);
+  const [subject] = people;
+  for (const facet of time.length ? time : people.slice(0, 2)) await within([facet], NARROWED.common);
+  if (subject && time[0]) await within([subject, time[0]], 1);
+  await within([changes], 1);
+  for (const word of rare.filter(({ isName }) => !isName).slice(0, 1))
+    await within([{ ...word, terms: [word.term], isCut: false }], NARROWED.common);
+  for (const facet of [...time, ...people.slice(0, 2)].filter((one) => one.isCut))
+    facet.ids = union([facet.ids, ...(await index.findEach(facet.terms, MAX_POSTINGS, [termsOf(rare)]))]);
 }
 
 export async function gather(ready: ReadyIndex, question: Question): Promise<Evidence> {

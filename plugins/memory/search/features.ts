@@ -1,7 +1,7 @@
 // What speaks for a message being the one that is wanted. Each feature adds to its log odds.
 import type { HistoryEntry } from "skald-bot/plugin";
 import { isEcho } from "./echoes.ts";
-import type { Evidence } from "./evidence.ts";
+import type { Evidence, Word } from "./evidence.ts";
 import { TELLS_WHEN } from "./lexicon.ts";
 import { holds } from "./matches.ts";
 import type { Question } from "./question.ts";
@@ -75,20 +75,29 @@ export function featuresOf(
   question: Question,
   { meaning, server }: Likeness,
 ): Map<HistoryEntry, Features> {
-  const held = new Map(
-    [...around.keys()].map((entry) => [entry, words.flatMap((word, at) => (holds(word, entry.id) ? at : []))]),
-  );
-  const weightOf = (entry: HistoryEntry): number => sum(held.get(entry)?.map((at) => words[at]?.weight ?? 0) ?? []);
+  const held = new Map<HistoryEntry, Word[]>();
+  for (const entry of around.keys())
+    held.set(
+      entry,
+      words.filter((word) => holds(word, entry.id)),
+    );
+  const weightOf = (entry: HistoryEntry): number => sum(held.get(entry)?.map(({ weight }) => weight) ?? []);
   const scale = Math.max(LEAST_SCALE, ...[...around.keys()].filter((entry) => !isEcho(entry)).map(weightOf));
   const own = (entry: HistoryEntry): number => (weightOf(entry) * brevityOf(entry)) / scale;
 
   /** Each word counts once, where it counts most. */
   function wordsAmong(talk: Neighbour[], shareOf: (neighbour: Neighbour) => number): number {
-    const shares = words.map(() => 0);
+    const shares = new Map<Word, number>();
+    let total = 0;
     for (const neighbour of talk) {
-      for (const at of held.get(neighbour.entry) ?? []) shares[at] = Math.max(shares[at] ?? 0, shareOf(neighbour));
+      for (const word of held.get(neighbour.entry) ?? []) {
+        const known = shares.get(word) ?? 0;
+        const share = Math.max(known, shareOf(neighbour));
+        total += (share - known) * word.weight;
+        shares.set(word, share);
+      }
     }
-    return sum(words.map(({ weight }, at) => weight * (shares[at] ?? 0))) / scale;
+    return total / scale;
   }
   const most = (talk: Neighbour[], worthOf: (neighbour: Neighbour) => number): number =>
     talk.reduce((best, neighbour) => Math.max(best, worthOf(neighbour)), 0);
@@ -101,7 +110,6 @@ export function featuresOf(
     const place = entry.role === "user" ? question.people.indexOf(entry.sender.id) : -1;
     const presenceOf = (id: number): number =>
       most(near, (one) => (one.entry.sender.id === id ? FADE.company ** Math.abs(one.offset) : 0));
-    const text = entry.text.toLowerCase();
     return {
       words: own(entry),
       near: wordsAmong(near, (one) => nearness(one) * brevityOf(one.entry)),
@@ -112,8 +120,8 @@ export function featuresOf(
       company: sum(question.people.map((id, at) => (people[at]?.weight ?? 0) * presenceOf(id))),
       day: Number(holds(days, entry.id)),
       month: Number(holds(months, entry.id)),
-      time: Number(question.asksWhen && TELLS_WHEN.test(text)),
-      length: Math.log(text.length + 10),
+      time: Number(question.asksWhen && TELLS_WHEN.test(entry.text.toLowerCase())),
+      length: Math.log(entry.text.length + 10),
       meaning: meaning?.get(entry.id) ?? 0,
       meaningNear: meaning ? most(near, (one) => nearness(one) * (meaning.get(one.entry.id) ?? 0)) : 0,
       server: server?.get(entry.id) ?? 0,

@@ -1,24 +1,25 @@
 // A search that the model asked for: over all topics, and only messages that match by themselves.
 import { setImmediate as breathe } from "node:timers/promises";
-import type { Chat, HistoryEntry, HistoryQuery, Turn } from "skald-bot/plugin";
+import type { Chat, HistoryEntry, HistoryQuery, Member, Turn } from "skald-bot/plugin";
 import { byMeaning } from "../alike.ts";
 import type { Memory } from "../memory.ts";
 import { isEcho } from "./echoes.ts";
-import { bestFirst, bestIds, matchesOf, merged, totalsOf } from "./matches.ts";
+import { bestFirst, bestIds, matchesOf, merged, totalsOf, union } from "./matches.ts";
 import type { ReadyIndex } from "./message-index.ts";
+import { KNOWN_MEMBERS } from "./people.ts";
 import { queryOf } from "./query.ts";
 import { inOneScript } from "./scripts.ts";
-import { speakerTerm, topicalTermsOf } from "./terms.ts";
+import { memberTerm } from "./terms.ts";
 
 /** Messages are ranked in batches of at least this many, so that reading further never reorders earlier ones. */
 const BATCH = 40;
 /** Far more than recall reads, since a filter may pass only old messages. */
 const MAX_POSTINGS = 20_000;
 const PAGE = 500;
+const MAX_SENDERS = 20;
 
-export interface Filter {
-  /** Part of a name, or a user id. */
-  speaker?: string;
+interface Filter {
+  senders?: number[];
   from?: number;
   to?: number;
 }
@@ -37,15 +38,24 @@ interface Search {
 
 const folded = (text: string): string => inOneScript(text.normalize("NFKC").toLowerCase().trim());
 
-function senderIdIn({ speaker = "" }: Filter): number | undefined {
+/** A name means the member who has or had it, whatever they were called when they wrote. */
+async function sendersOf(chat: Chat, speaker: string): Promise<number[]> {
   const digits = /(?:^|#)(-?\d{1,15})$/.exec(speaker.trim())?.[1];
-  return digits ? Number(digits) : undefined;
+  if (digits) return [Number(digits)];
+  // The store does not fold the Chinese scripts, and finds those who were seen long ago.
+  const [recent, named] = await Promise.all([
+    chat.members.list({ limit: KNOWN_MEMBERS }),
+    chat.members.list({ limit: MAX_SENDERS, named: speaker.trim().replace(/^@/, "") }),
+  ]);
+  const wanted = folded(speaker).replace(/^@/, "");
+  const isCalled = ({ name, formerNames }: Member): boolean =>
+    [name, ...formerNames].some((one) => folded(one).includes(wanted));
+  const bot = [chat.bot.name, chat.bot.username].some((name) => folded(name).includes(wanted)) ? [chat.bot] : [];
+  return [...new Set([...named, ...recent.filter(isCalled), ...bot].map(({ id }) => id))].slice(0, MAX_SENDERS);
 }
 
-function passes({ sender, date }: HistoryEntry, filter: Filter): boolean {
-  const { speaker = "", from = -Infinity, to = Infinity } = filter;
-  const isTheirs = sender.id === senderIdIn(filter) || folded(sender.name).includes(folded(speaker).replace(/^@/, ""));
-  return isTheirs && date >= from && date < to;
+function passes({ sender, date }: HistoryEntry, { senders, from = -Infinity, to = Infinity }: Filter): boolean {
+  return (senders?.includes(sender.id) ?? true) && date >= from && date < to;
 }
 
 /** Reads on through the ids, in their order. The last batch may be short or empty. */
@@ -89,10 +99,12 @@ async function* listed(chat: Chat, query: Omit<HistoryQuery, "limit">): AsyncGen
 
 /** From the start of the period if there is one, and else the newest first. */
 async function byFilter(chat: Chat, { index }: ReadyIndex, filter: Filter): Promise<Search> {
-  const { from, to } = filter;
-  const [senderId, [name]] = [senderIdIn(filter), topicalTermsOf(filter.speaker ?? "")];
+  const { from, to, senders } = filter;
   const newest = from === undefined;
-  const ids = name && senderId === undefined ? await index.find(speakerTerm(name), MAX_POSTINGS) : undefined;
+  const senderId = senders?.length === 1 ? senders[0] : undefined;
+  const theirs =
+    senders && senderId === undefined ? await index.findEach(senders.map(memberTerm), MAX_POSTINGS) : undefined;
+  const ids = theirs && union(theirs).slice(0, MAX_POSTINGS);
   async function* batches(): AsyncGenerator<HistoryEntry[]> {
     const all = ids
       ? passing(chat, newest ? ids : ids.toReversed(), filter)
@@ -105,15 +117,16 @@ async function byFilter(chat: Chat, { index }: ReadyIndex, filter: Filter): Prom
   return { batches: batches(), isPartial: ids?.length === MAX_POSTINGS };
 }
 
-/** The matches after the first `offset`, in an order that does not depend on it. */
+/** The matches after the first `offset`, in an order that does not depend on it. `speaker` is part of a name, or an id. */
 export async function findMessages(
   memory: Memory,
   turn: Turn,
   text: string,
-  filter: Filter,
+  { speaker, ...period }: Omit<Filter, "senders"> & { speaker?: string },
   { offset, limit }: { offset: number; limit: number },
 ): Promise<Found> {
   const { chat, signal } = turn;
+  const filter = { ...period, senders: speaker?.trim() ? await sendersOf(chat, speaker) : undefined };
   const ready = await memory.messages.upTo(chat, Infinity);
   const { batches, isPartial } = await (text.trim()
     ? byWords(memory, turn, ready, text, filter)

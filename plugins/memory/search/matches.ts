@@ -29,15 +29,18 @@ export function totalOf(matches: Match[], id: number): number {
   return matches.reduce((sum, match) => sum + (holds(match, id) ? match.weight : 0), 0);
 }
 
-/** Joins lists of ids into one, highest first. */
+/** Joins lists of ids that each have the highest first. */
 export function union(lists: number[][]): number[] {
-  const filled = lists.filter(({ length }) => length);
-  if (filled.length < 2) return filled[0] ?? [];
-  // `flat` is many times slower.
-  return ([] as number[])
-    .concat(...filled)
-    .sort((a, b) => b - a)
-    .filter((id, at, all) => id !== all[at - 1]);
+  return lists.reduce((all, list) => {
+    const joined: number[] = [];
+    for (let [a, b] = [0, 0]; a < all.length || b < list.length; ) {
+      const highest = Math.max(all[a] ?? 0, list[b] ?? 0);
+      joined.push(highest);
+      if (all[a] === highest) a++;
+      if (list[b] === highest) b++;
+    }
+    return joined;
+  }, []);
 }
 
 export interface Scored<Item> {
@@ -81,8 +84,12 @@ export function relevanceFloor(matches: Match[], total: number): number {
 export function bestIds(totals: Map<number, number>, limit: number): number[] {
   // Sorting bare numbers is many times quicker, and leaves few pairs to sort.
   const least = Float64Array.from(totals.values()).sort().at(-limit) ?? 0;
-  const ranked = [...totals].filter(([, total]) => total >= least).sort((a, b) => b[1] - a[1] || b[0] - a[0]);
-  return ranked.slice(0, limit).map(([id]) => id);
+  const ranked: [id: number, total: number][] = [];
+  totals.forEach((total, id) => void (total >= least && ranked.push([id, total])));
+  return ranked
+    .sort((a, b) => b[1] - a[1] || b[0] - a[0])
+    .slice(0, limit)
+    .map(([id]) => id);
 }
 
 export function bestFirst<Item extends { id: number }>(scored: Scored<Item>[]): Scored<Item>[] {

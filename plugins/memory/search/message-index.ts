@@ -6,7 +6,7 @@ import { dateTermsIn, dateTermsOf } from "./dates.ts";
 import { fill } from "./filling.ts";
 import { CHANGE } from "./lexicon.ts";
 import { MAX_POSTINGS } from "./matches.ts";
-import { CHANGE_TERM, memberTerm, plainOf, speakerTerm, termsIn, topicalTermsOf } from "./terms.ts";
+import { CHANGE_TERM, memberTerm, plainOf, termsIn } from "./terms.ts";
 
 const MESSAGES_PER_FILL = 500;
 /** A search waits this long for a backlog, and then makes do with what is indexed. */
@@ -14,11 +14,10 @@ const PATIENCE = 2 * SECOND;
 
 export function messageTerms(entry: HistoryEntry, timezone: string): string[] {
   const files = entry.attachments?.filter(({ kind }) => kind === "document").map(({ name }) => name) ?? [];
-  const { id, name } = entry.sender;
   const plain = plainOf([entry.text, ...files].join(" "));
   return [
     ...termsIn(plain),
-    ...(entry.role === "user" ? [memberTerm(id), ...topicalTermsOf(name).map(speakerTerm)] : []),
+    ...(entry.role === "user" ? [memberTerm(entry.sender.id)] : []),
     ...(CHANGE.test(plain) ? [CHANGE_TERM] : []),
     ...dateTermsIn(plain),
     ...dateTermsOf(entry.date, timezone),

@@ -11,6 +11,7 @@ import { surroundings } from "./surroundings.ts";
 
 /** How many of the best matches are read, and how many pages of them are tried to find so many acceptable ones. */
 const [SEEDS, SEED_PAGES] = [70, 5];
+/** The share of a question's words that makes a message relevant, however common they are. */
 const MOST_WORDS = 0.6;
 const CANDIDATES = 3000;
 /** What lifts a seed, as a share of the best match by words. */
@@ -23,8 +24,8 @@ const NOISE = 12;
 export interface MessageSearch {
   question: Question;
   likeness: Likeness;
-  /** Something other than its words has shown that the chat knows about the question. */
-  isRelevant: boolean;
+  /** Messages that are close in meaning. They stand in where the question's words find too little. */
+  close: HistoryEntry[];
   /** No later entry is acceptable. */
   upTo: number;
   accepts(entry: HistoryEntry): boolean;
@@ -78,8 +79,9 @@ export async function candidatesFor(
   search: MessageSearch,
 ): Promise<[HistoryEntry, Features][]> {
   const evidence = await gather(ready, search.question);
-  const seeds = await seedsOf(chat, proposals(evidence, search), search);
-  if (!search.isRelevant && !isRelevant(seeds, evidence, ready.total)) return [];
+  const proposed = await seedsOf(chat, proposals(evidence, search), search);
+  const seeds = isRelevant(proposed, evidence, ready.total) ? proposed : search.close.filter(search.accepts);
+  if (!seeds.length) return [];
   const features = featuresOf(await surroundings(chat, seeds), evidence, search.question, search.likeness);
   return [...features].filter(([entry]) => entry.text && search.accepts(entry));
 }

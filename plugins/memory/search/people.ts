@@ -4,6 +4,8 @@ import type { Member } from "skald-bot/plugin";
 import { STOP_WORDS } from "./lexicon.ts";
 import { pairsOf, plainOf, runsOf } from "./terms.ts";
 
+/** Those seen longer ago are found only where their name is written. */
+export const KNOWN_MEMBERS = 1000;
 const MAX_NAMED = 8;
 
 const parts = new LRUCache<string, string[]>({ maxSize: 5000, sizeCalculation: () => 1, memoMethod: partsOf });

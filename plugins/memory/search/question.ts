@@ -3,12 +3,10 @@ import { type Chat, clip, type HistoryEntry, type Member, MINUTE, type Turn } fr
 import { datesIn, type Period } from "./dates.ts";
 import { isToTheBot } from "./echoes.ts";
 import { ASKS, ASKS_WHEN, FIRST_PERSON, GOES_ON, POINTS_BACK } from "./lexicon.ts";
-import { membersNamed } from "./people.ts";
+import { KNOWN_MEMBERS, membersNamed } from "./people.ts";
 import { MAX_TERMS, type Query, topicOf } from "./query.ts";
 import { plainOf, termsOf } from "./terms.ts";
 
-/** Those seen longer ago are found only where their name is written. */
-const KNOWN_MEMBERS = 1000;
 const RECENT = { entries: 30, within: 10 * MINUTE };
 /** What an unasked turn recalls by. */
 const LATEST_TALK = { entries: 3, chars: 300 };

@@ -73,8 +73,3 @@ export const CHANGE_TERM = "!change";
 export function memberTerm(id: number): string {
   return `user=${id}`;
 }
-
-/** What a message holds when that word is part of its sender's name. */
-export function speakerTerm(term: string): string {
-  return `@${term}`;
-}

@@ -25,6 +25,8 @@ test("a member's own words are found behind more than a thousand like them", asy
     expect(await recalled(world, text)).toContain("48213");
   for (const name of ["Mei", "Zephyr", "@Plum_Rain"])
     expect(await recalled(world, `what is the locker number of ${name}?`, { from: ADMIN })).toContain("59324");
+  for (const speaker of ["zephyr", "@plum_rain", "Mei"])
+    expect(await world.call(A, "search_history", { speaker })).toMatch(/same me\n.*59324$/);
   expect(await recalled(world, "tell me a locker number")).not.toContain("48213");
 });
 

@@ -61,9 +61,10 @@ export class LocalEmbedder implements Embedder {
       stdio: "ignore",
       signal: this.stopping,
     });
-    child.on("error", () => {}).on("exit", () => this.#forget());
+    // Stopping, and a text sent to a process that has just ended, are told as errors. Its exit follows.
+    child.on("error", () => {});
     await answerOf(child);
-    return child;
+    return child.on("exit", () => this.#forget());
   }
 
   #forget(): void {
