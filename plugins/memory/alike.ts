@@ -19,6 +19,8 @@ export interface Wanted {
   facts?: boolean;
   passages?: boolean;
   talk?: "topic" | "chat";
+  /** What the embeddings get in place of the text. */
+  gist?: string;
 }
 
 export interface Found {
@@ -61,7 +63,7 @@ export async function byMeaning(memory: Memory, turn: Turn, text: string, wanted
   const [own, theirs] = await Promise.all([
     memory.meaning?.search(
       turn,
-      text,
+      wanted.gist ?? text,
       shelves.filter((shelf): shelf is Shelf & typeof shelf => !!shelf),
     ),
     memory.backend(chat)?.recall(turn, text, wanted),

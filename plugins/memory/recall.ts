@@ -66,7 +66,12 @@ export async function searchFor(
   const older = await olderTalk(turn);
   const [ready, alike] = await Promise.all([
     older && memory.messages.upTo(turn.chat, older.upTo),
-    byMeaning(memory, turn, question.text, { facts: true, passages: true, talk: older && "topic" }),
+    byMeaning(memory, turn, question.text, {
+      facts: true,
+      passages: true,
+      talk: older && "topic",
+      gist: question.gist,
+    }),
   ]);
   if (!older || !ready) return { alike };
   const close = alike.messages.map(({ item }) => item);

@@ -22,9 +22,8 @@ const BY_WORDS = {
   /** It tells of a time, and a time is asked for. */
   time: 2.3,
   length: 0.7,
-  /** By the embeddings, it is close in meaning, or it or one next to it is. */
+  /** By the embeddings, it or one next to it is close in meaning. */
   meaning: 0,
-  meaningNear: 0,
   /** OpenViking found it, with those around it. */
   server: 0.5,
   /** It holds the question's words and tells of a change. */
@@ -38,13 +37,11 @@ export type Features = Record<keyof typeof BY_WORDS, number>;
 const WITH_VECTORS: Features = {
   ...BY_WORDS,
   words: 0.4,
-  near: 1.7,
-  stretch: 2.6,
-  named: 1.7,
-  company: 0.4,
-  length: 0.85,
-  meaning: 0.3,
-  meaningNear: 2.8,
+  near: 1.4,
+  stretch: 2.45,
+  answer: 0.6,
+  length: 0.8,
+  meaning: 3.4,
 };
 
 /** `bench/recall-fit.ts` fitted them, but for `change` and `echo`, which no labelled data tests. */
@@ -122,8 +119,7 @@ export function featuresOf(
       month: Number(holds(months, entry.id)),
       time: Number(question.asksWhen && TELLS_WHEN.test(entry.text.toLowerCase())),
       length: Math.log(entry.text.length + 10),
-      meaning: meaning?.get(entry.id) ?? 0,
-      meaningNear: meaning ? most(near, (one) => nearness(one) * (meaning.get(one.entry.id) ?? 0)) : 0,
+      meaning: meaning ? most(near, (one) => nearness(one) * (meaning.get(one.entry.id) ?? 0)) : 0,
       server: server?.get(entry.id) ?? 0,
       change: holds(changes, entry.id) ? own(entry) : 0,
       echo: Number(isEcho(entry)),

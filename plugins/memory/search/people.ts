@@ -43,3 +43,13 @@ export function membersNamed(text: string, members: Member[]): Member[] {
     .slice(0, MAX_NAMED)
     .map(({ member }) => member);
 }
+
+/** An embedding gives a name much weight, and so finds all that a member said alike. */
+export function withoutNames(text: string, members: Member[]): string {
+  const words = members.flatMap(({ name, username = "" }) => `${name} ${username}`.match(/[\p{L}\p{N}_]{2,}/gu) ?? []);
+  const pattern = new RegExp(
+    `(?<![a-z])@?(?:${words.sort((a, b) => b.length - a.length).join("|")})(?:['’]s)?(?![a-z]) ?`,
+    "giu",
+  );
+  return words.length ? text.replace(pattern, "") : text;
+}

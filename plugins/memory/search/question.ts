@@ -3,7 +3,7 @@ import { type Chat, clip, type HistoryEntry, type Member, MINUTE, type Turn } fr
 import { datesIn, type Period } from "./dates.ts";
 import { isToTheBot } from "./echoes.ts";
 import { ASKS, ASKS_WHEN, FIRST_PERSON, GOES_ON, POINTS_BACK } from "./lexicon.ts";
-import { KNOWN_MEMBERS, membersNamed } from "./people.ts";
+import { KNOWN_MEMBERS, membersNamed, withoutNames } from "./people.ts";
 import { MAX_TERMS, type Query, topicOf } from "./query.ts";
 import { plainOf, termsOf } from "./terms.ts";
 
@@ -15,8 +15,9 @@ const FOLLOW_UP_WEIGHT = 3;
 const BORROWED_SHARE = 0.7;
 
 export interface Question extends Period {
-  /** For a search by meaning. */
   text: string;
+  /** For the embeddings: the text without its names, unless they are all that it has. */
+  gist: string;
   query: Query;
   /** The query's terms that are part of the name of someone it is about. */
   names: Set<string>;
@@ -38,9 +39,21 @@ function read(text: string, senderId: number | undefined, members: Member[], tim
   for (const own of named.map(({ name }) => [...topicOf(name)])) {
     if (!own.some(([term]) => query.has(term))) for (const [term, weight] of own) query.set(term, weight);
   }
+  const gist = [...query.keys()].every((term) => names.has(term)) ? text : withoutNames(text, named);
   const askerId = FIRST_PERSON.test(plain) ? senderId : undefined;
   const people = [...new Set([...named.map(({ id }) => id), askerId ?? []].flat())];
-  return { text, query, names, people, askerId, days, months, asks: ASKS.test(plain), asksWhen: ASKS_WHEN.test(plain) };
+  return {
+    text,
+    gist,
+    query,
+    names,
+    people,
+    askerId,
+    days,
+    months,
+    asks: ASKS.test(plain),
+    asksWhen: ASKS_WHEN.test(plain),
+  };
 }
 
 function isFollowUp({ text, query, people, asks }: Question): boolean {
@@ -58,8 +71,19 @@ function following(own: Question, earlier: Question): Question {
   const { days, months } = own.days.length || own.months.length ? own : earlier;
   const names = new Set([...earlier.names, ...own.names]);
   const asksWhen = own.asksWhen || earlier.asksWhen;
-  const text = `${earlier.text}\n${own.text}`;
-  return { ...own, text, query: new Map([...query].slice(-MAX_TERMS)), names, people, askerId, days, months, asksWhen };
+  const [text, gist] = [`${earlier.text}\n${own.text}`, `${earlier.gist}\n${own.gist}`];
+  return {
+    ...own,
+    text,
+    gist,
+    query: new Map([...query].slice(-MAX_TERMS)),
+    names,
+    people,
+    askerId,
+    days,
+    months,
+    asksWhen,
+  };
 }
 
 /** What members wrote in the minutes up to a message, that one included. Newest first. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { membersNamed } from "../../../plugins/memory/search/people.ts";
+import { membersNamed, withoutNames } from "../../../plugins/memory/search/people.ts";
 import { ADMIN, MEMBER, user } from "../../support/telegram.ts";
 import { A, World } from "../../support/world.ts";
 import { bury, OTHER, recalledIn, SMALL_WINDOW } from "./support.ts";
@@ -105,4 +105,9 @@ test.each([
   const names = ["Ana Lima", "Ana Reis", "Bo", "冯浩然", "董浩然", "Will"];
   const members = names.map((name, id) => ({ id, name, formerNames: [] }));
   expect(membersNamed(text, members).map(({ name }) => name)).toEqual(expected);
+});
+
+test("names are taken out of a question whole, and whatever signs they have", () => {
+  const members = [{ name: "Bo (C++)", username: "bo_77" }, { name: "冯浩然" }];
+  expect(withoutNames("is Bo's boat @bo_77's? 冯浩然的船呢", members)).toBe("is boat ? 的船呢");
 });
