@@ -5,6 +5,8 @@ export type Vector = Int8Array;
 /** Of a longer vector, the first dimensions. */
 const SKETCH_BITS = 384;
 const WORDS = SKETCH_BITS / 32;
+/** A vector is passed over if its first third alone differs in so many bits more than its share. */
+const SLACK = 8;
 
 export function packed(values: number[]): Vector {
   const largest = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
@@ -72,10 +74,21 @@ export function sketchIn(bytes: Uint8Array): Sketch {
   return viewOf(new Uint8Array(bytes).buffer);
 }
 
-function onesIn(word: number): number {
-  const pairs = word - ((word >>> 1) & 0x55555555);
+/** The number of ones in each of its four bytes. */
+function onesByByte(word: number): number {
+  const pairs = (word - ((word >>> 1) & 0x55555555)) | 0;
   const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
-  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+  return (nibbles + (nibbles >>> 4)) & 0x0f0f0f0f;
+}
+
+/** In how many of 128 bits a vector differs from the wanted ones. */
+function thirdOfDistance(bits: Int32Array, start: number, wanted: Int32Array, word: number): number {
+  const ones =
+    onesByByte((bits[start + word] as number) ^ (wanted[word] as number)) +
+    onesByByte((bits[start + word + 1] as number) ^ (wanted[word + 1] as number)) +
+    onesByByte((bits[start + word + 2] as number) ^ (wanted[word + 2] as number)) +
+    onesByByte((bits[start + word + 3] as number) ^ (wanted[word + 3] as number));
+  return Math.imul(ones, 0x01010101) >>> 24;
 }
 
 /** Keeps the ids whose bits differ least from a question's, over any number of sketches. */
@@ -94,9 +107,11 @@ export class Shortlist {
   scan({ ids, centre, bits }: Sketch): void {
     const wanted = sidesOf(this.#direction, centre);
     const lists = this.#byDistance;
-    for (let at = 0; at < ids.length; at++) {
-      let distance = 0;
-      for (let word = 0; word < WORDS; word++) distance += onesIn((bits[at * WORDS + word] ?? 0) ^ (wanted[word] ?? 0));
+    const hopeless = Math.ceil(lists.length / 3) + SLACK;
+    for (let at = 0, start = 0; start < bits.length; at++, start += WORDS) {
+      const first = thirdOfDistance(bits, start, wanted, 0);
+      if (first > hopeless) continue;
+      const distance = first + thirdOfDistance(bits, start, wanted, 4) + thirdOfDistance(bits, start, wanted, 8);
       if (distance >= lists.length) continue;
       lists[distance]?.push(ids[at] ?? 0);
       this.#count++;

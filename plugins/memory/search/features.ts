@@ -25,7 +25,7 @@ const BY_WORDS = {
   /** By the embeddings, it or one next to it is close in meaning. */
   meaning: 0,
   /** OpenViking found it, with those around it. */
-  server: 0.5,
+  server: 1,
   /** It holds the question's words and tells of a change. */
   change: 0.5,
   echo: -3,

@@ -10,7 +10,7 @@ export const SHELVES = ["messages", "facts", "passages", "edited"] as const;
 export type Shelf = (typeof SHELVES)[number];
 
 const PER_SKETCH = 1000;
-const SHORTLIST = 1000;
+const SHORTLIST = 400;
 const SKETCHES_PER_STEP = 50;
 const ROWS_PER_STEP = 500;
 
