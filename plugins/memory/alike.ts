@@ -12,8 +12,8 @@ import { texts } from "./texts.ts";
 /** Shown for its meaning alone is what is so close, or so much closer than the first that is left out. */
 const [CLOSE, STANDS_OUT] = [0.4, 0.22];
 const MOST = 8;
-/** So that the best of unrelated messages is not made much of. */
-const LEAST_SPREAD = 0.2;
+/** So that a small lead is not made much of. */
+const LEAST_SPREAD = 0.1;
 
 export interface Wanted {
   facts?: boolean;
@@ -46,14 +46,11 @@ async function scored<Item extends { id: number }>(
 }
 
 /** 1 for the best, and 0 for the last. */
-function shares(alike: Alike = []): Map<number, number> {
-  const [best, last] = [alike[0]?.[1] ?? 0, Math.max(0, alike.at(-1)?.[1] ?? 0)];
-  // Of a few, even the last may be close.
-  const floor = Math.min(last, best - LEAST_SPREAD / 2);
+function shares(alike: Alike): Map<number, number> {
+  const [best, last] = [alike[0]?.[1] ?? 0, alike.at(-1)?.[1] ?? 0];
+  const floor = Math.max(0, Math.min(last, best - LEAST_SPREAD));
   const spread = Math.max(best - floor, LEAST_SPREAD);
-  return new Map(
-    alike.flatMap(([id, closeness]) => (closeness > Math.max(0, floor) ? [[id, (closeness - floor) / spread]] : [])),
-  );
+  return new Map(alike.flatMap(([id, closeness]) => (closeness > floor ? [[id, (closeness - floor) / spread]] : [])));
 }
 
 export async function byMeaning(memory: Memory, turn: Turn, text: string, wanted: Wanted): Promise<Found> {
