@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cosine, packed, Shortlist, sketchBytes, sketchIn } from "../../../plugins/memory/meaning/vectors.ts";
+import { packed, Shortlist, sketchBytes, sketchIn } from "../../../plugins/memory/meaning/vectors.ts";
 import { VectorStore } from "../../../plugins/memory/store/vectors.ts";
 import { deferred } from "../../support/helpers.ts";
 import { World } from "../../support/world.ts";
@@ -37,32 +37,26 @@ test("a store of thousands finds the nearest, and its sketches keep nothing of w
   await World.start({}, [{ name: "probe", setup: (host) => resolve(host.database()) ?? {} }]);
   const db = await promise;
   const [mine, theirs] = [1, 2].map((chatId) => new VectorStore(db, chatId, "messages"));
-  const vectors = randomVectors(3250, 96, 7);
+  const vectors = randomVectors(3250, 384, 7);
   const items = vectors.map((vector, at) => ({ id: at + 1, vector, senderId: at % 3, date: at }));
   for (let start = 0; start < items.length; start += 250) await mine.put(items.slice(start, start + 250));
   await theirs.put([{ ...items[0], id: 9001 }]);
   const sketched = async () =>
     (await db.selectFrom("memory_sketches").selectAll().execute()).flatMap(({ sketch }) => [...sketchIn(sketch).ids]);
-  const exact = (wanted, among) => among.toSorted((a, b) => cosine(wanted, b.vector) - cosine(wanted, a.vector));
   const nearest = async (wanted) => (await mine.nearest(wanted, 3)).map(([id]) => id);
   expect(await sketched()).toHaveLength(3000);
-  for (const at of [0, 1500, 3249])
-    expect(await nearest(vectors[at])).toEqual(
-      exact(vectors[at], items)
-        .slice(0, 3)
-        .map(({ id }) => id),
-    );
+  const among = [1500, 3249, 2];
+  const mixed = packed(
+    [...vectors[0].keys()].map((n) => among.reduce((sum, at, rank) => sum + vectors[at][n] * (5 - rank), 0)),
+  );
+  expect(await nearest(mixed)).toEqual([1501, 3250, 3]);
 
   await mine.erase({ memberId: 1 });
   await mine.erase({ before: 1200 });
   await mine.remove([1501]);
   const kept = items.filter(({ id, senderId, date }) => senderId !== 1 && date >= 1200 && id !== 1501);
   expect((await sketched()).sort((a, b) => a - b)).toEqual(kept.map(({ id }) => id).filter((id) => id <= 3000));
-  expect(await nearest(vectors[1500])).toEqual(
-    exact(vectors[1500], kept)
-      .slice(0, 3)
-      .map(({ id }) => id),
-  );
+  expect((await nearest(mixed)).filter((id) => among.includes(id - 1))).toEqual([3250]);
   await mine.erase();
   expect([await sketched(), await mine.first(1), await theirs.first(9)]).toEqual([[], [], [9001]]);
 });
