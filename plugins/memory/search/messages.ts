@@ -2,9 +2,9 @@
 import type { Chat, HistoryEntry } from "skald-bot/plugin";
 import { withChanges } from "./changes.ts";
 import { isEcho } from "./echoes.ts";
-import { type Evidence, gather } from "./evidence.ts";
+import { type Evidence, gather, type Word } from "./evidence.ts";
 import { type Features, featuresOf, type Likeness, logOddsOf, weightsFor } from "./features.ts";
-import { bestFirst, bestIds, holds, relevanceFloor, type Scored, totalOf, totalsOf } from "./matches.ts";
+import { bestFirst, bestIds, holds, type Match, relevanceFloor, type Scored, totalOf, totalsOf } from "./matches.ts";
 import type { ReadyIndex } from "./message-index.ts";
 import type { Question } from "./question.ts";
 import { surroundings } from "./surroundings.ts";
@@ -13,6 +13,8 @@ import { surroundings } from "./surroundings.ts";
 const [SEEDS, SEED_PAGES] = [70, 5];
 /** The share of a question's words that makes a message relevant, however common they are. */
 const MOST_WORDS = 0.6;
+/** With no more words than this, a question is about its person or its date: "what happened on 3 March?" */
+const OPEN_QUESTION_WORDS = 2;
 const CANDIDATES = 3000;
 /** What lifts a seed, as a share of the best match by words. */
 const LIFTS = { person: 0.25, personRarity: 0.07, day: 0.4, month: 0.7, change: 0.05, meaning: 0.8, server: 0.3 };
@@ -61,15 +63,20 @@ async function seedsOf(chat: Chat, ranked: number[], { accepts }: MessageSearch)
 }
 
 /** Whether a seed holds enough of the question to be shown unasked. To be by someone is to hold their name. */
-function isRelevant(seeds: HistoryEntry[], { words, people, days, months }: Evidence, total: number): boolean {
-  const [floor, plain] = [relevanceFloor(words, total), words.filter(({ isName }) => !isName)];
-  const names = words.reduce((sum, { weight, isName }) => sum + (isName ? weight : 0), 0);
-  if (!words.length) return seeds.some(({ id }) => holds(days, id) || holds(months, id));
-  const byName = (id: number): number => (people.some((person) => holds(person, id)) ? names + totalOf(plain, id) : 0);
+function isRelevant(seeds: HistoryEntry[], evidence: Evidence, { asks, askerId }: Question, total: number): boolean {
+  const { words, people, days, months } = evidence;
+  const weightOf = (matches: Match[]): number => matches.reduce((sum, { weight }) => sum + weight, 0);
+  const [plain, names] = [words.filter(({ isName }) => !isName), words.filter(({ isName }) => isName)];
   // One word that nobody has used would outweigh any number of those that are the talk of the chat.
-  const counted = words.map(({ ids, share }) => ({ ids, weight: share }));
-  const most = MOST_WORDS * counted.reduce((sum, { weight }) => sum + weight, 0);
-  return seeds.some(({ id }) => Math.max(totalOf(words, id), byName(id)) >= floor || totalOf(counted, id) >= most);
+  const counted = (some: Word[]): Match[] => some.map(({ ids, share }) => ({ ids, weight: share }));
+  const isOpen = !words.length || (asks && weightOf(counted(plain)) <= OPEN_QUESTION_WORDS);
+  const [floor, most] = [relevanceFloor(words, total), MOST_WORDS * weightOf(counted(words))];
+  return seeds.some(({ id, sender }) => {
+    const isByNamed = sender.id !== askerId && people.some((person) => holds(person, id));
+    if (isOpen && (isByNamed || holds(days, id) || holds(months, id))) return true;
+    const held = isByNamed ? weightOf(names) + totalOf(plain, id) : totalOf(words, id);
+    return held > 0 && (held >= floor || totalOf(counted(words), id) >= most);
+  });
 }
 
 /** The acceptable messages that may be wanted. None, where the chat seems to know nothing of the question. */
@@ -80,7 +87,9 @@ export async function candidatesFor(
 ): Promise<[HistoryEntry, Features][]> {
   const evidence = await gather(ready, search.question);
   const proposed = await seedsOf(chat, proposals(evidence, search), search);
-  const seeds = isRelevant(proposed, evidence, ready.total) ? proposed : search.close.filter(search.accepts);
+  const seeds = isRelevant(proposed, evidence, search.question, ready.total)
+    ? proposed
+    : search.close.filter(search.accepts);
   if (!seeds.length) return [];
   const features = featuresOf(await surroundings(chat, seeds), evidence, search.question, search.likeness);
   return [...features].filter(([entry]) => entry.text && search.accepts(entry));

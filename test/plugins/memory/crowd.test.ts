@@ -55,6 +55,7 @@ test("a reply is recalled with its question, and a date by when it was said or w
   await bury(world, A);
   expect(await recalled(world, "what is the marina gate code?")).toContain("58217");
   expect(await recalled(world, "what was the rent in March 2025?")).toContain("802");
+  expect(await recalled(world, "what went wrong on 10 February?")).toContain("913");
   expect(await recalled(world, "what is the rent on June 7th?")).toContain("913");
 });
 
