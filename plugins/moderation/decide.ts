@@ -15,7 +15,7 @@ import { stopWatching } from "./newcomers.ts";
 import { type Measure, obstacleTo, rightFor, type Standing, standingOf } from "./standing.ts";
 import { inLog, inMarkdown, inWords, obstacles, words } from "./texts.ts";
 
-export const DECIDE = "moderation";
+export const DECIDE = "moderation.decide";
 const DELETION: Measure = { action: "delete" };
 
 type Choice = keyof (typeof words)[Locale]["buttons"];

@@ -136,6 +136,7 @@ function withHost(below: ReturnType<typeof withInbox>, builtIns: PluginsNeeds["b
   const registry: Registry = { current: new Catalog([], RESERVED_NAMES) };
   const handles: Handles = new Handles({
     ...below,
+    registry,
     erase: (conversation, erasure) => erasures.erase(conversation, erasure),
     onEdit: (conversation, entries) => hooks.onEdit(conversation, entries),
     wakeBy: (time) => below.clock.wakeBy(time),

@@ -20,10 +20,12 @@ import type { MasterKey } from "../lib/master-key.ts";
 import type { Locale } from "../lib/text/locale.ts";
 import { historyOf } from "../store/chat-history.ts";
 import type { Store } from "../store/index.ts";
+import type { Registry } from "./registry.ts";
 
 export interface ChatHandleNeeds {
   store: Store;
   gateway: Gateway;
+  registry: Registry;
   masterKey: MasterKey;
   replies: Replies;
   groups: Groups;
@@ -123,11 +125,13 @@ export class ChatHandle implements Chat {
   }
 
   setting<Value>(setting: GroupSetting<Value>): Value {
-    return settingIn(this.#conversation.record, setting);
+    const key = this.#needs.registry.current.storageKeyOf(setting);
+    return settingIn(this.#conversation.record, { key, default: setting.default });
   }
 
-  async changeSetting<Value>({ key }: GroupSetting<Value>, value: Value): Promise<void> {
-    await this.#needs.store.chats.changeEntry(this.id, "values", key, value);
+  async changeSetting<Value>(setting: GroupSetting<Value>, value: Value): Promise<void> {
+    const { store, registry } = this.#needs;
+    await store.chats.changeEntry(this.id, "values", registry.current.storageKeyOf(setting), value);
   }
 
   secret(name: string): string | undefined {

@@ -36,6 +36,7 @@ export class Catalog {
   readonly services: Map<string, Owned<Service>> = new Map();
   readonly owners: string[];
   readonly warnings: string[] = [];
+  readonly #storageKeys = new Map<GroupSetting, string>();
   readonly #parts = new Map<keyof PluginParts, Owned<unknown>[]>();
 
   constructor(
@@ -49,7 +50,11 @@ export class Catalog {
         names.set(name, { owner, item });
       };
       for (const tool of Array.isArray(parts.tools) ? parts.tools : []) claim("tool", this.tools, tool.name, tool);
-      for (const setting of parts.settings ?? []) claim("setting", this.settings, setting.key, setting);
+      for (const setting of parts.settings ?? []) {
+        const displaced = this.settings.get(setting.key);
+        if (displaced) this.#storageKeys.set(displaced.item, `${displaced.owner}.${setting.key}`);
+        claim("setting", this.settings, setting.key, setting);
+      }
       for (const service of parts.services ?? []) claim("service", this.services, service.name, service);
       for (const command of parts.commands ?? []) claim("command", this.commands, command.name, command);
       for (const [name, action] of Object.entries(parts.buttons ?? {})) claim("button", this.buttons, name, action);
@@ -67,6 +72,11 @@ export class Catalog {
     if (!holder) return NAME_RULES[kind].test(name);
     const isOutside = (who: string): boolean => this.contributions.some((one) => one.owner === who && one.isOutside);
     return isOutside(owner) && !isOutside(holder) && !this.reserved[kind].includes(name);
+  }
+
+  /** A setting that has given way keeps its value apart, or its plugin would act on the other's. */
+  storageKeyOf(setting: GroupSetting): string {
+    return this.#storageKeys.get(setting) ?? setting.key;
   }
 
   /** One part of each plugin that has it, in the order of the plugins. */

@@ -212,7 +212,7 @@ export class ChatStore {
         .executeTakeFirst();
       if (!stub.numDeletedRows) return;
       // Those few are noted again when they next write.
-      await db.deleteFrom("members").where("chat_id", "=", address).execute();
+      await db.deleteFrom("skald_members").where("chat_id", "=", address).execute();
       for (const table of ["messages", "inbox", "outbox"] as const) {
         await db.updateTable(table).set({ chat_id: id }).where("chat_id", "=", address).execute();
       }

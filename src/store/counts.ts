@@ -5,14 +5,14 @@ import type { Db, Tables } from "./tables.ts";
 import { ALL } from "./usage.ts";
 
 /** `turn:<outcome>` or `tool:<name>`. */
-export type Count = Omit<Tables["counts"], "chat_id">;
+export type Count = Omit<Tables["skald_counts"], "chat_id">;
 
-const add = precompiled((db: Db, rows: Tables["counts"][]) =>
+const add = precompiled((db: Db, rows: Tables["skald_counts"][]) =>
   db
-    .insertInto("counts")
+    .insertInto("skald_counts")
     .values(rows)
     .onConflict((conflict) =>
-      conflict.columns(["chat_id", "day", "name"]).doUpdateSet({ amount: sql`counts.amount + excluded.amount` }),
+      conflict.columns(["chat_id", "day", "name"]).doUpdateSet({ amount: sql`skald_counts.amount + excluded.amount` }),
     ),
 );
 
@@ -33,7 +33,7 @@ export class CountStore {
 
   since(day: string, chatId: number): Promise<Count[]> {
     return this.db
-      .selectFrom("counts")
+      .selectFrom("skald_counts")
       .select(["day", "name", "amount"])
       .where("chat_id", "=", chatId)
       .where("day", ">=", day)
@@ -41,6 +41,6 @@ export class CountStore {
   }
 
   async prune(beforeDay: string): Promise<void> {
-    await this.db.deleteFrom("counts").where("day", "<", beforeDay).execute();
+    await this.db.deleteFrom("skald_counts").where("day", "<", beforeDay).execute();
   }
 }

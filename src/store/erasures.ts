@@ -15,20 +15,20 @@ export class ErasureStore {
 
   async add(chatId: number, owners: string[], { memberId, before }: Erasure, upTo: number): Promise<void> {
     // Retention comes round every hour, and would pile up rows for a plugin that is off.
-    let covered = this.db.deleteFrom("erasures").where("chat_id", "=", chatId).where("owner", "in", owners);
+    let covered = this.db.deleteFrom("skald_erasures").where("chat_id", "=", chatId).where("owner", "in", owners);
     if (memberId !== undefined) covered = covered.where("member_id", "=", memberId);
     else if (before !== undefined) covered = covered.where("member_id", "is", null);
     await (before === undefined ? covered : covered.where("before", "<=", before)).execute();
     const row = { chat_id: chatId, member_id: memberId ?? null, before: before ?? null, up_to: upTo };
     await this.db
-      .insertInto("erasures")
+      .insertInto("skald_erasures")
       .values(owners.map((owner) => ({ ...row, owner })))
       .execute();
   }
 
   /** Oldest first. */
   async owed(chatId: number, owner: string): Promise<OwedErasure[]> {
-    const own = this.db.selectFrom("erasures").where((where) => where.and({ chat_id: chatId, owner }));
+    const own = this.db.selectFrom("skald_erasures").where((where) => where.and({ chat_id: chatId, owner }));
     return (await own.selectAll().orderBy("id").execute()).map(({ id, member_id, before, up_to }) => ({
       id,
       owner,
@@ -39,11 +39,11 @@ export class ErasureStore {
 
   /** The chats in which any of the owners has some to carry out. */
   async chatsOwedBy(owners: string[]): Promise<number[]> {
-    const owed = this.db.selectFrom("erasures").where("owner", "in", owners);
+    const owed = this.db.selectFrom("skald_erasures").where("owner", "in", owners);
     return (await owed.select("chat_id").distinct().execute()).map((row) => row.chat_id);
   }
 
   async acknowledge(id: number): Promise<void> {
-    await this.db.deleteFrom("erasures").where("id", "=", id).execute();
+    await this.db.deleteFrom("skald_erasures").where("id", "=", id).execute();
   }
 }

@@ -49,7 +49,7 @@ async function eraseStep(db: Db, chat: ChatRecord, step: Step, { memberId, befor
   if (before !== undefined) doomed = doomed.where(sql<boolean>`date + 0 < ${Math.ceil(before)}`);
   if (memberId !== undefined)
     doomed = doomed.where((where) => where("sender_id", "=", memberId).or("asked_by", "=", memberId));
-  const refs = db.deleteFrom("refs").where("address", "in", [chat.id, chat.address]);
+  const refs = db.deleteFrom("skald_refs").where("address", "in", [chat.id, chat.address]);
   if (isHashed(chat.id)) await refs.where("id", "in", doomed.select("message_id")).execute();
   await db.deleteFrom("messages").where("id", "in", doomed.select("id")).execute();
   if (memberId !== undefined) await eraseMentions(db, chat.id, step, memberId);

@@ -11,11 +11,11 @@ export interface Hold extends Meter {
   upfront: number;
 }
 
-const insert = precompiled((db: Db, row: Insertable<Tables["holds"]>) =>
-  db.insertInto("holds").values(row).returning("id"),
+const insert = precompiled((db: Db, row: Insertable<Tables["skald_holds"]>) =>
+  db.insertInto("skald_holds").values(row).returning("id"),
 );
 
-const remove = precompiled((db: Db, id: number) => db.deleteFrom("holds").where("id", "=", id).returning("id"));
+const remove = precompiled((db: Db, id: number) => db.deleteFrom("skald_holds").where("id", "=", id).returning("id"));
 
 export class HoldStore {
   constructor(private readonly db: Db) {}
@@ -31,13 +31,13 @@ export class HoldStore {
   }
 
   async processes(): Promise<string[]> {
-    return (await this.db.selectFrom("holds").select("process").distinct().execute()).map((row) => row.process);
+    return (await this.db.selectFrom("skald_holds").select("process").distinct().execute()).map((row) => row.process);
   }
 
   /** Those that are past their deadline, or belong to one of the dead processes. */
   async abandoned(now: number, dead: string[]): Promise<Hold[]> {
     const rows = await this.db
-      .selectFrom("holds")
+      .selectFrom("skald_holds")
       .select(["id", "body"])
       .where((where) => where.or([where("expires_at", "<", now), ...dead.map((id) => where("process", "=", id))]))
       .execute();

@@ -3,24 +3,24 @@ import { precompiled } from "./precompiled.ts";
 import type { Db, Tables } from "./tables.ts";
 import { atomically } from "./tables.ts";
 
-const claim = precompiled((db: Db, row: Tables["identities"]) =>
+const claim = precompiled((db: Db, row: Tables["skald_identities"]) =>
   db
-    .insertInto("identities")
+    .insertInto("skald_identities")
     .values(row)
     .onConflict((conflict) => conflict.column("id").doUpdateSet({ id: row.id }))
     .returning("ref"),
 );
 
-const remember = precompiled((db: Db, row: Tables["refs"]) =>
+const remember = precompiled((db: Db, row: Tables["skald_refs"]) =>
   db
-    .insertInto("refs")
+    .insertInto("skald_refs")
     .values(row)
     .onConflict((conflict) => conflict.columns(["address", "id"]).doUpdateSet({ expires_at: row.expires_at })),
 );
 
 const recall = precompiled((db: Db, key: { address: number; id: number }) =>
   db
-    .selectFrom("refs")
+    .selectFrom("skald_refs")
     .select("ref")
     .where((where) => where.and(key)),
 );
@@ -39,7 +39,7 @@ export class IdentityStore {
   }
 
   async refOf(id: number): Promise<string | undefined> {
-    return (await this.db.selectFrom("identities").select("ref").where("id", "=", id).executeTakeFirst())?.ref;
+    return (await this.db.selectFrom("skald_identities").select("ref").where("id", "=", id).executeTakeFirst())?.ref;
   }
 
   /** A topic is kept for good, since a timer may name it long after its messages are gone. */
@@ -55,21 +55,21 @@ export class IdentityStore {
   async prune(now: number): Promise<void> {
     for (;;) {
       const due = await this.db
-        .selectFrom("refs")
-        .leftJoin("chats", "chats.address", "refs.address")
-        .leftJoin("messages", (on) => on.onRef("chat_id", "=", "chats.id").onRef("message_id", "=", "refs.id"))
-        .select(["refs.address", "refs.id", "messages.id as entry"])
+        .selectFrom("skald_refs")
+        .leftJoin("chats", "chats.address", "skald_refs.address")
+        .leftJoin("messages", (on) => on.onRef("chat_id", "=", "chats.id").onRef("message_id", "=", "skald_refs.id"))
+        .select(["skald_refs.address", "skald_refs.id", "messages.id as entry"])
         .where("expires_at", "<", now)
         .limit(PRUNED_AT_ONCE)
         .execute();
       if (!due.length) return;
       await atomically(this.db, async (db) => {
         for (const { entry, ...key } of due) {
-          const kept = db.updateTable("refs").set({ expires_at: null });
+          const kept = db.updateTable("skald_refs").set({ expires_at: null });
           if (entry) await kept.where((where) => where.and(key)).execute();
           else
             await db
-              .deleteFrom("refs")
+              .deleteFrom("skald_refs")
               .where((where) => where.and(key))
               .execute();
         }

@@ -200,7 +200,7 @@ export class Store {
     await this.audit.prune(now - ACCOUNTS_KEPT);
     await this.sessions.prune(now);
     await this.db
-      .deleteFrom("transcript")
+      .deleteFrom("skald_transcript")
       .where("created_at", "<", now - TRACES_KEPT)
       .execute();
     const lastDayKept = new Date(now - ACCOUNTS_KEPT).toISOString().slice(0, 10);

@@ -15,15 +15,15 @@ export interface Sighting {
 /** PostgreSQL's keys are bounded, and no platform's names are as long. */
 const NAME_CHARS = 256;
 
-const note = precompiled((db: Db, rows: Tables["members"][]) =>
+const note = precompiled((db: Db, rows: Tables["skald_members"][]) =>
   db
-    .insertInto("members")
+    .insertInto("skald_members")
     .values(rows)
     .onConflict((conflict) =>
       conflict
         .columns(["chat_id", "user_id", "name", "username"])
         .doUpdateSet({ seen_at: sql`excluded.seen_at`, search: sql`excluded.search` })
-        .where(sql<boolean>`excluded.seen_at > members.seen_at`),
+        .where(sql<boolean>`excluded.seen_at > skald_members.seen_at`),
     ),
 );
 
@@ -31,13 +31,13 @@ function folded(text: string): string {
   return text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
 }
 
-function toRow({ chatId, sender: { id, kind, name, username = "" }, date }: Sighting): Tables["members"] {
+function toRow({ chatId, sender: { id, kind, name, username = "" }, date }: Sighting): Tables["skald_members"] {
   const short = name.slice(0, NAME_CHARS).toWellFormed();
   const search = folded(username ? `${short} @${username}` : short);
   return { chat_id: chatId, user_id: id, kind, name: short, username, search, seen_at: date };
 }
 
-function membersIn(newestFirst: Tables["members"][]): Member[] {
+function membersIn(newestFirst: Tables["skald_members"][]): Member[] {
   const members = new Map<number, Member>();
   for (const { user_id: id, kind, name, username, seen_at: seenAt } of newestFirst) {
     const member = members.get(id) ?? { id, kind, name, ...(username && { username }), formerNames: [], seenAt };
@@ -52,7 +52,7 @@ export class MemberStore {
   constructor(private readonly db: Db) {}
 
   async note(sightings: Sighting[]): Promise<void> {
-    const latest = new Map<string, Tables["members"]>();
+    const latest = new Map<string, Tables["skald_members"]>();
     for (const row of sightings.map(toRow)) {
       const key = `${row.chat_id} ${row.user_id} ${row.username} ${row.name}`;
       if (row.seen_at >= (latest.get(key)?.seen_at ?? -Infinity)) latest.set(key, row);
@@ -64,7 +64,7 @@ export class MemberStore {
 
   async list(chatId: number, { limit, ids, named }: MemberQuery): Promise<Member[]> {
     if (ids?.length === 0) return [];
-    const own = this.db.selectFrom("members").where("chat_id", "=", chatId);
+    const own = this.db.selectFrom("skald_members").where("chat_id", "=", chatId);
     let wanted = own.select("user_id").groupBy("user_id");
     if (ids) wanted = wanted.where("user_id", "in", ids);
     if (named) {
@@ -76,7 +76,7 @@ export class MemberStore {
   }
 
   async erase(chatId: number, { memberId, before }: Erasure): Promise<void> {
-    let doomed = this.db.deleteFrom("members").where("chat_id", "=", chatId);
+    let doomed = this.db.deleteFrom("skald_members").where("chat_id", "=", chatId);
     if (memberId !== undefined) doomed = doomed.where("user_id", "=", memberId);
     if (before !== undefined) doomed = doomed.where("seen_at", "<", Math.ceil(before));
     await doomed.execute();

@@ -163,31 +163,31 @@ const channelsAndHolds: Migration = async ({ db, numberedTable }) => {
     schema.alterTable("limits").addColumn("used_at", "double precision", zero),
     schema.alterTable("limits").addColumn("recent", "text", (column) => column.notNull().defaultTo("")),
 
-    numberedTable("holds")
+    numberedTable("skald_holds")
       .addColumn("process", "text", required)
       .addColumn("expires_at", "bigint", required)
       .addColumn("body", "text", required),
 
-    numberedTable("erasures")
+    numberedTable("skald_erasures")
       .addColumn("chat_id", "bigint", required)
       .addColumn("owner", "text", required)
       .addColumn("member_id", "bigint")
       .addColumn("before", "double precision")
       .addColumn("up_to", "bigint", required),
-    schema.createIndex("erasures_owed").on("erasures").columns(["chat_id", "owner"]),
+    schema.createIndex("skald_erasures_owed").on("skald_erasures").columns(["chat_id", "owner"]),
 
-    schema.createTable("identities").addColumn("id", "bigint", primary).addColumn("ref", "text", required),
+    schema.createTable("skald_identities").addColumn("id", "bigint", primary).addColumn("ref", "text", required),
 
     schema
-      .createTable("refs")
+      .createTable("skald_refs")
       .addColumn("address", "bigint", required)
       .addColumn("id", "bigint", required)
       .addColumn("ref", "text", required)
       .addColumn("expires_at", "bigint")
-      .addPrimaryKeyConstraint("refs_key", ["address", "id"]),
-    schema.createIndex("refs_expiring").on("refs").column("expires_at").where("expires_at", "is not", null),
+      .addPrimaryKeyConstraint("skald_refs_key", ["address", "id"]),
+    schema.createIndex("skald_refs_expiring").on("skald_refs").column("expires_at").where("expires_at", "is not", null),
 
-    numberedTable("screens")
+    numberedTable("skald_screens")
       .addColumn("chat_id", "bigint", required)
       .addColumn("thread_id", "bigint", required)
       .addColumn("message_id", "bigint", required)
@@ -195,7 +195,7 @@ const channelsAndHolds: Migration = async ({ db, numberedTable }) => {
       .addColumn("buttons", "text", required)
       .addColumn("awaited", "integer", required)
       .addColumn("created_at", "bigint", required),
-    schema.createIndex("screens_in_order").on("screens").columns(["chat_id", "id"]),
+    schema.createIndex("skald_screens_in_order").on("skald_screens").columns(["chat_id", "id"]),
   ];
   for (const statement of statements) await statement.execute();
   await sql`update chats set channel = 'terminal' where id = -1`.execute(db);
@@ -215,7 +215,7 @@ const groupWork: Migration = async ({ db }) => {
     schema.alterTable("usage").addColumn("priced", "bigint", zero),
 
     schema
-      .createTable("members")
+      .createTable("skald_members")
       .addColumn("chat_id", "bigint", required)
       .addColumn("user_id", "bigint", required)
       .addColumn("kind", "text", required)
@@ -223,29 +223,29 @@ const groupWork: Migration = async ({ db }) => {
       .addColumn("username", "text", required)
       .addColumn("search", "text", required)
       .addColumn("seen_at", "bigint", required)
-      .addPrimaryKeyConstraint("members_key", ["chat_id", "user_id", "name", "username"]),
+      .addPrimaryKeyConstraint("skald_members_key", ["chat_id", "user_id", "name", "username"]),
 
     schema
-      .createTable("polls")
+      .createTable("skald_polls")
       .addColumn("entry_id", "bigint", primary)
       .addColumn("chat_id", "bigint", required)
       .addColumn("ref", "text")
       .addColumn("body", "text", required),
-    schema.createIndex("polls_by_chat").on("polls").column("chat_id"),
+    schema.createIndex("skald_polls_by_chat").on("skald_polls").column("chat_id"),
 
     schema
-      .createTable("votes")
+      .createTable("skald_votes")
       .addColumn("ref", "text", required)
       .addColumn("voter_id", "bigint", required)
       .addColumn("voter_name", "text", required)
       .addColumn("body", "text", required)
       .addColumn("closed", "integer", required)
       .addColumn("at", "bigint", required)
-      .addPrimaryKeyConstraint("votes_key", ["ref", "voter_id"]),
+      .addPrimaryKeyConstraint("skald_votes_key", ["ref", "voter_id"]),
   ];
   for (const statement of statements) await statement.execute();
   // SQL folds less than we do, so these rows have their `search` made anew when their member next writes.
-  await sql`insert into members (chat_id, user_id, kind, name, username, search, seen_at)
+  await sql`insert into skald_members (chat_id, user_id, kind, name, username, search, seen_at)
     select chat_id, sender_id, max(sender_kind), name, username, lower(name || ' @' || username), max(date)
     from (select chat_id, sender_id, sender_kind, substr(sender_name, 1, 256) as name,
       coalesce(sender_username, '') as username, date from messages where role = 'user') as said
@@ -258,7 +258,7 @@ export const FROM_FIRST_RELEASE = "from_first_release";
 const webConsole: Migration = async ({ db, dialect, numberedTable }) => {
   const { schema } = db;
   const statements = [
-    numberedTable("sessions")
+    numberedTable("skald_sessions")
       .addColumn("kind", "text", required)
       .addColumn("hash", "text", (column) => column.notNull().unique())
       .addColumn("user_id", "bigint", required)
@@ -268,14 +268,14 @@ const webConsole: Migration = async ({ db, dialect, numberedTable }) => {
       .addColumn("expires_at", "bigint", required),
 
     schema
-      .createTable("counts")
+      .createTable("skald_counts")
       .addColumn("chat_id", "bigint", required)
       .addColumn("day", "text", required)
       .addColumn("name", "text", required)
       .addColumn("amount", "bigint", required)
-      .addPrimaryKeyConstraint("counts_key", ["chat_id", "day", "name"]),
+      .addPrimaryKeyConstraint("skald_counts_key", ["chat_id", "day", "name"]),
 
-    numberedTable("transcript")
+    numberedTable("skald_transcript")
       .addColumn("key", "text", (column) => column.notNull().unique())
       .addColumn("is_file", "integer", required)
       .addColumn("body", "text", required)

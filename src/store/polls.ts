@@ -6,7 +6,7 @@ import type { Db, Tables } from "./tables.ts";
 const TOTALS = 0;
 
 /** The platform's totals, unless a vote is newer and the poll still open. */
-function tallyOf(rows: Tables["votes"][], options: string[]): PollTally & Pick<Poll, "chosenBy"> {
+function tallyOf(rows: Tables["skald_votes"][], options: string[]): PollTally & Pick<Poll, "chosenBy"> {
   const votes = rows.flatMap(({ voter_id: id, voter_name: name, body }) =>
     id === TOTALS ? [] : { voter: { id, name }, choice: JSON.parse(body) as number[] },
   );
@@ -25,13 +25,13 @@ export class PollStore {
 
   async add(chatId: number, entryId: number, draft: PollDraft): Promise<void> {
     await this.db
-      .insertInto("polls")
+      .insertInto("skald_polls")
       .values({ entry_id: entryId, chat_id: chatId, body: JSON.stringify(draft) })
       .execute();
   }
 
   async setPosted(entryId: number, ref: string): Promise<void> {
-    await this.db.updateTable("polls").set({ ref }).where("entry_id", "=", entryId).execute();
+    await this.db.updateTable("skald_polls").set({ ref }).where("entry_id", "=", entryId).execute();
   }
 
   /** Each replaces the last of its kind, so a redelivery changes nothing. Final totals stay. */
@@ -48,13 +48,13 @@ export class PollStore {
             } as const)
           : ({ voter_id: TOTALS, voter_name: "", body: JSON.stringify(fact), closed: fact.closed ? 1 : 0 } as const);
       await this.db
-        .insertInto("votes")
+        .insertInto("skald_votes")
         .values({ ref, at, ...row })
         .onConflict((conflict) =>
           conflict
             .columns(["ref", "voter_id"])
             .doUpdateSet({ at, ...row })
-            .where("votes.closed", "=", 0),
+            .where("skald_votes.closed", "=", 0),
         )
         .execute();
     }
@@ -62,16 +62,16 @@ export class PollStore {
 
   async get(chatId: number, id: number): Promise<Poll | undefined> {
     const poll = await this.db
-      .selectFrom("polls")
-      .innerJoin("messages", "messages.id", "polls.entry_id")
+      .selectFrom("skald_polls")
+      .innerJoin("messages", "messages.id", "skald_polls.entry_id")
       .select(["ref", "body", "message_id"])
-      .where("polls.chat_id", "=", chatId)
+      .where("skald_polls.chat_id", "=", chatId)
       .where("entry_id", "=", id)
       .executeTakeFirst();
     if (!poll) return undefined;
     const draft: PollDraft = JSON.parse(poll.body);
     const rows = await this.db
-      .selectFrom("votes")
+      .selectFrom("skald_votes")
       .selectAll()
       .where("ref", "=", poll.ref ?? "")
       .orderBy("at")
@@ -81,17 +81,17 @@ export class PollStore {
 
   /** Removes a member's votes, and the polls whose entries have left the history. */
   async erase(chatId: number, memberId: number | undefined): Promise<void> {
-    const own = this.db.selectFrom("polls").where("polls.chat_id", "=", chatId);
-    const orphans = own.leftJoin("messages", "messages.id", "polls.entry_id").where("messages.id", "is", null);
-    const votes = this.db.deleteFrom("votes");
+    const own = this.db.selectFrom("skald_polls").where("skald_polls.chat_id", "=", chatId);
+    const orphans = own.leftJoin("messages", "messages.id", "skald_polls.entry_id").where("messages.id", "is", null);
+    const votes = this.db.deleteFrom("skald_votes");
     if (memberId) await votes.where("voter_id", "=", memberId).where("ref", "in", own.select("ref")).execute();
     await votes.where("ref", "in", orphans.select("ref")).execute();
-    await this.db.deleteFrom("polls").where("entry_id", "in", orphans.select("entry_id")).execute();
+    await this.db.deleteFrom("skald_polls").where("entry_id", "in", orphans.select("entry_id")).execute();
   }
 
   /** Drops the votes that no poll has claimed. */
   async prune(before: number): Promise<void> {
-    const known = this.db.selectFrom("polls").select("ref").where("ref", "is not", null);
-    await this.db.deleteFrom("votes").where("at", "<", before).where("ref", "not in", known).execute();
+    const known = this.db.selectFrom("skald_polls").select("ref").where("ref", "is not", null);
+    await this.db.deleteFrom("skald_votes").where("at", "<", before).where("ref", "not in", known).execute();
   }
 }

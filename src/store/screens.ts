@@ -20,11 +20,11 @@ export class ScreenStore {
     messageId: number,
     screen: Omit<StoredScreen, "awaited">,
   ): Promise<void> {
-    const earlier = this.db.updateTable("screens").where("chat_id", "=", chatId);
+    const earlier = this.db.updateTable("skald_screens").where("chat_id", "=", chatId);
     await earlier.set({ buttons: "[]" }).where("screen_id", "=", screen.id).execute();
     const row = { chat_id: chatId, thread_id: threadId, message_id: messageId, screen_id: screen.id };
     await this.db
-      .insertInto("screens")
+      .insertInto("skald_screens")
       .values({ ...row, buttons: JSON.stringify(screen.buttons), awaited: 1, created_at: Date.now() })
       .execute();
   }
@@ -33,7 +33,7 @@ export class ScreenStore {
   async find({ chatId, threadId }: ConversationKey, messageId?: number): Promise<StoredScreen | undefined> {
     const which = messageId === undefined ? { thread_id: threadId } : { message_id: messageId };
     const row = await this.db
-      .selectFrom("screens")
+      .selectFrom("skald_screens")
       .selectAll()
       .where((where) => where.and({ chat_id: chatId, ...which }))
       .orderBy("id", "desc")
@@ -45,13 +45,13 @@ export class ScreenStore {
   async stopAwaiting({ chatId, threadId }: ConversationKey): Promise<void> {
     const awaited = { chat_id: chatId, thread_id: threadId, awaited: 1 as const };
     await this.db
-      .updateTable("screens")
+      .updateTable("skald_screens")
       .set({ awaited: 0 })
       .where((where) => where.and(awaited))
       .execute();
   }
 
   async prune(before: number): Promise<void> {
-    await this.db.deleteFrom("screens").where("created_at", "<", before).execute();
+    await this.db.deleteFrom("skald_screens").where("created_at", "<", before).execute();
   }
 }

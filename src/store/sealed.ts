@@ -74,15 +74,15 @@ const FINDERS: Record<SealedValue["kind"], (store: Store) => AsyncIterable<Omit<
     };
   },
   async *transcript({ db }) {
-    for (const { id, body } of await db.selectFrom("transcript").select(["id", "body"]).execute()) {
+    for (const { id, body } of await db.selectFrom("skald_transcript").select(["id", "body"]).execute()) {
       yield {
         reseal: (swap) =>
           db
-            .updateTable("transcript")
+            .updateTable("skald_transcript")
             .set({ body: swap(body, BINDINGS.transcript()) })
             .where("id", "=", id)
             .execute(),
-        discard: () => db.deleteFrom("transcript").where("id", "=", id).execute(),
+        discard: () => db.deleteFrom("skald_transcript").where("id", "=", id).execute(),
       };
     }
   },

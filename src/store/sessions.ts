@@ -16,9 +16,9 @@ export interface Session {
   expiresAt: number;
 }
 
-type Kind = Tables["sessions"]["kind"];
+type Kind = Tables["skald_sessions"]["kind"];
 
-function toSession(row: Selectable<Tables["sessions"]>): Session {
+function toSession(row: Selectable<Tables["skald_sessions"]>): Session {
   const { id, chat_id, created_at: createdAt, expires_at: expiresAt, body } = row;
   return { id, chatId: chat_id ?? undefined, createdAt, expiresAt, ...JSON.parse(body) };
 }
@@ -33,13 +33,13 @@ export class SessionStore {
   ): Promise<Session> {
     const owner = { user_id: body.holder?.id ?? 0, chat_id: chatId ?? null };
     const row = { kind, hash, ...owner, body: JSON.stringify(body), created_at: Date.now(), expires_at: expiresAt };
-    return toSession(await this.db.insertInto("sessions").values(row).returningAll().executeTakeFirstOrThrow());
+    return toSession(await this.db.insertInto("skald_sessions").values(row).returningAll().executeTakeFirstOrThrow());
   }
 
   /** Of two that take one code at once, one gets it. */
   async takeCode(hash: string): Promise<Session | undefined> {
     const row = await this.db
-      .deleteFrom("sessions")
+      .deleteFrom("skald_sessions")
       .where("kind", "=", "code")
       .where("hash", "=", hash)
       .returningAll()
@@ -49,7 +49,7 @@ export class SessionStore {
 
   #live() {
     return this.db
-      .selectFrom("sessions")
+      .selectFrom("skald_sessions")
       .selectAll()
       .where("kind", "=", "session")
       .where("expires_at", ">", Date.now());
@@ -69,10 +69,10 @@ export class SessionStore {
   }
 
   async remove(id: number): Promise<void> {
-    await this.db.deleteFrom("sessions").where("id", "=", id).execute();
+    await this.db.deleteFrom("skald_sessions").where("id", "=", id).execute();
   }
 
   async prune(now: number): Promise<void> {
-    await this.db.deleteFrom("sessions").where("expires_at", "<", now).execute();
+    await this.db.deleteFrom("skald_sessions").where("expires_at", "<", now).execute();
   }
 }

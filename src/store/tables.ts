@@ -5,7 +5,10 @@ import type { ChatKind, Sender } from "../api/events.ts";
 type Flag = 0 | 1;
 type Json = string;
 
-/** Times are epoch milliseconds. `chat_id` is always `chats.id`. */
+/**
+ * Times are epoch milliseconds. `chat_id` is always `chats.id`. Tables that came after 0.1.0 start with `skald_`, since
+ * any other name may be an outside plugin's.
+ */
 export interface Tables {
   meta: { key: string; value: string };
   migrations: { owner: string; version: number };
@@ -87,7 +90,7 @@ export interface Tables {
     imported: Flag;
     date: number;
   };
-  members: {
+  skald_members: {
     chat_id: number;
     user_id: number;
     kind: Sender["kind"];
@@ -98,8 +101,8 @@ export interface Tables {
     seen_at: number;
   };
   /** `ref` is the channel's name and its id for the poll, once that is posted. */
-  polls: { entry_id: number; chat_id: number; ref: string | null; body: Json };
-  votes: { ref: string; voter_id: number; voter_name: string; body: Json; closed: Flag; at: number };
+  skald_polls: { entry_id: number; chat_id: number; ref: string | null; body: Json };
+  skald_votes: { ref: string; voter_id: number; voter_name: string; body: Json; closed: Flag; at: number };
   conversations: { chat_id: number; thread_id: number; window_after: number; reset_after: number };
   traces: { turn_id: number; chat_id: number; message_id: number | null; body: Json; created_at: number };
   storage: { chat_id: number; owner: string; key: string; value: Json };
@@ -132,8 +135,8 @@ export interface Tables {
     cost: Generated<number>;
     priced: Generated<number>;
   };
-  counts: { chat_id: number; day: string; name: string; amount: number };
-  sessions: {
+  skald_counts: { chat_id: number; day: string; name: string; amount: number };
+  skald_sessions: {
     id: Generated<number>;
     kind: "code" | "session";
     hash: string;
@@ -143,7 +146,7 @@ export interface Tables {
     created_at: number;
     expires_at: number;
   };
-  transcript: {
+  skald_transcript: {
     id: Generated<number>;
     key: string;
     is_file: Flag;
@@ -151,10 +154,10 @@ export interface Tables {
     created_at: number;
     bytes: Uint8Array | null;
   };
-  holds: { id: Generated<number>; process: string; expires_at: number; body: Json };
+  skald_holds: { id: Generated<number>; process: string; expires_at: number; body: Json };
   audit: { id: Generated<number>; chat_id: number; user_id: number; user_name: string; what: Json; created_at: number };
   limits: { key: string; free_at: number; used_at: number; recent: Generated<string> };
-  erasures: {
+  skald_erasures: {
     id: Generated<number>;
     chat_id: number;
     owner: string;
@@ -162,10 +165,10 @@ export interface Tables {
     before: number | null;
     up_to: number;
   };
-  identities: { id: number; ref: string };
+  skald_identities: { id: number; ref: string };
   /** The platform's own ids of a chat's messages and topics. */
-  refs: { address: number; id: number; ref: string; expires_at: number | null };
-  screens: {
+  skald_refs: { address: number; id: number; ref: string; expires_at: number | null };
+  skald_screens: {
     id: Generated<number>;
     chat_id: number;
     thread_id: number;

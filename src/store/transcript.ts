@@ -14,7 +14,7 @@ export class TranscriptStore implements Transcript {
   async #put(key: string, value: unknown, bytes: Uint8Array | null): Promise<void> {
     const body = this.masterKey.seal(JSON.stringify(value), BINDINGS.transcript());
     await this.db
-      .insertInto("transcript")
+      .insertInto("skald_transcript")
       .values({ key, body, bytes, is_file: bytes ? 1 : 0, created_at: Date.now() })
       .onConflict((conflict) => conflict.column("key").doUpdateSet({ body }))
       .execute();
@@ -25,7 +25,7 @@ export class TranscriptStore implements Transcript {
   }
 
   #rows(isFile: 0 | 1) {
-    return this.db.selectFrom("transcript").select("body").where("is_file", "=", isFile);
+    return this.db.selectFrom("skald_transcript").select("body").where("is_file", "=", isFile);
   }
 
   put(entry: TranscriptEntry): Promise<void> {
@@ -38,7 +38,7 @@ export class TranscriptStore implements Transcript {
   }
 
   async remove(id?: string): Promise<void> {
-    const all = this.db.deleteFrom("transcript");
+    const all = this.db.deleteFrom("skald_transcript");
     await (id === undefined ? all : all.where("key", "=", id)).execute();
   }
 

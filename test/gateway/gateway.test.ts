@@ -48,7 +48,8 @@ test("plugins see numbers, which lead back to the platform's ids after a restart
   await timers.set("t", { ...(await timers.list())[0], at: Date.now() });
   expect(await channel.sees("club", "Now")).toMatchObject({ replyTo, topic: "t/1" });
 
-  const refs = async () => (await host.database().selectFrom("refs").select("ref").execute()).map(({ ref }) => ref);
+  const refs = async () =>
+    (await host.database().selectFrom("skald_refs").select("ref").execute()).map(({ ref }) => ref);
   await channel.say("club", MEI, "small talk", { id: "kept" });
   expect(await refs()).toContain("kept");
   await channel.forget("club", MEI);
@@ -59,7 +60,7 @@ test("an event is dropped if its sender's number belongs to someone else", async
   const claim = (host) =>
     host
       .database()
-      .insertInto("identities")
+      .insertInto("skald_identities")
       .values({ id: numberOfRef("mem:mei"), ref: "qq:1" })
       .execute();
   const { world, channel } = await inMemory({}, [{ name: "extra", setup: (host) => ({ start: () => claim(host) }) }]);

@@ -15,7 +15,7 @@ import { label, texts } from "../texts.ts";
 import { meansOff, readTimeOfDay } from "../when.ts";
 import { digestOf, setDigest } from "./schedule.ts";
 
-export const PAGE = "digest.panel";
+export const PAGE = "catchup.digest";
 const OFFERED_TIMES = ["08:00", "12:00", "18:00", "21:00"];
 
 async function stateInWords(chat: Chat, locale: Locale = chat.locale): Promise<string> {
