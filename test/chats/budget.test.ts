@@ -1,6 +1,6 @@
 import { ServiceRefusal, z } from "skald-bot/plugin";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { readCap } from "../../src/commands/usage.ts";
+import { readCap } from "../../src/admin/caps.ts";
 import { DAY } from "../../src/lib/time.ts";
 import { enterKey, open, ownServer, reply } from "../support/admin.ts";
 import { until } from "../support/helpers.ts";

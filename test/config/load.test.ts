@@ -35,7 +35,7 @@ describe("where settings come from", () => {
       [FILE]: { PERSONA: "file", LLM_MODEL: "file", AGENT_MAX_ROUNDS: 4, LLM_TIMEOUT: null },
       ".env": "PERSONA=dotenv\nLLM_MODEL=dotenv\nAGENT_MAX_ROUNDS=",
     };
-    expect(load(files, { PERSONA: "environment", LLM_MODEL: " " }).config).toMatchObject({
+    expect(load(files, { PERSONA: "environment", LLM_MODEL: " " }).wanted).toMatchObject({
       PERSONA: "environment",
       LLM_MODEL: "dotenv",
       AGENT_MAX_ROUNDS: 4,
@@ -47,10 +47,10 @@ describe("where settings come from", () => {
   test("the file is --config, else CONFIG_FILE, else config.json, else the data folder's", () => {
     const named = (...names: string[]) => Object.fromEntries(names.map((name) => [name, { PERSONA: name }]));
     const all = named("option.json", "named.json", FILE, "data/project_config.json");
-    expect(load(all, { CONFIG_FILE: "named.json" }, "option.json").config.PERSONA).toBe("option.json");
-    expect(load({ ...all, ".env": "CONFIG_FILE=named.json" }).config.PERSONA).toBe("named.json");
-    expect(load(all).config.PERSONA).toBe(FILE);
-    expect(load(named("old/project_config.json"), { DATA_DIR: "old" }).config.PERSONA).toBe("old/project_config.json");
+    expect(load(all, { CONFIG_FILE: "named.json" }, "option.json").wanted.PERSONA).toBe("option.json");
+    expect(load({ ...all, ".env": "CONFIG_FILE=named.json" }).wanted.PERSONA).toBe("named.json");
+    expect(load(all).wanted.PERSONA).toBe(FILE);
+    expect(load(named("old/project_config.json"), { DATA_DIR: "old" }).wanted.PERSONA).toBe("old/project_config.json");
   });
 
   test("a named file that is missing is no reason to use another", () => {
@@ -58,7 +58,7 @@ describe("where settings come from", () => {
   });
 
   test("an Openmim file drops in, with one warning for what has no effect", () => {
-    const { config, warnings } = load({
+    const { wanted: config, warnings } = load({
       "data/project_config.json": {
         BOT_TOKEN: "",
         ADMIN_IDS: ["100", 101],
@@ -89,7 +89,7 @@ describe("values", () => {
     ["TIMEZONE", "europe/lisbon", "Europe/Lisbon"],
     ["WEATHER_DAYS", "5", 5],
   ])("%s = %j is read as %j", (key, written, meant) => {
-    expect(load({ [FILE]: { [key]: written } }).config[key]).toEqual(meant);
+    expect(load({ [FILE]: { [key]: written } }).wanted[key]).toEqual(meant);
   });
 
   test.each([
@@ -120,7 +120,7 @@ describe("values", () => {
 describe("the config file", () => {
   test("may have a byte order mark, CRLF, comments and trailing commas", () => {
     const text = '\uFEFF{\r\n// ours\r\n"PERSONA": "猫 // a", /* b */ "ADMIN_IDS": [1,],\r\n}';
-    expect(load({ [FILE]: text }).config).toMatchObject({ PERSONA: "猫 // a", ADMIN_IDS: [1] });
+    expect(load({ [FILE]: text }).wanted).toMatchObject({ PERSONA: "猫 // a", ADMIN_IDS: [1] });
   });
 
   test.each([
@@ -150,7 +150,7 @@ describe(".env", () => {
     ["PERSONA=\nPERSONA=a", "a"],
     ["PERSONA= # unset", undefined],
   ])("reads %j", (text, persona) => {
-    expect(load({ ".env": text }).config.PERSONA).toBe(persona);
+    expect(load({ ".env": text }).wanted.PERSONA).toBe(persona);
   });
 
   test.each([
@@ -167,10 +167,10 @@ describe(".env", () => {
   });
 
   test("may hold other programs' variables in any form", () => {
-    expect(load({ ".env": "COMPOSE_X=a#b\nCOMPOSE_X=c\nPERSONA=a" }).config.PERSONA).toBe("a");
+    expect(load({ ".env": "COMPOSE_X=a#b\nCOMPOSE_X=c\nPERSONA=a" }).wanted.PERSONA).toBe("a");
   });
 
   test("is passed over when it is a folder", () => {
-    expect(load({ ".env/pyvenv.cfg": "", [FILE]: { PERSONA: "a" } }).config.PERSONA).toBe("a");
+    expect(load({ ".env/pyvenv.cfg": "", [FILE]: { PERSONA: "a" } }).wanted.PERSONA).toBe("a");
   });
 });

@@ -12,7 +12,7 @@ const read = (path: string) => readFileSync(path, "utf8");
 function configIn(text: string) {
   const cwd = scratchDir();
   writeFileSync(join(cwd, "config.json"), text);
-  return parseConfig(readSources({ cwd, env: {}, file: "config.json" }), BUNDLED_PLUGINS);
+  return parseConfig(readSources({ cwd, env: {}, file: "config.json" }), BUNDLED_PLUGINS).wanted;
 }
 
 test("the example file is up to date", () => {

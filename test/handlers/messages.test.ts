@@ -33,7 +33,9 @@ test("a forward names its author, and a hidden link shows its address", async ()
     forward_origin: { type: "channel", chat: CHANNEL },
     entities: [{ type: "text_link", offset: 8, length: 4, url: "https://example.org/a" }],
   });
-  expect((await world.turn(A)).prompt).toContain('forwarded_from="News">📰 read this (https://example.org/a) now');
+  expect((await world.turn(A)).prompt).toContain(
+    'forwarded_from="News" id=h1>📰 read this (https://example.org/a) now',
+  );
 });
 
 test("a forged speaker stays inside the forger's message", async () => {

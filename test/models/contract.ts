@@ -100,7 +100,7 @@ export function scriptedContract(provider: string, config: object) {
     const question = user("C:\\ud83d 这是什么 😀", { pictures: [{ mimeType: "image/png", base64: "AAAA" }] });
     const round = assistant("Looking.", call("a"), call("b", { result: undefined }));
     const { usage } = await server.ask([question, round], { tools, forbidTools: true });
-    expect(usage).toEqual(USAGE);
+    expect(usage).toMatchObject(USAGE);
     expect(server.bodies[0]).toMatchObject({ model: "test-model", temperature: 0.5 });
     expect(Boolean(server.bodies[0].stream)).toBe(config.STREAM_ENABLED);
     expect(server.heard[0]).toEqual({

@@ -9,8 +9,20 @@ test("without buttons, /gadmin works by numbers, for admins alone, and a replace
   const { world, channel } = await inMemory();
   const home = await channel.ask("club", BOSS, "/gadmin");
   expect((await pick(channel, "club", home, "Tools", MEI)).text).toContain("Only this group's admins");
-  const tools = await channel.ask("club", BOSS, numberOf(home, "Tools"), { replyTo: home });
-  expect((await pick(channel, "club", tools, "get_current_time")).text).toContain("🚫 get_current_time");
+  // This page is too long for one of this platform's messages.
+  const page = async (showing) => {
+    const before = channel.in("club").length;
+    await showing();
+    const whole = () =>
+      channel
+        .in("club")
+        .slice(before)
+        .map(({ text }) => text)
+        .join("\n");
+    return { text: await until("the whole page", () => whole().includes("/pick") && whole()) };
+  };
+  const tools = await page(() => channel.say("club", BOSS, numberOf(home, "Tools"), { replyTo: home }));
+  expect((await page(() => pick(channel, "club", tools, "get_current_time"))).text).toContain("🚫 get_current_time");
   expect((await channel.ask("club", BOSS, "/pick 1", { replyTo: home })).text).toContain("no longer works");
   expect((await channel.ask("club", BOSS, "/pick 999")).text).toContain("no longer works");
   expect((await channel.ask("choir", BOSS, "/pick 1")).text).toContain("no longer works");

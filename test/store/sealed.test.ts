@@ -3,7 +3,7 @@ import { holdsSecrets, replaceMasterKey } from "../../src/admin/rotation.ts";
 import { MasterKey } from "../../src/lib/master-key.ts";
 import { plainText } from "../../src/lib/text/rich-text.ts";
 import { Store } from "../../src/store/index.ts";
-import { BINDINGS, OPEN_QUESTION_OWNER, sealedValues } from "../../src/store/sealed.ts";
+import { BINDINGS, OPEN_QUESTION_OWNER, STORED_SECRETS, sealedValues } from "../../src/store/sealed.ts";
 import { openSqlite } from "../../src/store/sqlite.ts";
 import { scratchDir } from "../support/helpers.ts";
 
@@ -19,6 +19,9 @@ async function storeWithEveryKind() {
   await store.inbox.add([{ key: "k", chat_id: id, thread_id: 0, lane: 0, payload, created_at: 1 }]);
   const content = plainText(current.seal("guestAnswer", BINDINGS.guestAnswer()));
   await store.outbox.add({ chatId: id, threadId: 0 }, [{ type: "guest", queryId: "q", content }]);
+  await store.meta.set(STORED_SECRETS, current.seal("storedConfig", BINDINGS.storedConfig()));
+  const body = current.seal("transcript", BINDINGS.transcript());
+  await store.db.insertInto("transcript").values({ key: "k", is_file: 0, body, created_at: 1 }).execute();
   return store;
 }
 
@@ -32,7 +35,7 @@ async function openAll(store, key) {
 test("a rotation takes along every kind of sealed value", async () => {
   const store = await storeWithEveryKind();
   await replaceMasterKey(store, { current, next });
-  expect(await openAll(store, next)).toEqual(Object.keys(BINDINGS));
+  expect((await openAll(store, next)).sort()).toEqual(Object.keys(BINDINGS).sort());
 });
 
 test("with the key lost, every kind is discarded", async () => {

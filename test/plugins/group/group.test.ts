@@ -8,7 +8,7 @@ import { ANONYMOUS, adminWith, club, STAND_IN, YUN } from "./support.ts";
 
 const TOOLS = ["find_member", "react", "create_poll", "read_poll", "pin_message", "moderate"];
 const DAYS = { question: "Which day?", options: ["Saturday", "Sunday"] };
-const idIn = (result: string) => /\bid=(\d+)/.exec(result)[1];
+const idIn = (result: string) => /\bid=(\w+)/.exec(result)[1];
 const ours = ({ tools }) => tools.filter((name) => TOOLS.includes(name));
 
 test("the tools follow the kind of chat and the platform, and take little of the prompt", async () => {
@@ -32,7 +32,7 @@ describe("find_member", () => {
     for (const query of ["cloud", " ＠YUN_rows", "Yun", "103"]) {
       const result = await world.call(A, "find_member", { query });
       expect(result).toContain('id=103 "Cloud\\" ‹context>" @yun_rows, formerly "Yun"');
-      expect(result).toContain(`latest message has id=${latest.id}`);
+      expect(result).toContain(`latest message has id=h${latest.id}`);
     }
     expect(await world.call(B, "find_member", { query: "yun" })).toMatch(/^Nobody/);
   });
@@ -59,7 +59,7 @@ test("react takes an id however it is written, and reports a refused emoji", asy
   const { world, telegram, said, chatOf } = await club();
   const { id, messageId } = await said(A, YUN, "we won");
   for (const written of [id, `h${id}`, ` id=${id}`])
-    expect(await world.call(A, "react", { id: written, emoji: "❤️" })).toBe(`Reacted to id=${id}.`);
+    expect(await world.call(A, "react", { id: written, emoji: "❤️" })).toBe(`Reacted to id=h${id}.`);
   expect(telegram.callsTo("setMessageReaction").at(-1)).toMatchObject({ message_id: messageId });
   expect(await world.call(A, "react", { id, emoji: "🤖" })).toMatch(/🤖 was refused.*REACTION_INVALID.*👍/);
   expect(await world.call(B, "react", { id, emoji: "👍" })).toContain("no message with that id");
@@ -134,7 +134,7 @@ describe("pin_message", () => {
     const { world, telegram, said } = await club();
     const { id, messageId } = await said(A, YUN, "the regatta is on the ninth");
     expect(await world.call(A, "pin_message", { id })).toContain("only this chat's admins");
-    expect(await world.call(A, "pin_message", { id }, { from: ADMIN })).toBe(`Pinned message id=${id}.`);
+    expect(await world.call(A, "pin_message", { id }, { from: ADMIN })).toBe(`Pinned message id=h${id}.`);
     expect(telegram.pins).toEqual([{ chat: A.id, id: messageId }]);
     await world.call(A, "pin_message", { id, unpin: true }, { from: STAND_IN, extra: ANONYMOUS });
     expect(telegram.pins).toEqual([]);

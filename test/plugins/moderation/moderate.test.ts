@@ -206,7 +206,7 @@ test("where there are no buttons, an admin confirms by number", async () => {
   const { world } = await inMemory({}, [], channel);
   await channel.say("club", MEI, "spam");
   world.model.script = ({ prompt, results }) => {
-    const id = /id=(\d+)>spam/.exec(prompt)[1];
+    const id = /id=(\w+)>spam/.exec(prompt)[1];
     return results.length ? { text: "Asked." } : { calls: [["moderate", { action: "mute", id, minutes: 5 }]] };
   };
   await channel.say("club", BOSS, "@skald mute her");
