@@ -27,13 +27,19 @@ test.each([
   ["openviking", ["bot", "openviking"]],
   ["shipyard", ["bot", "shipyard"]],
   ["postgres", ["bot", "postgres", "replica"]],
-])("the compose profile %j is valid, pinned and publishes no port", async (profile, names) => {
+])("the compose profile %j is valid, pinned and publishes only the console, on loopback", async (profile, names) => {
   const { services } = await composed(profile);
   expect(Object.keys(services)).toEqual(names);
-  for (const { image, build, ports } of Object.values(services)) {
-    expect(ports).toBeUndefined();
+  for (const [name, { image, build, ports }] of Object.entries(services)) {
+    const published = { host_ip: "127.0.0.1", published: "7860", target: 7860 };
+    expect(ports).toEqual(name === "bot" ? [expect.objectContaining(published)] : undefined);
     if (!build) expect(image).toMatch(/:v?\d+\.\d+|@sha256:/);
   }
+});
+
+test("with the console off, no fixed port of the host is taken", async () => {
+  const { ports } = (await composed("", "WEB_PANEL_ENABLED=\n")).services.bot;
+  expect(ports.map(({ host_ip, published }) => [host_ip, published])).toEqual([["127.0.0.1", undefined]]);
 });
 
 test("every bot process keeps its models in one volume, which the image's user may write to", async () => {
@@ -110,7 +116,11 @@ test("the Dockerfile's steps, on Node 24, give a bot that answers and is healthy
   expect(image.USER).toBe("node");
   expect(existsSync(join(image.dir, "node_modules/vitest"))).toBe(false);
 
-  const world = await World.create({ HTTP_PORT: await freePort() });
+  const world = await World.create({
+    HTTP_PORT: await freePort(),
+    WEB_PANEL_ENABLED: true,
+    WEB_PANEL_PORT: await freePort(),
+  });
   const options = { cwd: image.dir, env: { PATH, ...world.env() } };
   const [program, ...args] = [...JSON.parse(image.ENTRYPOINT), ...JSON.parse(image.CMD)];
   const [checker, ...check] = JSON.parse(image.HEALTHCHECK.slice(image.HEALTHCHECK.indexOf("[")));
@@ -121,6 +131,7 @@ test("the Dockerfile's steps, on Node 24, give a bot that answers and is healthy
   const document = world.telegram.file(Buffer.from("<p>Read by a child process</p>"), { file_name: "a.html" });
   expect(await world.call(A, "read_file", {}, { extra: { document } })).toContain("Read by a child process");
   await run(checker, check, options);
+  expect(await (await fetch(`http://127.0.0.1:${world.config.WEB_PANEL_PORT}/`)).text()).toContain("<title>Skald");
   // Packages that load at first use would otherwise fail only then.
   const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
   const names = Object.keys(dependencies).map((name) => ENTRY_POINTS[name] ?? name);
