@@ -3,7 +3,7 @@
 import type { ConfigShape } from "../api/setting.ts";
 import type { LoadedConfig, Origin } from "../config/live.ts";
 import { sectionsOf } from "../config/schema.ts";
-import { formOf, type KeyForm, keyOfEndpoint, type StoredValues } from "../config/stored.ts";
+import { formOf, type KeyForm, keyOfEndpoint, type StoredValues, without } from "../config/stored.ts";
 import type { InstalledPlugin } from "../host/plugins.ts";
 import { describeError } from "../lib/errors.ts";
 import type { AddressGuard } from "../lib/net/guard.ts";
@@ -26,30 +26,39 @@ export interface KeyView extends KeyForm {
 /** A value, "" for none, or null for whatever the file says. */
 export type ConfigPatch = Record<string, unknown>;
 
-export function shapesOf(
-  installed: readonly InstalledPlugin[],
-): Map<string, { section: string; schema: ConfigShape[string] }> {
+interface Declared {
+  section: string;
+  schema: ConfigShape[string];
+  form: KeyForm;
+}
+
+export function shapesOf(installed: readonly InstalledPlugin[]): Map<string, Declared> {
   const sections = sectionsOf(installed.map(({ plugin }) => plugin));
-  const shapes = new Map<string, { section: string; schema: ConfigShape[string] }>();
+  const shapes = new Map<string, Declared>();
   // A key that two plugins share is listed under the first, and read as the last reads it.
   for (const [section, shape] of sections)
     for (const [key, schema] of Object.entries(shape))
-      shapes.set(key, { section: shapes.get(key)?.section ?? section, schema });
+      shapes.set(key, {
+        section: shapes.get(key)?.section ?? section,
+        schema,
+        form: formOf(key, schema, Object.keys(shape)),
+      });
   return shapes;
 }
 
 export function viewOf(
   key: string,
-  schema: ConfigShape[string],
+  { section, form }: Declared,
   { origins }: LoadedConfig,
-): Omit<KeyView, "section" | "isLive" | "isPending"> {
-  const form = formOf(key, schema);
+): Omit<KeyView, "isLive" | "isPending"> {
   const { kind = "default", value } = origins[key] ?? {};
+  const mayHoldSecret = /:\/\/[^/]*@|[?{]/.test(JSON.stringify(value ?? ""));
   const isHidden =
     form.kind === "secret" ||
-    (form.fileOnly && (form.kind === "json" || /:\/\/[^/]*@|[?{]/.test(JSON.stringify(value ?? ""))));
+    (form.fileOnly && form.kind === "json") ||
+    (mayHoldSecret && (form.fileOnly || form.kind === "url"));
   const shown = isHidden ? { default: undefined } : { value };
-  return { ...form, ...shown, key, origin: kind, isSet: value !== undefined && value !== "" };
+  return { ...form, ...shown, key, section, origin: kind, isSet: value !== undefined && value !== "" };
 }
 
 function refuse(key: string, why: string): never {
@@ -59,18 +68,19 @@ function refuse(key: string, why: string): never {
 /** The stored values after a patch. Refuses a key that the console may not set. */
 export function patched(
   patch: ConfigPatch,
-  { stored, origins }: LoadedConfig,
+  { stored, setAside, origins }: LoadedConfig,
   installed: readonly InstalledPlugin[],
 ): StoredValues {
   const shapes = shapesOf(installed);
-  const next = { ...stored };
+  // An address that the forms do not show must not come back with the next key.
+  const next = without(stored, setAside);
   for (const [key, value] of Object.entries(patch)) {
-    const schema = shapes.get(key)?.schema ?? refuse(key, "is no setting.");
+    const { schema, form } = shapes.get(key) ?? refuse(key, "is no setting.");
     if (value === null) {
       delete next[key];
       continue;
     }
-    if (formOf(key, schema).fileOnly) refuse(key, "can be set only in the config file or the environment.");
+    if (form.fileOnly) refuse(key, "can be set only in the config file or the environment.");
     if (origins[key]?.kind === "environment" || origins[key]?.kind === "dotenv")
       refuse(key, "is set by the environment or .env, which wins over the console. Change or remove it there.");
     const names = key === "PLUGINS_DISABLED" ? (schema.safeParse(value).data as string[] | undefined) : [];
@@ -93,13 +103,21 @@ export async function checkEndpoints(
   guard: AddressGuard,
 ): Promise<void> {
   const [was, is]: [Record<string, unknown>, Record<string, unknown>] = [before.wanted, after.wanted];
+  const needsKey = (name: string): never =>
+    refuse(
+      name,
+      `names another server, so ${keyOfEndpoint(name)} must change with it. Give that server's key, or none.`,
+    );
+  for (const name of after.setAside) {
+    if (name in patch) needsKey(name);
+    refuse(keyOfEndpoint(name) ?? name, `can go back to the file's value only together with ${name}.`);
+  }
   for (const name of Object.keys(patch)) {
     const [keyName, url] = [keyOfEndpoint(name), is[name]];
     if (!keyName || typeof url !== "string") continue;
     const isStored = name in after.stored;
-    const comesAlong = isStored ? typeof patch[keyName] === "string" : !(keyName in after.stored);
-    if (is[keyName] && originOf(url) !== originOf(was[name]) && !comesAlong)
-      refuse(name, `names another server, so ${keyName} must change with it. Give that server's key, or none.`);
+    const hasStoredKey = is[keyName] && after.origins[keyName]?.kind === "console";
+    if (hasStoredKey && originOf(url) !== originOf(was[name]) && !(isStored && keyName in patch)) needsKey(name);
     if (isStored && !isUsualServer(url))
       await guard
         .check(url)
@@ -110,14 +128,14 @@ export async function checkEndpoints(
           ),
         );
   }
-  // Back under the file's own key, a stored address would be sent that key.
-  for (const name of Object.keys(after.stored)) {
-    const keyName = keyOfEndpoint(name);
-    const isUncovered =
-      keyName && patch[keyName] === null && is[keyName] && is[name] && after.origins[name]?.kind === "console";
-    if (isUncovered && keyName in before.stored)
-      refuse(keyName, `can go back to the file's value only together with ${name}.`);
+}
+
+/** With the provider `local`, a model's name is a path. */
+export function checkLocalModels({ wanted, origins }: LoadedConfig): void {
+  const values: Record<string, unknown> = wanted;
+  for (const [key, origin] of Object.entries(origins)) {
+    const isLocal = key.endsWith("_MODEL") && values[key.replace(/MODEL$/, "PROVIDER")] === "local";
+    if (isLocal && origin?.kind === "console" && values[key])
+      refuse(key, "names a file for a local model, which only the config file or the environment may do.");
   }
-  if (after.wanted.LLM_PROVIDER === "local" && after.origins.LLM_MODEL?.kind === "console" && after.wanted.LLM_MODEL)
-    refuse("LLM_MODEL", "names a file for a local model, which only the config file or the environment may do.");
 }

@@ -5,6 +5,7 @@ import type { ConfigChange, LiveConfig, LoadedConfig } from "../config/live.ts";
 import { changeBetween } from "../config/live.ts";
 import type { Config } from "../config/schema.ts";
 import { coreShape, isLiveCoreKey, secretsIn } from "../config/schema.ts";
+import { partnerOf } from "../config/stored.ts";
 import type { InstalledPlugin, Plugins } from "../host/plugins.ts";
 import { SetupError } from "../lib/errors.ts";
 import type { Logger } from "../lib/log.ts";
@@ -15,7 +16,15 @@ import { MINUTE } from "../lib/time.ts";
 import { checkLocalModel } from "../models/local/index.ts";
 import type { Store } from "../store/index.ts";
 import { readStoredConfig, writeStoredConfig } from "../store/stored-config.ts";
-import { type ConfigPatch, checkEndpoints, type KeyView, patched, shapesOf, viewOf } from "./config-forms.ts";
+import {
+  type ConfigPatch,
+  checkEndpoints,
+  checkLocalModels,
+  type KeyView,
+  patched,
+  shapesOf,
+  viewOf,
+} from "./config-forms.ts";
 import type { Actor, Gate } from "./gate.ts";
 import { Refusal } from "./gate.ts";
 
@@ -56,6 +65,7 @@ export class ConfigAdmin {
     const work = async (): Promise<Outcome> => {
       const before = await this.#read();
       const after = config.read(patched(patch, before, installed));
+      checkLocalModels(after);
       await checkEndpoints(patch, before, after, guard);
       // A key that waits for a restart must not be what stops that.
       this.#check(after.wanted);
@@ -72,9 +82,8 @@ export class ConfigAdmin {
     const { gate, config, installed } = this.needs;
     gate.asOperator(actor);
     const [current, wanted]: Record<string, unknown>[] = [config.current, config.loaded.wanted];
-    return [...shapesOf(installed)].map(([key, { section, schema }]) => ({
-      ...viewOf(key, schema, config.loaded),
-      section,
+    return [...shapesOf(installed)].map(([key, declared]) => ({
+      ...viewOf(key, declared, config.loaded),
       isLive: this.#isLive(key, config.loaded.wanted),
       isPending: !isDeepStrictEqual(current?.[key], wanted?.[key]),
     }));
@@ -101,7 +110,9 @@ export class ConfigAdmin {
   #isLive(key: string, wanted: Config): boolean {
     const { config, plugins } = this.needs;
     if (key === "PLUGINS_DISABLED") return plugins.canSwitch(config.current, wanted);
-    return key in coreShape ? isLiveCoreKey(key) : plugins.isLiveKey(key, wanted);
+    if (key in coreShape) return isLiveCoreKey(key);
+    // An address and its key change together, or the old key would go to the new server.
+    return [key, partnerOf(key) ?? key].every((name) => plugins.isLiveKey(name, wanted));
   }
 
   #check(config: Config): void {

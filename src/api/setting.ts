@@ -73,7 +73,13 @@ export const setting = {
 
   /** A key or token. Give it a name ending in `_KEY`, `_TOKEN`, `_SECRET` or `_PASSWORD`, and it is never shown. */
   secret: (): z.ZodType<string> =>
-    z.preprocess(asText, z.string("must be text").regex(/^[!-~]+$/, "must be plain ASCII with no spaces inside")),
+    z.preprocess(
+      asText,
+      z
+        .string("must be text")
+        .regex(/^[!-~]+$/, "must be plain ASCII with no spaces inside")
+        .meta({ writeOnly: true }),
+    ),
 
   integer: (range: Range = {}): z.ZodType<number> => bounded(z.int("must be a whole number"), range),
 

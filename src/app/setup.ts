@@ -21,7 +21,7 @@ import { Redactor } from "../lib/redactor.ts";
 import { portsToProbe } from "../models/catalog.ts";
 import { LocalModel } from "../models/local/index.ts";
 import { installPlugins } from "./plugins.ts";
-import { guardingStored } from "./stored-config.ts";
+import { guardingStored, warnOfSetAside } from "./stored-config.ts";
 
 /** What every command starts from. */
 export interface Setup extends Surroundings {
@@ -71,6 +71,7 @@ export async function loadSetup(readSources: () => ConfigSources, options: Setup
   const logTail = first.wanted.WEB_PANEL_ENABLED ? new LogTail() : undefined;
   const log = createLogger(quiet && LOG_LEVEL === "info" ? "warn" : LOG_LEVEL, redactor, output, logTail);
   for (const warning of [...warnings, ...first.warnings]) log.warn(warning);
+  warnOfSetAside(config, log);
   const files = sources.layers.flatMap(({ kind, origin }) => (kind === "environment" ? [] : origin));
   const fetch = operatorFetch(proxy);
   const guard = addressGuard({ allowlist: () => config.current.PRIVATE_NETWORK_ALLOWLIST, proxy });

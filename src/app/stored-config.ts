@@ -1,6 +1,6 @@
 // What the console has stored, joined to the rest of the config once the data is open.
 
-import type { LiveConfig, LoadedConfig } from "../config/live.ts";
+import type { LiveConfig } from "../config/live.ts";
 import { NEWLY_HEEDED } from "../config/openmim.ts";
 import { secretsIn } from "../config/schema.ts";
 import { keyOfEndpoint } from "../config/stored.ts";
@@ -42,19 +42,21 @@ export async function noteUpgrade(
 export function guardingStored(config: LiveConfig, guard: AddressGuard): (plain: Fetch) => Fetch {
   /** It only grows, since work under way, and a plugin until the next start, may still use an earlier address. */
   const guarded = new Set<string>();
-  let seen: LoadedConfig | undefined;
-  const follow = ({ stored, origins, wanted }: LoadedConfig): void => {
+  config.onSwap(({ origins, wanted }) => {
     for (const [key, url] of Object.entries(wanted)) {
-      const isTyped = key in stored && origins[key]?.kind === "console" && keyOfEndpoint(key);
+      const isTyped = origins[key]?.kind === "console" && keyOfEndpoint(key);
       if (isTyped && typeof url === "string" && !isUsualServer(url)) guarded.add(new URL(url).origin);
     }
-  };
-  return (plain) => (url, init) => {
-    if (seen !== config.loaded) follow(config.loaded);
-    seen = config.loaded;
-    return (guarded.size && URL.canParse(String(url)) && guarded.has(new URL(url).origin) ? guard.fetch : plain)(
-      url,
-      init,
-    );
-  };
+  });
+  const isGuarded = (url: string): boolean => guarded.size > 0 && URL.canParse(url) && guarded.has(new URL(url).origin);
+  return (plain) => (url, init) => (isGuarded(String(url)) ? guard.fetch : plain)(url, init);
+}
+
+export function warnOfSetAside(config: LiveConfig, log: Logger): void {
+  config.onSwap(({ setAside }) => {
+    for (const name of setAside)
+      log.warn(
+        `The console's ${name} is not used, since ${keyOfEndpoint(name)} is set outside the console. Set both in one place.`,
+      );
+  });
 }

@@ -12,6 +12,8 @@ export interface Origin {
 export interface LoadedConfig {
   wanted: Config;
   stored: StoredValues;
+  /** The stored addresses that are not in use, because a key from the file or the environment would go to them. */
+  setAside: string[];
   /** By key, for those that are set. */
   origins: Record<string, Origin | undefined>;
   /** The operators that are named in words, such as `qq:123`. */
@@ -22,6 +24,7 @@ export interface LoadedConfig {
 export class LiveConfig {
   #loaded: LoadedConfig;
   #current: Config;
+  readonly #followers: ((loaded: LoadedConfig) => void)[] = [];
 
   constructor(
     first: LoadedConfig,
@@ -41,7 +44,12 @@ export class LiveConfig {
     return this.#loaded;
   }
 
+  onSwap(follow: (loaded: LoadedConfig) => void): void {
+    this.#followers.push(follow);
+  }
+
   swap(loaded: LoadedConfig, current: Config = loaded.wanted): void {
+    for (const follow of this.#followers) follow(loaded);
     this.#loaded = loaded;
     this.#current = Object.freeze(current);
   }

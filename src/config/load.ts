@@ -12,7 +12,7 @@ import { type EnvFile, readConfigFile, readEnvFile } from "./files.ts";
 import type { LoadedConfig, Origin } from "./live.ts";
 import { OPENMIM_KEYS, OPENMIM_PLUGINS } from "./openmim.ts";
 import { type Config, configSchema, coreShape, isSecretKey, LATER_KEYS, yieldedKey } from "./schema.ts";
-import type { StoredValues } from "./stored.ts";
+import { keyOfEndpoint, type StoredValues, without } from "./stored.ts";
 
 export const DEFAULT_CONFIG_FILE = join("config", "config.json");
 
@@ -82,6 +82,17 @@ function withStored(sources: ConfigSources, values: StoredValues): ConfigSources
   return { ...sources, layers: layers.toSorted((a, b) => Number(a.kind === "file") - Number(b.kind === "file")) };
 }
 
+/** A key that is written outside the console goes only to the address that is written there, whichever came first. */
+function addressesToSetAside(written: ConfigSources, stored: StoredValues, shape: ConfigShape): string[] {
+  const sources = withStored(written, stored);
+  return Object.keys(stored).filter((name) => {
+    const key = keyOfEndpoint(name);
+    if (!key || !isSet(stored[name]) || (layerOf(sources, key)?.kind ?? "console") === "console") return false;
+    const read = (from: ConfigSources): unknown => shape[name]?.safeParse(layerOf(from, name)?.values[name]).data;
+    return read(sources) !== undefined && read(sources) !== read(written);
+  });
+}
+
 function parseKeys(schema: z.ZodObject<ConfigShape>, sources: ConfigSources): Record<string, unknown> {
   const { layers } = sources;
   const keys = Object.keys(schema.shape);
@@ -134,7 +145,8 @@ export function parseConfig(
 ): LoadedConfig & { warnings: string[] } {
   const schema = configSchema(plugins.map((plugin) => plugin.config ?? {}));
   const openmimKeys = checkKeyNames(written, Object.keys(schema.shape));
-  const sources = withStored(written, stored);
+  const setAside = addressesToSetAside(written, stored, schema.shape);
+  const sources = withStored(written, without(stored, setAside));
   const values = parseKeys(schema, sources);
   const yielded = LATER_KEYS.filter((key) => plugins.some((plugin) => plugin.config?.[key]));
   for (const key of yielded)
@@ -161,6 +173,7 @@ export function parseConfig(
   return {
     wanted: config,
     stored,
+    setAside,
     origins: Object.fromEntries(Object.keys(schema.shape).map((key) => [key, originOf(key)])),
     operatorRefs: operatorRefsIn(sources),
     warnings: [

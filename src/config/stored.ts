@@ -18,13 +18,18 @@ export interface KeyForm {
   fileOnly: boolean;
 }
 
-/** Paths, commands, and addresses other than those of APIs, which may be reached past the address guard. */
+/** Words for paths, commands, and addresses other than those of APIs, which may be reached past the address guard. */
 const REACHES_THE_MACHINE =
-  /(^|_)(DIRS?|WORKDIR|FOLDERS?|PATHS?|FILES?|ROOT|COMMANDS?|CMD|BIN|EXEC|ARGS|SCRIPT|SHELL|SOCKET|URLS?|URI|ENDPOINT|HOSTS?|HOMESERVER|PORT|PROXY|ALLOWLIST)$/;
+  /(^|_)(\w*DIR|DIRECTORY|DIRECTORIE|FOLDER|PATH|FILE|FILENAME|ROOT|HOME|COMMAND|CMD|BIN|BINARY|EXEC|EXECUTABLE|PROGRAM|ARG|SCRIPT|SHELL|SOCKET|URL|URI|DSN|BASE|ENDPOINT|ADDR|ADDRESS|ADDRESSE|HOST|HOSTNAME|\w*SERVER|WEBHOOK|PORT|PROXY|ALLOWLIST)S?(_|$)/;
 const BASE_URL = "_API_BASE";
+const API_KEY = "_API_KEY";
 
-function kindOf(key: string, { type, enum: options, format }: z.core.JSONSchema.JSONSchema): KeyKind {
-  if (isSecretKey(key)) return "secret";
+export function without(stored: StoredValues, keys: string[]): StoredValues {
+  return Object.fromEntries(Object.entries(stored).filter(([key]) => !keys.includes(key)));
+}
+
+function kindOf(key: string, { type, enum: options, format, writeOnly }: z.core.JSONSchema.JSONSchema): KeyKind {
+  if (isSecretKey(key) || writeOnly) return "secret";
   if (options) return "choice";
   if (type === "string") return format === "uri" || key.endsWith(BASE_URL) ? "url" : "text";
   return type === "boolean"
@@ -36,28 +41,43 @@ function kindOf(key: string, { type, enum: options, format }: z.core.JSONSchema.
         : "json";
 }
 
-/** How a key is shown and typed. `.meta({ console })` overrules the guess at whether the console may set it. */
-export function formOf(key: string, schema: ConfigShape[string]): KeyForm {
+function isRisky(key: string, kind: KeyKind, { items }: z.core.JSONSchema.JSONSchema, beside: string[]): boolean {
+  const item = typeof items === "object" && !Array.isArray(items) ? items : {};
+  const ownKey = keyOfEndpoint(key);
+  // Without a key of its own, there is no telling which secret is sent to it.
+  if (ownKey && kind === "url") return !beside.includes(ownKey) && beside.some(isSecretKey);
+  // Only a secret that is named as one is sealed, and kept out of the log.
+  if (kind === "secret") return !isSecretKey(key);
+  if (kind === "number") return /(^|_)PORT$/.test(key);
+  if (kind === "text" || kind === "list")
+    return REACHES_THE_MACHINE.test(key) || item.format === "uri" || item.type === "object";
+  return kind === "json" || kind === "url";
+}
+
+/**
+ * How a key is shown and typed, given the names of the others in its section. `.meta({ console })` overrules the guess
+ * at whether the console may set it.
+ */
+export function formOf(key: string, schema: ConfigShape[string], beside: string[]): KeyForm {
   const described = z.toJSONSchema(schema, { unrepresentable: "any" });
   const kind = kindOf(key, described);
-  const { items } = described;
-  const holdsAddresses =
-    kind === "list" &&
-    typeof items === "object" &&
-    !Array.isArray(items) &&
-    (items.format === "uri" || items.type === "object");
-  const isRisky =
-    REACHES_THE_MACHINE.test(key) || kind === "json" || holdsAddresses || (kind === "url" && !key.endsWith(BASE_URL));
+  const isSettable =
+    typeof described.console === "boolean" ? described.console : !isRisky(key, kind, described, beside);
   return {
     kind,
     description: described.description ?? "",
     default: described.default,
     choices: described.enum?.map(String),
-    fileOnly: NEEDED_BEFORE_DATA.has(key) || (typeof described.console === "boolean" ? !described.console : isRisky),
+    fileOnly: NEEDED_BEFORE_DATA.has(key) || !isSettable,
   };
 }
 
 /** For the base URL of an API: the name of the key that goes to it. */
 export function keyOfEndpoint(name: string): string | undefined {
-  return name.endsWith(BASE_URL) ? `${name.slice(0, -BASE_URL.length)}_API_KEY` : undefined;
+  return name.endsWith(BASE_URL) ? name.slice(0, -BASE_URL.length) + API_KEY : undefined;
+}
+
+/** For an API's base URL or its key: the other of the two. */
+export function partnerOf(name: string): string | undefined {
+  return keyOfEndpoint(name) ?? (name.endsWith(API_KEY) ? name.slice(0, -API_KEY.length) + BASE_URL : undefined);
 }

@@ -8,6 +8,12 @@ export class MetaStore {
     return (await this.db.selectFrom("meta").select("value").where("key", "=", key).executeTakeFirst())?.value;
   }
 
+  /** As they all were at one moment. */
+  async getEach(keys: string[]): Promise<(string | undefined)[]> {
+    const rows = await this.db.selectFrom("meta").selectAll().where("key", "in", keys).execute();
+    return keys.map((key) => rows.find((row) => row.key === key)?.value);
+  }
+
   async set(key: string, value: string): Promise<void> {
     await this.db
       .insertInto("meta")

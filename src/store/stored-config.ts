@@ -8,9 +8,9 @@ import { BINDINGS, STORED_SECRETS } from "./sealed.ts";
 const STORED_VALUES = "console_values";
 
 export async function readStoredConfig(meta: MetaStore, masterKey: MasterKey): Promise<StoredValues> {
-  const values = await meta.get(STORED_VALUES);
+  // Read apart, another process's change could pair one server's address with another's key.
+  const [values, sealed] = await meta.getEach([STORED_VALUES, STORED_SECRETS]);
   if (!values) return {};
-  const sealed = await meta.get(STORED_SECRETS);
   return { ...JSON.parse(values), ...(sealed && JSON.parse(masterKey.open(sealed, BINDINGS.storedConfig()))) };
 }
 
