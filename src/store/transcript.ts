@@ -2,8 +2,12 @@
 import type { OutgoingFile } from "../api/channel.ts";
 import type { Transcript, TranscriptEntry } from "../api/web-chat.ts";
 import type { MasterKey } from "../lib/master-key.ts";
+import { SECOND } from "../lib/time.ts";
 import { BINDINGS } from "./sealed.ts";
 import type { Db } from "./tables.ts";
+
+/** A turn renews its draft sooner. One that is older has ended with no answer. */
+const DRAFT_FADES = 30 * SECOND;
 
 export class TranscriptStore implements Transcript {
   constructor(
@@ -44,7 +48,8 @@ export class TranscriptStore implements Transcript {
 
   async latest(limit: number): Promise<TranscriptEntry[]> {
     const rows = await this.#rows(0).orderBy("id", "desc").limit(limit).execute();
-    return rows.reverse().map((row) => this.#open(row));
+    const entries = rows.reverse().map((row) => this.#open<TranscriptEntry>(row));
+    return entries.filter(({ isDraft, at }) => !isDraft || at > Date.now() - DRAFT_FADES);
   }
 
   putFile(id: string, { name, bytes }: OutgoingFile): Promise<void> {

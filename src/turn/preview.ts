@@ -36,6 +36,7 @@ export class Preview implements Display {
   #sending: PQueue | undefined;
   #interval = FIRST_INTERVAL;
   #closed = false;
+  #calls: ToolCall[] = [];
 
   constructor(
     private readonly needs: DisplayNeeds,
@@ -66,6 +67,7 @@ export class Preview implements Display {
   tools(calls: ToolCall[]): void {
     if (this.#closed || !this.#port.can("activity")) return;
     const { conversation } = this;
+    this.#calls = calls;
     const tools = calls.map(({ name, arguments: json, result }) => ({
       name: clip(conversation.redact(name), DETAIL_CHARS),
       detail: clip(conversation.redact(json), DETAIL_CHARS),
@@ -88,6 +90,9 @@ export class Preview implements Display {
   }
 
   async close(): Promise<void> {
+    // A call that was cut short would seem to run for ever.
+    if (this.#calls.some(({ result }) => result === undefined))
+      this.tools(this.#calls.map((call) => ({ ...call, result: "" })));
     this.#closed = true;
     clearTimeout(this.#timer);
     clearTimeout(this.#typing);

@@ -100,8 +100,8 @@ export class WebChannel implements Channel, WebChat {
     return id;
   }
 
-  async isAdmin(): Promise<boolean> {
-    return true;
+  async isAdmin(_chat: string, user: string): Promise<boolean> {
+    return user === USER.id;
   }
 
   async download({ fileId }: Attachment): Promise<Uint8Array> {
