@@ -11,6 +11,8 @@ import type { Db } from "./tables.ts";
 const FORMAT = 1;
 const CHARS_PER_LINE = 1_000_000;
 const VALUES_PER_STATEMENT = 10_000;
+/** The header stands for the first. With the second, a restore would bring back sessions that were ended since. */
+const LEFT_OUT = ["migrations", "skald_sessions"];
 
 const headerSchema = z.object({ skaldBackup: z.int(), versions: z.record(z.string(), z.int()) });
 const value = z.union([z.string(), z.number(), z.boolean(), z.null(), z.object({ base64: z.string() })]);
@@ -48,7 +50,7 @@ export function dump(database: Database, write: (line: string) => Promise<void>)
     const versions = Object.fromEntries(owners.map(({ owner, version }) => [owner, version]));
     await write(JSON.stringify({ skaldBackup: FORMAT, versions }));
     let count = 0;
-    for (const table of names.filter((name) => name !== "migrations" && !name.startsWith(INDEX_PREFIX))) {
+    for (const table of names.filter((name) => !LEFT_OUT.includes(name) && !name.startsWith(INDEX_PREFIX))) {
       let [batch, chars]: [string[], number] = [[], 0];
       const flush = async (): Promise<void> => {
         const line = `{"table":${JSON.stringify(table)},"rows":[${batch.join()}]}`;
