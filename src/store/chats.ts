@@ -137,7 +137,10 @@ export class ChatStore {
   async setAccess(id: number, access: NonNullable<ChatRecord["access"]>): Promise<boolean> {
     const differing = this.db
       .updateTable("chats")
-      .where((where) => where("access", "is", null).or("access", "!=", access));
+      // A request never undoes a decision that was made while it was being passed on.
+      .where((where) =>
+        access === "asked" ? where("access", "is", null) : where("access", "is", null).or("access", "!=", access),
+      );
     return (await differing.set({ access }).where("id", "=", id).executeTakeFirst()).numUpdatedRows > 0;
   }
 
