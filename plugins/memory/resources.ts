@@ -131,7 +131,7 @@ export async function addResource(
 }
 
 export async function removeResource(memory: Memory, scope: Scope, id: number): Promise<void> {
-  await memory.resources(scope.chat).remove(id);
+  if (!(await memory.resources(scope.chat).remove(id))) return;
   await memory.changed(scope.chat);
   await scope.audit(label((words) => words.deletedResource));
 }

@@ -1,11 +1,14 @@
-import { type ConsoleList, inEachLocale, pageOfItems, Refused } from "skald-bot/plugin";
-import { cancelTask, reasonOf, resumeTask, shownTime, type TaskData } from "./tasks.ts";
+import { type ConsoleList, inEachLocale, type ListScope, pageOfItems, Refused } from "skald-bot/plugin";
+import { cancelTask, resumeTask, shownTime, type TaskData, TaskRefused } from "./tasks.ts";
 import { words } from "./texts.ts";
 
 const TITLE = { en: "Tasks", "zh-CN": "定时任务" };
 
-function refused(error: unknown): never {
-  throw new Refused(reasonOf(error));
+/** An admin may change any task, so a refusal can only be of one that is gone. */
+function refusing({ locale }: ListScope): (error: unknown) => never {
+  return (error) => {
+    throw error instanceof TaskRefused ? new Refused(words[locale].unknown) : error;
+  };
 }
 
 export const taskList: ConsoleList = {
@@ -27,6 +30,6 @@ export const taskList: ConsoleList = {
     });
     return pageOfItems(items, query);
   },
-  remove: (id, scope) => cancelTask(scope, id).catch(refused),
-  toggle: async (id, on, scope) => (on ? resumeTask(scope, id).catch(refused) : undefined),
+  remove: (id, scope) => cancelTask(scope, id).catch(refusing(scope)),
+  toggle: async (id, on, scope) => (on ? resumeTask(scope, id).catch(refusing(scope)) : undefined),
 };

@@ -94,8 +94,15 @@ export class GroupsAdmin {
 
   /** Newest first, for as long as /why knows them. */
   async turns(actor: Actor, chatId: number, paging: Paging): Promise<Page<PastTurn>> {
-    await this.needs.gate.asAdmin(actor, chatId);
-    return paged(await this.needs.store.traces.list(chatId, paging.offset, paging.limit + 1), paging);
+    const conversation = await this.needs.gate.asAdmin(actor, chatId);
+    const turns = await this.needs.store.traces.list(chatId, paging.offset, paging.limit + 1);
+    // A key may have been said before it was saved as one.
+    const safe = ({ trigger, notes, ...rest }: PastTurn): PastTurn => ({
+      ...rest,
+      trigger: trigger && { ...trigger, text: conversation.redact(trigger.text) },
+      notes: notes.map((note) => conversation.redact(note)),
+    });
+    return paged(turns.map(safe), paging);
   }
 
   async members(actor: Actor, chatId: number, query: { named?: string }, paging: Paging): Promise<Page<Member>> {

@@ -70,7 +70,12 @@ export class ListsAdmin {
   read(call: ListCall, query: ListQuery): Promise<Page<ListItem>> {
     return this.#run("list", call, async (list, scope) => {
       const { items, more } = given(await list.read?.(query, scope));
-      const safe = (item: ListItem): ListItem => ({ ...item, text: scope.chat.redact(item.text) });
+      const safe = (item: ListItem): ListItem => ({
+        ...item,
+        text: scope.chat.redact(item.text),
+        title: item.title && scope.chat.redact(item.title),
+        tags: item.tags?.map((tag) => scope.chat.redact(tag)),
+      });
       return { items: items.slice(0, query.limit).map(safe), next: more ? query.offset + query.limit : undefined };
     });
   }

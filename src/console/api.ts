@@ -3,12 +3,15 @@
 import { createRoute, OpenAPIHono } from "@hono/zod-openapi";
 import type { Context, MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { getPath } from "hono/utils/url";
 import * as z from "zod";
 import type { Actor } from "../admin/gate.ts";
 import type { Session } from "../admin/sessions.ts";
+import { storable } from "../lib/text/clip.ts";
 import { type Label, type Locale, labelIn } from "../lib/text/locale.ts";
 import type { Auth } from "./auth.ts";
 import { Failure, tooLarge } from "./failures.ts";
+import { checkLength, csv } from "./files.ts";
 import type { ConsoleNeeds } from "./needs.ts";
 import { failure } from "./shapes.ts";
 
@@ -52,25 +55,34 @@ function json(schema: z.ZodType): { "application/json": { schema: z.ZodType } } 
 }
 
 /** A page on another site can send a form without asking, but not JSON. */
-const onlyJson: MiddlewareHandler = async ({ req }, next) => {
-  if (!/^application\/json\b/i.test(req.header("content-type") ?? "")) throw new Failure("not_json");
+const onlyJson: MiddlewareHandler = async (context, next) => {
+  if (!/^application\/json\b/i.test(context.req.header("content-type") ?? "")) throw new Failure("not_json");
+  checkLength(context, MAX_JSON_BYTES);
   await next();
 };
 
 const bounded = bodyLimit({ maxSize: MAX_JSON_BYTES, onError: () => Promise.reject(tooLarge(MAX_JSON_BYTES)) });
 
 export class Api {
-  readonly app: OpenAPIHono = new OpenAPIHono({
-    defaultHook(result) {
-      if (!result.success) throw new Failure("invalid", z.prettifyError(result.error));
-    },
-  });
+  readonly app: OpenAPIHono;
   readonly #identities = new WeakMap<Context, Identity>();
 
   constructor(
     private readonly needs: Pick<ConsoleNeeds, "groups" | "redactor">,
     private readonly auth: Auth,
-  ) {}
+    /** The sub-path, which a proxy may pass on or take off. */
+    base: string,
+  ) {
+    this.app = new OpenAPIHono({
+      getPath(request) {
+        const path = getPath(request);
+        return path.startsWith(`${base}/`) ? path.slice(base.length) : path;
+      },
+      defaultHook(result) {
+        if (!result.success) throw new Failure("invalid", z.prettifyError(result.error));
+      },
+    });
+  }
 
   /** It runs before anything is parsed, so that a stranger learns nothing from how a request is refused. */
   #guard(audience: Spec<unknown, unknown, unknown>["for"]): MiddlewareHandler {
@@ -80,7 +92,7 @@ export class Api {
       const chat = context.req.param("chatId");
       const isForOperators = audience === "operators" || (chat === undefined && !audience);
       if (confinedTo !== undefined && isForOperators) throw new Failure("not_operator");
-      if (chat !== undefined && (confinedTo ?? Number(chat)) !== Number(chat)) throw new Failure("not_admin");
+      if (chat !== undefined && confinedTo !== undefined && confinedTo !== Number(chat)) throw new Failure("not_admin");
       // Members' private chats with the bot are no part of the console.
       if (chat !== undefined && !(await this.needs.groups.exists(Number(chat)))) throw new Failure("not_found");
       this.#identities.set(context, identity);
@@ -126,7 +138,7 @@ export class Api {
       const result = await handle({
         ...(this.#identities.get(context) as Identity),
         chatId: Number(req.param("chatId")),
-        param: (name) => req.param(name) ?? "",
+        param: (name) => storable(req.param(name) ?? ""),
         query: req.valid("query" as never),
         body: req.valid("json" as never),
         locale,
@@ -144,6 +156,13 @@ export class Api {
   /** Without the operator's secrets, wherever they may have got to. */
   stringify(value: unknown): string {
     return JSON.stringify(value, (_key, part) => (typeof part === "string" ? this.needs.redactor.redact(part) : part));
+  }
+
+  csv(context: Context, name: string, rows: (string | number | undefined)[][]): Response {
+    const safe = rows.map((row) =>
+      row.map((cell) => (typeof cell === "string" ? this.needs.redactor.redact(cell) : cell)),
+    );
+    return csv(context, name, safe);
   }
 
   json(context: Context, value: unknown, status = 200): Response {

@@ -36,7 +36,8 @@ export class Failure extends Error {
 
 const words = defineTexts({
   en: {
-    signed_out: () => "You are not signed in. Send /console to the bot, or run `skald console` on its machine.",
+    signed_out: () =>
+      "You are not signed in. Send /console in your group, or run `skald console` on the bot's machine.",
     bad_code: () => `This link has been used, or is over ${CODE_MINUTES} minutes old. Ask for a new one.`,
     bad_token: () => "That is not the WEB_PANEL_ACCESS_TOKEN. Where none is set, no token passes.",
     not_admin: () => "This is only for that group's admins, while the group may use the bot.",
@@ -53,7 +54,7 @@ const words = defineTexts({
     rights_unknown: () => "The chat platform did not say who the admins are. Try again in a moment.",
   },
   "zh-CN": {
-    signed_out: () => "你还没有登录。请向机器人发送 /console，或在它所在的机器上运行 `skald console`。",
+    signed_out: () => "你还没有登录。请在群里发送 /console，或在机器人所在的机器上运行 `skald console`。",
     bad_code: () => `这个链接已经用过，或已超过 ${CODE_MINUTES} 分钟。请重新获取。`,
     bad_token: () => "这不是 WEB_PANEL_ACCESS_TOKEN。未设置时，任何令牌都无效。",
     not_admin: () => "只有该群的管理员可以操作，且该群须获准使用机器人。",

@@ -25,11 +25,16 @@ export function csv(context: Context, name: string, rows: (string | number | und
   return context.body(text, 200, { "content-type": "text/csv; charset=utf-8", ...asDownload(name) });
 }
 
-/** A request's body, which fails as soon as it is known to be over the limit. */
-export async function* bodyWithin({ req }: Context, maxBytes: number): AsyncGenerator<Uint8Array> {
+/** Refuses before the body is touched, so that the rest is drained and the sender gets to read why. */
+export function checkLength({ req }: Context, maxBytes: number): void {
   if (Number(req.header("content-length")) > maxBytes) throw tooLarge(maxBytes);
+}
+
+/** A request's body, which fails as soon as it is known to be over the limit. */
+export async function* bodyWithin(context: Context, maxBytes: number): AsyncGenerator<Uint8Array> {
+  checkLength(context, maxBytes);
   let size = 0;
-  for await (const chunk of req.raw.body ?? []) {
+  for await (const chunk of context.req.raw.body ?? []) {
     size += chunk.length;
     if (size > maxBytes) throw tooLarge(maxBytes);
     yield chunk;

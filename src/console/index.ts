@@ -35,7 +35,8 @@ export async function createConsole(
   needs: ConsoleNeeds,
 ): Promise<(request: Request, env: object) => Response | Promise<Response>> {
   const auth = new Auth(needs.sessions, needs.installationId);
-  const api = new Api(needs, auth);
+  const base = needs.publicUrl ? new URL(needs.publicUrl).pathname.replace(/\/$/, "") : "";
+  const api = new Api(needs, auth, decodeURI(base));
   const { app } = api;
   await sweepUploads(needs.uploads);
 
@@ -75,15 +76,6 @@ export async function createConsole(
     servers: [{ url: ".." }],
   });
   await servePages(app);
-
-  // A proxy may pass its sub-path on, or take it off.
-  const base = needs.publicUrl ? new URL(needs.publicUrl).pathname.replace(/\/$/, "") : "";
-  return (request, env) => {
-    const url = new URL(request.url);
-    if (base && url.pathname === base) return new Response(null, { status: 308, headers: { location: `${base}/` } });
-    if (!base || !url.pathname.startsWith(`${base}/`)) return app.fetch(request, env);
-    url.pathname = url.pathname.slice(base.length);
-    const { method, headers, body, signal } = request;
-    return app.fetch(new Request(url, { method, headers, body, signal, duplex: "half" }), env);
-  };
+  if (base) app.get(decodeURI(base), (context) => context.redirect(`${base}/`, 308));
+  return app.fetch;
 }

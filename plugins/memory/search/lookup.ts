@@ -98,12 +98,14 @@ async function* listed(chat: Chat, query: Omit<HistoryQuery, "limit">): AsyncGen
 }
 
 /** From the start of the period if there is one, and else the newest first. */
-async function byFilter(chat: Chat, { index }: ReadyIndex, filter: Filter): Promise<Search> {
+async function byFilter(chat: Chat, ready: () => Promise<ReadyIndex>, filter: Filter): Promise<Search> {
   const { from, to, senders } = filter;
   const newest = from === undefined;
   const senderId = senders?.length === 1 ? senders[0] : undefined;
   const theirs =
-    senders && senderId === undefined ? await index.findEach(senders.map(memberTerm), MAX_POSTINGS) : undefined;
+    senders && senderId === undefined
+      ? await (await ready()).index.findEach(senders.map(memberTerm), MAX_POSTINGS)
+      : undefined;
   const ids = theirs && union(theirs).slice(0, MAX_POSTINGS);
   async function* batches(): AsyncGenerator<HistoryEntry[]> {
     const all = ids
@@ -127,9 +129,10 @@ export async function findMessages(
 ): Promise<Found> {
   const { chat, signal } = turn;
   const filter = { ...period, senders: speaker?.trim() ? await sendersOf(chat, speaker) : undefined };
-  const ready = await memory.messages.upTo(chat, Infinity);
+  // Reading the latest messages need not wait for an index that is behind.
+  const ready = (): Promise<ReadyIndex> => memory.messages.upTo(chat, Infinity);
   const { batches, isPartial } = await (text.trim()
-    ? byWords(memory, turn, ready, text, filter)
+    ? byWords(memory, turn, await ready(), text, filter)
     : byFilter(chat, ready, filter));
   const seen = new Set<number>();
   const entries: HistoryEntry[] = [];

@@ -130,14 +130,21 @@ export class ResourceStore implements Collection<Passage> {
       .execute();
   }
 
-  async remove(id: number): Promise<void> {
+  /** False if it was not there. */
+  async remove(id: number): Promise<boolean> {
     const chatId = this.chat.id;
     const passages = (await this.#own.select("id").where("resource_id", "=", id).execute()).map((row) => row.id);
     await new VectorStore(this.db, chatId, "passages").remove(passages);
-    await this.db.transaction().execute(async (db) => {
-      await db.deleteFrom("memory_resources").where("chat_id", "=", chatId).where("id", "=", id).execute();
+    const { numDeletedRows } = await this.db.transaction().execute(async (db) => {
+      const removed = await db
+        .deleteFrom("memory_resources")
+        .where("chat_id", "=", chatId)
+        .where("id", "=", id)
+        .executeTakeFirstOrThrow();
       await db.deleteFrom("memory_passages").where("chat_id", "=", chatId).where("resource_id", "=", id).execute();
+      return removed;
     });
     await this.index.remove(passages);
+    return numDeletedRows > 0;
   }
 }

@@ -18,7 +18,7 @@ const LONGEST_WAIT = 20 * SECOND;
 const said = z
   .object({
     text: z.string().max(50_000).transform(storable).default(""),
-    files: z.array(z.string()).max(10).default([]),
+    files: z.array(z.string().transform(storable)).max(10).default([]),
   })
   .refine(({ text, files }) => text.trim() || files.length, "give a text or a file");
 
@@ -49,7 +49,7 @@ export function chatRoutes(api: Api, { webChat }: ConsoleNeeds): void {
     "POST /chat/presses",
     {
       summary: "Press one of its buttons",
-      body: z.object({ id: z.string().max(100), data: z.string().max(64) }),
+      body: z.object({ id: z.string().max(100).transform(storable), data: z.string().max(64).transform(storable) }),
       returns: z.object({ toast: z.string().optional() }),
     },
     async ({ actor, body, signal }) => ({ toast: await webChat.open(actor).press(body.id, body.data, signal) }),

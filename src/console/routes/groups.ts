@@ -4,7 +4,6 @@ import { paged } from "../../admin/paging.ts";
 import { reasonInWords } from "../../admin/reasons.ts";
 import type { Api } from "../api.ts";
 import { Failure } from "../failures.ts";
-import { csv } from "../files.ts";
 import type { ConsoleNeeds } from "../needs.ts";
 import { change, group, groupState, groups as groupsPage, member, pageOf, paging, searching, turn } from "../shapes.ts";
 
@@ -66,7 +65,7 @@ export function groupRoutes(api: Api, { groups, access, settings, blocking }: Co
     async ({ actor, chatId, say, context }) => {
       const changes = await settings.changeLog(actor, chatId, { offset: 0, limit: MAX_EXPORTED });
       const rows = changes.map(({ at, by, what }) => [new Date(at).toISOString(), by.id, by.name, say(what)]);
-      return csv(context, "changes.csv", [["time", "id", "name", "change"], ...rows]);
+      return api.csv(context, "changes.csv", [["time", "id", "name", "change"], ...rows]);
     },
   );
 

@@ -2,7 +2,6 @@ import * as z from "zod";
 import { readCap } from "../../admin/caps.ts";
 import type { Money, UsageLine } from "../../admin/usage.ts";
 import type { Api, Call } from "../api.ts";
-import { csv } from "../files.ts";
 import type { ConsoleNeeds } from "../needs.ts";
 import { cap, span, usage as usageShape } from "../shapes.ts";
 
@@ -39,7 +38,7 @@ export function usageRoutes(api: Api, { usage, caps }: ConsoleNeeds): void {
           tokens,
           ...cells(money),
         ]);
-        return csv(context, "members.csv", [["id", "name", "tokens", "cost", "currency"], ...rows]);
+        return api.csv(context, "members.csv", [["id", "name", "tokens", "cost", "currency"], ...rows]);
       }
       const rows = (await usage.series(actor, chatId, days)).days.map((one) => [
         one.day,
@@ -49,7 +48,10 @@ export function usageRoutes(api: Api, { usage, caps }: ConsoleNeeds): void {
         one.cached,
         ...cells(one.money),
       ]);
-      return csv(context, "usage.csv", [["day", "turns", "failed", "tokens", "cached", "cost", "currency"], ...rows]);
+      return api.csv(context, "usage.csv", [
+        ["day", "turns", "failed", "tokens", "cached", "cost", "currency"],
+        ...rows,
+      ]);
     },
   );
 
