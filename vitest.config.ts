@@ -31,6 +31,7 @@ export default defineConfig({
           name: "postgres",
           include: [
             "test/{admin,chats,commands,gateway,inbox}/*.test.ts",
+            "test/console/{chat,config,groups,lists,rights,sessions}.test.ts",
             "test/router/picks.test.ts",
             "test/plugins/moderation/moderate.test.ts",
             "test/host/erasure*.test.ts",

@@ -1,7 +1,13 @@
 import { readFileSync } from "node:fs";
 import { PassThrough } from "node:stream";
+import { onTestFinished } from "vitest";
 import { TelegramChannel } from "../../src/channels/telegram/index.ts";
 import { TerminalChannel } from "../../src/channels/terminal/index.ts";
+import { WebChannel } from "../../src/channels/web/index.ts";
+import { MasterKey } from "../../src/lib/master-key.ts";
+import { Store } from "../../src/store/index.ts";
+import { openSqlite } from "../../src/store/sqlite.ts";
+import { TranscriptStore } from "../../src/store/transcript.ts";
 import { scratchDir, serve } from "../support/helpers.ts";
 import { BOSS, MemoryChannel } from "../support/memory-channel.ts";
 import { ADMIN, FakeTelegram, TOKEN } from "../support/telegram.ts";
@@ -31,6 +37,27 @@ channelContract("the terminal", [], async () => {
     say: (text) => input.write(`${text}\n`),
     shown: () =>
       printed.map((text) => (text.startsWith("[file] ") ? { bytes: readFileSync(text.slice(7)) } : { text })),
+  };
+});
+
+channelContract("the console's chat page", RICH, async () => {
+  const store = await Store.open(openSqlite(scratchDir()));
+  onTestFinished(() => store.close());
+  const transcript = new TranscriptStore(store.db, new MasterKey("the master key of the test"));
+  const channel = new WebChannel(transcript);
+  const sent = async () => (await transcript.latest(60)).filter(({ from }) => from === "bot");
+  const asShown = async ({ content, files }) => (files ? transcript.file(files[0].id) : { text: content.text });
+  async function press() {
+    const { id, keyboard } = (await sent()).at(-1);
+    // It would wait for the toast.
+    await channel.press(id, keyboard[0][0].data, AbortSignal.abort());
+  }
+  return {
+    channel,
+    say: (text) => channel.say(text, []),
+    shown: async () => Promise.all((await sent()).map(asShown)),
+    press,
+    isPrivate: true,
   };
 });
 

@@ -4,16 +4,20 @@ import { DeliveryError } from "../../src/api/channel.ts";
 import { plainText } from "../../src/lib/text/rich-text.ts";
 import { until } from "../support/helpers.ts";
 
+type Shown = { text?: string; bytes?: Buffer };
+
 export interface Rig {
   channel;
   /** An admin writes in a group. */
   say(text: string): unknown;
   /** What that group shows of the bot's: `{ text }` or `{ bytes }`. */
-  shown(): { text?: string; bytes?: Buffer }[];
+  shown(): Shown[] | Promise<Shown[]>;
   /** Presses the newest message's first button. */
   press?(): unknown;
   /** Set where the platform sends again what was not acknowledged. */
   redelivers?: boolean;
+  /** Set where there is no group, but only one private chat. */
+  isPrivate?: boolean;
 }
 
 export function channelContract(name: string, capabilities: string[], open: () => Promise<Rig>) {
@@ -48,14 +52,14 @@ export function channelContract(name: string, capabilities: string[], open: () =
     });
 
     test("a message arrives whole, with its ids as text, under a key of its own", async () => {
-      const { first, hear, say, bot } = await listening();
+      const { first, hear, say, bot, isPrivate } = await listening();
       const text = expect.any(String);
       expect([bot.id, first]).toMatchObject([
         text,
         {
           key: text,
           chat: text,
-          kind: "group",
+          kind: isPrivate ? "private" : "group",
           event: { message: { id: text, text: "héllo 你好 😀", sender: { id: text } } },
         },
       ]);
@@ -91,7 +95,7 @@ export function channelContract(name: string, capabilities: string[], open: () =
         { name: "../表.bin", bytes },
       ])
         ids.push(await channel.send(first, content, { replyTo: first.event.message.id }));
-      expect(shown()).toMatchObject([{ text: "<b>*as typed*</b> [CQ:at] @all" }, { text: longest }, { bytes }]);
+      expect(await shown()).toMatchObject([{ text: "<b>*as typed*</b> [CQ:at] @all" }, { text: longest }, { bytes }]);
       expect(new Set(ids.filter((id) => typeof id === "string")).size).toBe(3);
     });
 
@@ -116,10 +120,10 @@ export function channelContract(name: string, capabilities: string[], open: () =
         const edit = () => channel.can.edit(first, id, plainText("final"), {});
         await edit();
         await edit();
-        expect(shown()).toMatchObject([{ text: "final" }]);
+        expect(await shown()).toMatchObject([{ text: "final" }]);
         await channel.can.delete(first, id);
         const error = await edit().catch((failure) => failure);
-        expect([shown(), error instanceof DeliveryError, error.failure]).toEqual([[], true, { kind: "refused" }]);
+        expect([await shown(), error instanceof DeliveryError, error.failure]).toEqual([[], true, { kind: "refused" }]);
       });
     }
 
