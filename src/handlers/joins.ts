@@ -6,15 +6,22 @@ import { MINUTE } from "../lib/time.ts";
 /** A platform may report one join in two ways, and someone who leaves and comes straight back is not new. */
 const SAME_JOIN = 10 * MINUTE;
 
-export async function onJoined({ hooks }: { hooks: Hooks }, job: Job, members: Sender[]): Promise<void> {
+/** Saved with the job, since a later run would take them all for known. */
+function noteNewcomers(job: Job, members: Sender[]): Promise<Sender[]> {
   const { conversation, receivedAt: date } = job;
   const { chatId, record } = conversation;
-  await job.finish(async (store) => {
+  return job.write(async (store) => {
     const fresh: Sender[] = [];
     for (const member of members)
       if (await store.limits.once(`joined:${chatId}:${member.id}`, SAME_JOIN)) fresh.push(member);
     const known = fresh.filter(({ id }) => !record.settings.muted?.includes(id));
     await store.members.note(known.map((sender) => ({ chatId, sender, date })));
-    if (fresh.length) store.afterCommit(() => hooks.onJoin(conversation, fresh));
+    await job.saveProgress({ fresh }, store);
+    return fresh;
   });
+}
+
+export async function onJoined({ hooks }: { hooks: Hooks }, job: Job, members: Sender[]): Promise<void> {
+  const fresh = job.progress<{ fresh: Sender[] }>()?.fresh ?? (await noteNewcomers(job, members));
+  if (fresh.length) await hooks.onJoin(job.conversation, fresh);
 }

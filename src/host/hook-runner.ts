@@ -25,8 +25,8 @@ export const HOOK_RULES = {
   secrets: QUICK,
   describe: { deadline: 3 * MINUTE, onFailure: "raise" },
   onMessage: DETACHED,
-  onJoin: DETACHED,
   afterTurn: DETACHED,
+  onJoin: { ...DETACHED, holds: 5 * SECOND },
   onEdit: { deadline: MINUTE, onFailure: "retry", holds: 5 * SECOND },
   onErase: { deadline: 10 * MINUTE, onFailure: "retry", holds: 5 * SECOND },
   onTimer: { deadline: 2 * HOUR, onFailure: "raise" },
@@ -77,7 +77,7 @@ export class HookRunner {
   }
 
   /** For a hook that nothing waits for. One that returns at once costs no promise, as most calls of `onMessage` do. */
-  detach(name: "onMessage" | "onJoin", owner: string, hook: () => unknown): void {
+  detach(name: "onMessage", owner: string, hook: () => unknown): void {
     try {
       const running = hook();
       if (running) this.background.run(name, () => this.notify(name, owner, () => running));

@@ -120,9 +120,12 @@ export class Hooks {
       );
   }
 
-  onJoin(conversation: Conversation, members: Sender[]): void {
-    for (const { owner, item: hook } of this.#of("onJoin"))
-      this.needs.runner.detach("onJoin", owner, () => hook(members, this.#observerChat(conversation, owner)));
+  async onJoin(conversation: Conversation, members: Sender[]): Promise<void> {
+    const { runner } = this.needs;
+    const calls = this.#of("onJoin").map(({ owner, item: hook }) =>
+      runner.notify("onJoin", owner, () => hook(members, this.#observerChat(conversation, owner))),
+    );
+    await runner.observe("onJoin", Promise.all(calls));
   }
 
   async onEdit(conversation: Conversation, entries: HistoryEntry[]): Promise<void> {
