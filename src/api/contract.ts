@@ -73,7 +73,7 @@ export interface Command extends Guarded {
   passesSlowTurns?: boolean;
   /**
    * May run for up to two hours. It steps aside like a slow answer, for other commands too, and /stop ends it. Its
-   * uses in one conversation keep their order.
+   * uses in one conversation keep their order, and whoever must wait is told.
    */
   long?: boolean;
   /** Runs again, with the same `message.id`, when its message is corrected by an edit. */
@@ -176,7 +176,10 @@ export interface PluginParts<Shape extends ConfigShape = ConfigShape> {
   keepResult?(result: { tool: string; text: string }, turn: Turn): Maybe<string>;
   /** Follows each message that joins a chat's history. Nothing waits for it, and a crash may skip it. */
   onMessage?(message: Message, seen: { chat: Chat; answering: boolean }): Maybe<never>;
-  /** Follows people's joining the chat, once however often the platform reports it. Nothing waits for it, and a crash may skip it. */
+  /**
+   * Follows people's joining the chat, once however often the platform reports it. The chat waits five seconds, and
+   * after a crash in that time it is called again.
+   */
   onJoin?(members: Sender[], chat: Chat): Maybe<never>;
   /** Follows a change to the words of a stored message. The chat waits five seconds. Has three tries. */
   onEdit?(entry: HistoryEntry, chat: Chat): Maybe<never>;

@@ -12,6 +12,7 @@ export const texts = defineTexts({
   en: {
     working: "Working on it…",
     stopped: "Stopped.",
+    inLine: "I am still at work on an earlier one. Yours follows.",
     hello: (bot: BotIdentity) =>
       `Hello, I am ${bot.name}. In a group, mention @${bot.username} or reply to me, and I will answer.`,
     rightsUnknown: "I could not check your rights just now. Please try again in a moment.",
@@ -45,6 +46,7 @@ export const texts = defineTexts({
   "zh-CN": {
     working: "正在处理…",
     stopped: "已停止。",
+    inLine: "我还在处理前一个，随后就轮到你的。",
     hello: (bot) => `你好，我是 ${bot.name}。在群里 @${bot.username} 或回复我，我就会回答。`,
     rightsUnknown: "暂时无法确认你的权限，请稍后再试。",
     diskFull: "⚠️ 数据库所在的磁盘已满。消息不会丢失，但腾出空间之前机器人无法工作。",

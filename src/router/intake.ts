@@ -8,12 +8,14 @@ import { texts } from "../chats/texts.ts";
 import type { Hooks } from "../host/hooks.ts";
 import type { Registry } from "../host/registry.ts";
 import type { Inbox } from "../inbox/inbox.ts";
+import { LONG_KEY } from "../inbox/lane-worker.ts";
 import type { Payloads } from "../inbox/payload.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import type { ChatRecord } from "../store/chats.ts";
 import type { Interruption, NewInboxRow } from "../store/inbox.ts";
 import { laneNumber } from "../store/inbox.ts";
 import type { Store } from "../store/index.ts";
+import { tellIfInLine } from "./in-line.ts";
 import { readPick } from "./picks.ts";
 import { entryOf } from "./talk.ts";
 import type { Triage } from "./triage.ts";
@@ -72,8 +74,11 @@ export class Intake {
       if (!rowId) continue;
       rowIds.delete(arrival.key);
       fresh.push(arrival);
-      if ("interrupts" in arrival.triage && arrival.triage.interrupts)
-        await this.#interrupt(store, arrival, rowId, arrival.triage.interrupts);
+      const { conversation, event, triage } = arrival;
+      if (!("orderKey" in triage)) continue;
+      if (triage.interrupts) await this.#interrupt(store, arrival, rowId, triage.interrupts);
+      if (event.type === "message" && triage.orderKey?.startsWith(LONG_KEY))
+        await tellIfInLine({ store, replies: this.needs.replies }, conversation, event.message, triage.orderKey);
     }
     await notePresence(store, fresh);
     await store.history.add(

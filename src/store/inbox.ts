@@ -127,6 +127,12 @@ export class InboxStore {
     return heads(this.db, { ...keyOf(lane), limit });
   }
 
+  /** When the oldest unfinished event with that order key came. */
+  async waitingSince(lane: Lane, orderKey: string): Promise<number | undefined> {
+    const alike = waitingIn(this.db, keyOf(lane)).where("order_key", "=", orderKey);
+    return (await alike.select("created_at").orderBy("id").limit(1).executeTakeFirst())?.created_at;
+  }
+
   /** The lane's oldest event, counted as started. */
   async startNext(lane: Lane): Promise<InboxRow | undefined> {
     return (await startNext(this.db, keyOf(lane)))[0] as InboxRow | undefined;

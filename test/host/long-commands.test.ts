@@ -14,9 +14,15 @@ test("a long command lets talk, questions and other commands pass, and /stop end
   expect((await world.ask(A, "when?")).prompt).toContain("tide turns");
   expect(runs.map(({ by }) => by)).toEqual([MEMBER.id]);
 
+  const late = user(303);
+  expect((await world.send(A, late, "/dig")).text).toContain("Yours follows");
+  world.telegram.say(A, late, "/dig");
+  await world.send(A, late, "/usage");
+  expect(world.telegram.textsIn(A).filter((text) => text.includes("Yours follows"))).toHaveLength(1);
+
   await world.send(A, MEMBER, "/stop");
   await until("the next in line", () => runs[1]);
   expect(runs.map(({ signal }) => signal.aborted)).toEqual([true, false]);
   await world.send(A, ADMIN, "/stop");
-  await world.send(A, user(302), "/stop");
+  for (const from of [late, user(302)]) await world.send(A, from, "/stop");
 });
