@@ -35,6 +35,7 @@ async function taskList(chat: Chat, action: ListAction): Promise<Reply> {
   );
   return {
     text: tasks.length ? [say.heading, ...entries].join("\n") : say.none,
+    inert: true,
     buttons: action === "tasks" ? rows : [...rows, panelFooter(chat.locale)],
   };
 }

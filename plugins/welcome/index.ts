@@ -21,8 +21,7 @@ const command: Command = {
       await chat.changeSetting(welcomeText, text);
       await audit(inEachLocale((locale) => words[locale].logged(clip(text, LOGGED_CHARS))));
     }
-    if (text) return say.isOn(text);
-    return before ? say.switchedOff(before) : say.isOff;
+    return { text: text ? say.isOn(text) : before ? say.switchedOff(before) : say.isOff, inert: true };
   },
 };
 

@@ -18,8 +18,9 @@ export type Button =
 /**
  * A message to send. Text arrives exactly as written unless `markdown` is set, and long text is split. In Markdown,
  * `[words](msg:ID)` links to an entry of the chat's history and `[name](user:ID)` mentions a member, ten at most.
+ * Set `inert` for a list or log of members' words: its `@usernames` and addresses then notify nobody and link nowhere.
  */
-export type Reply = string | { text: string; markdown?: boolean; buttons?: Button[][] };
+export type Reply = string | { text: string; markdown?: boolean; inert?: boolean; buttons?: Button[][] };
 
 /** The chat's model, on the chat's key and within its budget. */
 export interface ChatModel {

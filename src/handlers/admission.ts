@@ -70,6 +70,7 @@ export class Admission {
     });
     await this.needs.alerts.tellOperators({
       text: say.request(chatLabel(record), `${clip(oneLine(by.name), 60)} (${by.id})`),
+      inert: true,
       buttons: [[button(say.allow, "add"), button(say.deny, "remove")]],
     });
     if (record.access === null) await this.needs.store.chats.setAccess(record.id, "asked");

@@ -9,7 +9,7 @@ import { oneLine, storable } from "../lib/text/clip.ts";
 import type { Locale } from "../lib/text/locale.ts";
 import { defineTexts } from "../lib/text/locale.ts";
 import { renderMarked, type Targets } from "../lib/text/markdown.ts";
-import { withFewPings } from "../lib/text/pings.ts";
+import { inert, withFewPings } from "../lib/text/pings.ts";
 import type { RichText } from "../lib/text/rich-text.ts";
 import { plainText, splitRichText } from "../lib/text/rich-text.ts";
 import type { Delivery } from "../store/outbox.ts";
@@ -26,6 +26,7 @@ const words = defineTexts({
 export interface Answer {
   text: string;
   markdown?: boolean;
+  inert?: boolean;
   /** Its entry in the history, which learns the id of its first message. */
   entryId?: number;
 }
@@ -60,13 +61,17 @@ export function parseButtonData(data: string): { action: string; argument: strin
   return { action, argument: rest.join(":") };
 }
 
-function marked({ text, markdown }: Answer, audience: Pick<Audience, "redact">, targets?: Targets): MarkedText {
+function redacted({ text, markdown }: Answer, audience: Pick<Audience, "redact">, targets?: Targets): MarkedText {
   const safe = audience.redact(storable(text));
   if (!markdown) return plainText(safe);
   const rendered = renderMarked(safe, targets);
   // Rendering drops escapes, which can join a secret up again.
   const again = audience.redact(rendered.text);
-  return withFewPings(again === rendered.text ? rendered : plainText(again));
+  return again === rendered.text ? rendered : plainText(again);
+}
+
+function marked(answer: Answer, audience: Pick<Audience, "redact">, targets?: Targets): MarkedText {
+  return (answer.inert ? inert : withFewPings)(redacted(answer, audience, targets));
 }
 
 export function render(answer: Answer, audience: Pick<Audience, "redact">): RichText {

@@ -92,6 +92,12 @@ describe("pointers", () => {
     ).toEqual(["@one_more"]);
   });
 
+  test("so does plain text, such as a reminder", async () => {
+    const { world, chatOf } = await start();
+    await (await chatOf(A)).send(Array.from({ length: 13 }, (_, n) => `@rower${n}`).join(" "));
+    expect((await world.sees(A, "@rower12")).entities.map(({ type }) => type)).toEqual(["code", "code", "code"]);
+  });
+
   test("a mention has the platform's own id", async () => {
     const channel = new MemoryChannel();
     const entities = [];

@@ -68,7 +68,7 @@ function logPage(settings: SettingsAdmin): ButtonAction {
         return `${date} ${time} · ${memberLabel(by)}\n    ${clip(oneLine(labelIn(what, locale)), 200)}`;
       });
       const buttons = [pager("panel.log", page, changes.length > CHANGES_PER_PAGE), panelFooter(locale)];
-      return { show: { text: lines.join("\n") || words[locale].noChanges, buttons } };
+      return { show: { text: lines.join("\n") || words[locale].noChanges, inert: true, buttons } };
     },
   };
 }

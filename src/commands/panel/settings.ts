@@ -58,7 +58,7 @@ function settingScreen(view: SettingsView, key: string, problem?: string): Scree
   const options = choices?.map((choice, index) => choose(labelIn(choice.label, locale), index)) ?? [];
   const buttons = [...inRows(options, 2), [choose(say.reset, "default")], panelFooter(locale)];
   return {
-    show: { text: text.filter(Boolean).join("\n\n"), buttons },
+    show: { text: text.filter(Boolean).join("\n\n"), inert: true, buttons },
     ask: choices ? undefined : { action: "panel.setting", argument: key },
   };
 }

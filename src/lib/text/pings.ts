@@ -5,16 +5,30 @@ import type { Entity, RichText } from "./rich-text.ts";
 export const MAX_PINGS = 10;
 
 const USERNAME = /(?<![\w@])@[a-z]\w{2,31}(?!\w)/gi;
-const INERT = new Set<Entity["type"]>(["code", "pre", "text_link", "mention"]);
+const STYLED = new Set<Entity["type"]>(["code", "pre", "text_link", "mention"]);
+
+/** A username, or a run that a platform may take for an address. */
+const LIVE = new RegExp(String.raw`(?<![!-~])[!-~]*?(?:\w\.[a-z]{2}|://)[!-~]*|${USERNAME.source}`, "gi");
+
+function unstyledMatches({ text, entities }: RichText, pattern: RegExp): (Range & { name: string })[] {
+  const isStyled = new Uint8Array(text.length);
+  for (const { type, offset, length } of entities) if (STYLED.has(type)) isStyled.fill(1, offset, offset + length);
+  return [...text.matchAll(pattern)]
+    .map(({ 0: name, index: offset }) => ({ name, offset, length: name.length }))
+    .filter(({ offset, length }) => !isStyled.subarray(offset, offset + length).includes(1));
+}
 
 /** The `@usernames` that would notify someone. */
-export function usernamesIn({ text, entities }: RichText): (Range & { name: string })[] {
-  if (!text.includes("@")) return [];
-  const isInert = new Uint8Array(text.length);
-  for (const { type, offset, length } of entities) if (INERT.has(type)) isInert.fill(1, offset, offset + length);
-  return [...text.matchAll(USERNAME)]
-    .map(({ 0: name, index: offset }) => ({ name, offset, length: name.length }))
-    .filter(({ offset, length }) => !isInert.subarray(offset, offset + length).includes(1));
+export function usernamesIn(content: RichText): (Range & { name: string })[] {
+  return content.text.includes("@") ? unstyledMatches(content, USERNAME) : [];
+}
+
+/** Sets every `@username` and address as code. */
+export function inert(content: MarkedText): MarkedText {
+  const muffled = unstyledMatches(content, LIVE).map(
+    ({ offset, length }): Entity => ({ type: "code", offset, length }),
+  );
+  return { ...content, entities: [...content.entities, ...muffled] };
 }
 
 /** Sets the `@usernames` past that number as code, which notifies nobody. */
