@@ -55,7 +55,10 @@ export async function isAmongFirst(chat: Chat, memberId: number, messageId: numb
   return isAmong ?? false;
 }
 
+/** A newcomer who is forgotten stays watched, by id alone, or /forgetme would be a way round the screening. */
 export async function eraseNewcomers(chat: Chat, erasure: Erasure): Promise<void> {
+  const { memberId } = erasure;
+  if (memberId !== undefined) return void (await withNewcomer(chat, memberId, (one) => one.messageIds.splice(0)));
   for (const [key] of await chat.storage.list("newcomers "))
     await changeList(chat, key, (list: Newcomer[]) => keepOnly(list, (one) => !isErased(erasure, one)));
 }

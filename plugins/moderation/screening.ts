@@ -35,6 +35,7 @@ const JUDGE =
 
 export const screening: GroupSetting<boolean> = {
   key: "screen_newcomers",
+  groupsOnly: true,
   section: { en: "Newcomers", "zh-CN": "新成员" },
   hint: {
     en: "Checks a newcomer's first messages for spam, with a small model call, and asks the admins what to do.",

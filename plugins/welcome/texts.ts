@@ -8,6 +8,7 @@ const OFF = /^(?:off|关|关闭|關|關閉)[.。!]?$/i;
 export const welcomeText: GroupSetting<string> = {
   key: "welcome",
   section: { en: "Newcomers", "zh-CN": "新成员" },
+  groupsOnly: true,
   isLong: true,
   label: { en: "Welcome", "zh-CN": "入群欢迎" },
   hint: {

@@ -64,10 +64,9 @@ export class SettingsAdmin {
     const catalog = this.needs.registry.current;
     return {
       locale,
-      settings: [...catalog.settings.values()].map(({ item: setting }) => ({
-        setting,
-        value: settingIn(record, setting),
-      })),
+      settings: [...catalog.settings.values()]
+        .filter(({ item }) => record.kind === "group" || !item.groupsOnly)
+        .map(({ item: setting }) => ({ setting, value: settingIn(record, setting) })),
       pages: catalog.parts("pages").flatMap(({ item }) => item),
     };
   }

@@ -151,6 +151,8 @@ export interface GroupSetting<Value = unknown> {
   default: Value;
   /** The default is the operator's own text, and is not shown. */
   hidesDefault?: boolean;
+  /** A private chat is not offered it. */
+  groupsOnly?: boolean;
   /** The heading under which the console shows it. */
   section?: Label;
   /** The console gives it a box of several lines. */

@@ -154,13 +154,16 @@ test.each([
   60_000,
 );
 
-test("what is kept of newcomers is erased with them, or with the history", async () => {
-  const { world, arrives, settled, storedBy, chatOf } = await start();
+test("/forgetme is no way round it, and what is kept of newcomers goes with the history", async () => {
+  const { world, arrives, said, settled, notices, storedBy, chatOf } = await start();
   await arrives(YUN, "hi");
-  await arrives(user(104), BLATANT);
   await settled();
   await world.forget(A, YUN);
-  expect((await storedBy("moderation")).match(/"memberId":10\d/g)).toEqual(['"memberId":104']);
+  expect(await storedBy("moderation")).toMatch(/"memberId":103,"at":\d+,"messageIds":\[\]/);
+  await said(A, YUN, BLATANT);
+  await until("the notice", () => notices().length);
+  await world.forget(A, YUN);
+  expect(await storedBy("moderation")).not.toContain('"memberId":103');
   await (await chatOf(A)).erase();
   expect(await storedBy("moderation")).not.toContain("memberId");
 });

@@ -6,7 +6,7 @@ import { greeting } from "../../../plugins/welcome/greeting.ts";
 import { renderMarkdown } from "../../../src/lib/text/markdown.ts";
 import { open, reply } from "../../support/admin.ts";
 import { until } from "../../support/helpers.ts";
-import { ADMIN, MEMBER, user } from "../../support/telegram.ts";
+import { ADMIN, direct, MEMBER, OPERATOR, user } from "../../support/telegram.ts";
 import { A, B } from "../../support/world.ts";
 import { club, YUN } from "../group/support.ts";
 
@@ -33,6 +33,12 @@ test("/welcome is for admins, shows its state, is logged, and is the setting in 
   await reply(world, A, await open(world, A, "Welcome"), "欢迎 {name}");
   expect(await tell("/welcome")).toContain("欢迎 {name}");
   expect(world.model.requests).toEqual([]);
+});
+
+test("a private chat is offered no settings for newcomers", async () => {
+  const { world } = await club();
+  const labels = (await world.send(direct(OPERATOR), OPERATOR, "/gadmin")).buttons.map(({ text }) => text).join();
+  expect([/Persona/.test(labels), /Welcome|newcomers/.test(labels)]).toEqual([true, false]);
 });
 
 test("a newcomer is greeted once, across a restart, and a bot or another chat's is not", async () => {
