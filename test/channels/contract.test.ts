@@ -10,14 +10,16 @@ import { openSqlite } from "../../src/store/sqlite.ts";
 import { TranscriptStore } from "../../src/store/transcript.ts";
 import { scratchDir, serve } from "../support/helpers.ts";
 import { BOSS, MemoryChannel } from "../support/memory-channel.ts";
-import { ADMIN, FakeTelegram, TOKEN } from "../support/telegram.ts";
+import { ADMIN, FakeTelegram, MEMBER, TOKEN } from "../support/telegram.ts";
 import { A } from "../support/world.ts";
-import { channelContract } from "./contract.ts";
+import { channelContract, GROUP_WORK } from "./contract.ts";
 
 const RICH = ["edit", "delete", "buttons"];
 
-channelContract("Telegram", RICH, async () => {
+channelContract("Telegram", [...RICH, ...GROUP_WORK], async () => {
   const telegram = new FakeTelegram();
+  telegram.botRights = new Set(["can_pin_messages", "can_delete_messages", "can_restrict_members"]);
+  const holds = ({ method, permissions }) => method === "banChatMember" || permissions?.can_send_messages === false;
   const log = { info() {}, warn() {}, error() {} };
   const rates = () => ({ perChatMinute: 0, perSecond: 0 });
   return {
@@ -25,6 +27,16 @@ channelContract("Telegram", RICH, async () => {
     say: (text) => telegram.say(A, ADMIN, text),
     shown: () => telegram.in(A).map(({ text, file }) => ({ text, bytes: file?.bytes })),
     press: () => telegram.press(telegram.sent.at(-1), telegram.sent.at(-1).buttons[0].callback_data, ADMIN),
+    group: {
+      join: () => telegram.join(A, MEMBER),
+      vote: (option) => telegram.vote(telegram.sent.at(-1), MEMBER, [option]),
+      pinned: () => telegram.pins.map(({ id }) => String(id)),
+      restricted: () =>
+        telegram.restrictions
+          .slice(-1)
+          .filter(holds)
+          .map(({ user }) => String(user)),
+    },
     redelivers: true,
   };
 });

@@ -6,6 +6,8 @@ import { until } from "../support/helpers.ts";
 
 type Shown = { text?: string; bytes?: Buffer };
 
+export const GROUP_WORK = ["react", "pin", "poll", "restrict", "members", "messageLink", "blocks"];
+
 export interface Rig {
   channel;
   /** An admin writes in a group. */
@@ -14,6 +16,17 @@ export interface Rig {
   shown(): Shown[] | Promise<Shown[]>;
   /** Presses the newest message's first button. */
   press?(): unknown;
+  /** For a channel that can do a group's work. Its bot has every right there. */
+  group?: {
+    /** Someone who is no admin joins. */
+    join(): unknown;
+    /** That member votes for an option of the newest poll. */
+    vote(option: number): unknown;
+    /** The ids of what is pinned. */
+    pinned(): string[];
+    /** The ids of those who are muted or banned. */
+    restricted(): string[];
+  };
   /** Set where the platform sends again what was not acknowledged. */
   redelivers?: boolean;
   /** Set where there is no group, but only one private chat. */
@@ -39,14 +52,14 @@ export function channelContract(name: string, capabilities: string[], open: () =
       await act();
       return until("the event", () => events[before]);
     }
-    return { ...rig, bot, stop, ended, hear, first: await hear(() => rig.say("héllo 你好 😀")) };
+    return { ...rig, bot, stop, ended, events, hear, first: await hear(() => rig.say("héllo 你好 😀")) };
   }
 
   describe(name, () => {
     test("it has the capabilities that it is tested for, and limits that a message fits", async () => {
       const { channel } = await open();
       expect(Object.keys(channel.can).filter((key) => channel.can[key])).toEqual(expect.arrayContaining(capabilities));
-      for (const tested of ["edit", "delete", "buttons"])
+      for (const tested of ["edit", "delete", "buttons", ...GROUP_WORK])
         expect(tested in channel.can).toBe(capabilities.includes(tested));
       expect(channel.limits.textChars).toBeGreaterThanOrEqual(200);
     });
@@ -138,5 +151,84 @@ export function channelContract(name: string, capabilities: string[], open: () =
         await channel.can.buttons.answer(event.press.id, "Done");
       });
     }
+
+    const testOf = (capability: string, promise: string, run: () => Promise<void>) =>
+      capabilities.includes(capability) && test(promise, run);
+    const REFUSED = { failure: { kind: "refused" } };
+
+    testOf("react", "a reaction can be repeated, and what is no emoji is refused", async () => {
+      const { channel, first } = await listening();
+      const react = (emoji) => channel.can.react(first, first.event.message.id, emoji);
+      for (const emoji of ["👍", "👍", "❤️", "👍🏽"]) await react(emoji);
+      await expect(react("no emoji")).rejects.toMatchObject(REFUSED);
+    });
+
+    testOf("pin", "a pin can be repeated and undone, and an unknown message is refused", async () => {
+      const { channel, first, group } = await listening();
+      const { id } = first.event.message;
+      for (const _ of [1, 2]) await channel.can.pin(first, id, true);
+      expect(group.pinned()).toEqual([id]);
+      await channel.can.pin(first, id, false);
+      expect(group.pinned()).toEqual([]);
+      await expect(channel.can.pin(first, "987654", true)).rejects.toMatchObject(REFUSED);
+    });
+
+    testOf("poll", "a poll as large as its limits is sent, its votes arrive, and it can be closed twice", async () => {
+      const { channel, first, group, events } = await listening();
+      const { limits, send, close } = channel.can.poll;
+      const options = Array.from({ length: limits.options }, (_, n) => `${n}`.padEnd(limits.optionChars, "字"));
+      const { messageId, pollId } = await send(first, { question: "字".repeat(limits.questionChars), options }, {});
+      await group.vote(1);
+      const vote = await until("the vote", () => events.find((news) => news.voter));
+      expect(vote).toMatchObject({ pollId, choice: [1], voter: { id: expect.any(String) } });
+      const totals = await close(first, messageId);
+      if (totals)
+        expect(totals).toMatchObject({ pollId, closed: true, counts: options.map((_, n) => Number(n === 1)) });
+      await close(first, messageId);
+    });
+
+    testOf("members", "it lists the admins, and knows their rights, the bot's and a newcomer's", async () => {
+      const { channel, first, bot, group, hear } = await listening();
+      const [newcomer] = (await hear(group.join)).event.members;
+      const { admins, rightsOf } = channel.can.members;
+      const admin = first.event.message.sender.id;
+      const ids = (await admins(first.chat)).map(({ id }) => id);
+      expect([ids.includes(admin), ids.includes(newcomer.id)]).toEqual([true, false]);
+      for (const id of [admin, bot.id])
+        expect(await rightsOf(first.chat, id)).toMatchObject({
+          isAdmin: true,
+          rights: expect.arrayContaining(["delete"]),
+        });
+      expect(await rightsOf(first.chat, newcomer.id)).toMatchObject({ isAdmin: false, rights: [] });
+    });
+
+    testOf("restrict", "a mute and a ban are lifted again, and an admin is refused", async () => {
+      const { channel, first, group, hear } = await listening();
+      const [newcomer] = (await hear(group.join)).event.members;
+      for (const how of ["mute", "ban"]) {
+        await channel.can.restrict(first, newcomer, how, 60);
+        expect(group.restricted()).toEqual([newcomer.id]);
+        await channel.can.restrict(first, newcomer, `un${how}`);
+        expect(group.restricted()).toEqual([]);
+      }
+      await expect(channel.can.restrict(first, first.event.message.sender, "ban")).rejects.toMatchObject(REFUSED);
+    });
+
+    testOf("messageLink", "each message has a link of its own", async () => {
+      const { channel, first, hear, say } = await listening();
+      const second = await hear(() => say("again"));
+      const [one, other] = [first, second].map(
+        ({ event }) => new URL(channel.can.messageLink(first, event.message.id)),
+      );
+      expect([one.protocol, one.href === other.href]).toEqual(["https:", false]);
+    });
+
+    testOf("blocks", "blocks are sent, and an edit of them can be repeated", async () => {
+      const { channel, first, shown } = await listening();
+      const saying = (text) => [{ type: "paragraph", content: { text, spans: [] } }];
+      const id = await channel.can.blocks.send(first, saying("draft"), {});
+      for (const _ of [1, 2]) await channel.can.blocks.edit(first, id, saying("final"), {});
+      expect(shown()).toMatchObject([{ text: expect.stringContaining("final") }]);
+    });
   });
 }

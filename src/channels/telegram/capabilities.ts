@@ -49,8 +49,10 @@ export function telegramCapabilities(client: TelegramClient, me: () => Me): Omit
         call((api, signal) => api.answerCallbackQuery({ callback_query_id, text }, signal)),
     },
     react(to, id, emoji) {
-      // Telegram lists its reactions without the variation selector that keyboards add.
-      const reaction = [{ type: "emoji", emoji: emoji.replaceAll("\ufe0f", "") } as ReactionTypeEmoji];
+      // Telegram lists its reactions without the variation selector and skin tones that keyboards add.
+      const reaction = [
+        { type: "emoji", emoji: emoji.replace(/\ufe0f|\p{Emoji_Modifier}/gu, "") } as ReactionTypeEmoji,
+      ];
       return call((api, signal) => api.setMessageReaction({ ...aimedAt(to, id), reaction }, signal));
     },
     delete: (to, id) => call((api, signal) => api.deleteMessage(aimedAt(to, id), signal)),
