@@ -18,7 +18,7 @@ model.script = async ({ system, prompt }) => {
   if (!system.startsWith("You summarise a group chat")) return { text: "Nothing yet." };
   calls.push(prompt.length);
   await sleep(CALL_MS);
-  const ids = prompt.match(/id=\d+/g).slice(0, 10);
+  const ids = prompt.match(/id=h\d+/g).slice(0, 10);
   return { text: ids.map((id) => `TOPIC ${id}: ${sentence()}`).join("\n") };
 };
 

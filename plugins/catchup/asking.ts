@@ -46,8 +46,11 @@ async function spanOf(scope: CommandScope): Promise<Span | string> {
   const say = texts[chat.locale];
   if (args.trim()) return readSpan(args, Date.now(), chat.timezone) ?? say.whichSpan;
   if (!message.replyTo) return sinceLastSpoke(scope);
-  const first = message.replyTo.id === undefined ? undefined : await chat.history.byMessageId(message.replyTo.id);
-  return first ? { from: first.date, afterId: first.id - 1 } : say.notKept;
+  const { id, date } = message.replyTo;
+  const first = id === undefined ? undefined : await chat.history.byMessageId(id);
+  if (first) return { from: first.date, afterId: first.id - 1 };
+  // The history has no entry for a digest, a command or an album's later items.
+  return date ? { from: date } : say.notKept;
 }
 
 function nothingIn({ from, to }: Span, { locale, timezone }: CommandScope["chat"]): string {

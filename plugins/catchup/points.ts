@@ -1,5 +1,5 @@
 // What the model is asked, and how its answer is read. Talk and earlier points are summarised by the same request.
-import { asData, clip, type Locale, oneLine } from "skald-bot/plugin";
+import { asData, clip, type Locale, oneLine, writtenId } from "skald-bot/plugin";
 import { tokensIn } from "./talk.ts";
 
 export const KINDS = ["topic", "decision", "question"] as const;
@@ -35,21 +35,21 @@ export function requestFor(lines: string[], locale: Locale): { system: string; t
 }
 
 export function pointLine({ kind, id, text }: Point): string {
-  return `${kind.toUpperCase()}${id ? ` id=${id}` : ""}: ${text}`;
+  return `${kind.toUpperCase()}${id ? ` ${writtenId(id)}` : ""}: ${text}`;
 }
 
 const LABELS = ["topics?|话题|主题", "decisions?|决定|决议", "(?:open )?questions?|(?:待解决|未解决|未决)的?问题|问题"];
 const LABEL = new RegExp(
-  `^(?:${LABELS.map((names) => `(${names})`).join("|")})(?:\\s*#?(\\d+)(?=\\s*[:：]))?\\s*(?:[:：]|$|(?=[-–—] |[([]?id\\b))`,
+  `^(?:${LABELS.map((names) => `(${names})`).join("|")})(?:\\s*[#h]?(\\d+)(?=\\s*[:：]))?\\s*(?:[:：]|$|(?=[-–—] |[([]?id\\b))`,
   "i",
 );
 const BULLET = /^(?:[#>•·*-]+\s*|\d{1,2}(?:[.)]\s+|、))+/;
 const LINK = /!?\[([^[\]]*)\]\(([^()\s]*)\)/g;
 const CITATION =
-  /[([（]?\b(?:ids?\s*[=:]\s*|msg:(?:id=)?)<?(\d+)>?(?:\s*[,，]\s*(?:id=)?\d+(?=\s*[,，:：)\]）]))*[)\]）]?/gi;
+  /[([（]?\b(?:ids?\s*[=:]\s*|msg:(?:id=)?)<?h?(\d+)>?(?:\s*[,，]\s*(?:id=)?h?\d+(?=\s*[,，:：)\]）]))*[)\]）]?/gi;
 
-/** As in "TOPIC: 12 Ana: …". */
-const BARE_ID = /^\s*#?(\d+)(?:[:：] | (?=[^\d:：]{1,32}[:：]))/;
+/** As in "TOPIC: h12 Ana: …". */
+const BARE_ID = /^\s*[#h]?(\d+)(?:[:：] | (?=[^\d:：]{1,32}[:：]))/;
 
 /** A small model repeats its instructions. */
 function saysNothing(text: string): boolean {

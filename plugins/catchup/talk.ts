@@ -1,11 +1,11 @@
 // Which entries a span holds, and how they are shown to the model.
-import { type Chat, clip, type HistoryEntry, oneLine, type Sender } from "skald-bot/plugin";
+import { type Chat, clip, type HistoryEntry, oneLine, type Sender, writtenId } from "skald-bot/plugin";
 
 const NAME_CHARS = 32;
 /** The bot's answers are long, and only the background of the talk. */
 const ANSWER_CHARS = 600;
 const BYTES_PER_TOKEN = 3;
-const LIKE_AN_ID = /(?<![\w?&])(id|msg)\s*[=＝:：]\s*(?=\p{Nd})/giu;
+const LIKE_AN_ID = /(?<![\w?&])(id|msg)\s*[=＝:：]\s*(?=h?\p{Nd})/giu;
 
 export interface Span {
   from: number;
@@ -72,7 +72,7 @@ export function linesOf(entry: HistoryEntry, partChars: number): Line[] {
     forwardedFrom !== undefined && "forwarded",
     quote && `to ${nameOf(quote.sender)}`,
   ];
-  const head = `id=${id} ${nameOf(sender)}${marks.map((mark) => (mark ? ` (${mark})` : "")).join("")}: `;
+  const head = `${writtenId(id)} ${nameOf(sender)}${marks.map((mark) => (mark ? ` (${mark})` : "")).join("")}: `;
   const members = [sender.id, askedBy, quote?.sender.id].filter((member) => member !== undefined);
   const words = wordsOf(entry);
   const parts =

@@ -34,6 +34,8 @@ export interface Quoted<Id = number> {
   whole?: string;
   attachments: Attachment[];
   fromMe: boolean;
+  /** When it was sent, where the platform says. */
+  date?: number;
   albumId?: string;
 }
 
@@ -53,6 +55,8 @@ export interface Message<Id = number> {
   /** The name of its first author. */
   forwardedFrom?: string;
   albumId?: string;
+  /** Set by the runtime, which makes one message of an album: the ids of all its items. */
+  albumItems?: number[];
 }
 
 export interface ButtonPress<Id = number> {

@@ -20,6 +20,8 @@ export interface HistoryEntry {
   replyTo?: number;
   forwardedFrom?: string;
   albumId?: string;
+  /** The channel's ids for all the items of an album. */
+  albumItems?: number[];
   /** For an answer: the tool rounds that led to it, and the reasoning state that came with it. */
   rounds?: AssistantMessage[];
   state?: AssistantMessage["state"];

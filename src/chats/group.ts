@@ -1,5 +1,6 @@
 import type { Capability } from "../api/channel.ts";
 import type { ChatAction, Members, Poll, PollDraft, Polls } from "../api/group.ts";
+import type { HistoryEntry } from "../api/history.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { oneLine, storable } from "../lib/text/clip.ts";
 import type { Outbox } from "../outbox/outbox.ts";
@@ -65,6 +66,22 @@ export class Groups {
     if (!("member" in action)) return this.#carryOut(to, action, origin);
     const { type, member, minutes } = action;
     return this.#carryOut(to, { type, member: { id: member.id, kind: member.kind }, minutes }, origin);
+  }
+
+  /** Follows a deletion: the rest of an album goes too, and the words leave the history. Returns the blanked entries. */
+  async clearAway(to: Conversation, messageId: number): Promise<HistoryEntry[]> {
+    return this.needs.store.transaction(async (store) => {
+      const entry = await store.history.byMessageId(to.chatId, messageId);
+      const album = entry?.albumId ? await store.history.ofAlbum(to.chatId, entry.albumId) : [];
+      const items = album.flatMap((one) => one.albumItems ?? one.messageId ?? []);
+      const rest = items.filter((id) => id !== messageId);
+      await this.needs.outbox.post(
+        to,
+        rest.map((id) => ({ type: "delete", messageId: id })),
+        { store },
+      );
+      return store.history.blank(to.chatId, [messageId, ...rest]);
+    });
   }
 
   async #carryOut(to: Conversation, action: QueuedAction, origin: Origin): Promise<boolean> {

@@ -18,7 +18,7 @@ export function changeTo(stored: HistoryEntry, message: Message, conversation: C
   const before = stored.attachments ?? [];
   // An album was stored as one message, and the edit shows only one of its items.
   const files = message.albumId ? before.map(({ words: _, ...file }) => file) : message.attachments;
-  const edited = withWords({ ...message, attachments: files }, before);
+  const edited = withWords({ ...message, attachments: files, albumItems: stored.albumItems }, before);
   const hasSameFiles =
     files.length === before.length && files.every((file) => before.some((other) => isSameFile(file, other)));
   return hasSameFiles && conversation.redact(edited.text) === stored.text ? undefined : edited;

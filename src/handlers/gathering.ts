@@ -60,8 +60,8 @@ function absorb(job: Job, whole: Act, taken: Waiting[]): Promise<void> {
 }
 
 /** Waits for the rest of an album, which is routed and stored as one message. */
-export async function collectAlbum(job: Job, first: Message & { collected?: true }): Promise<Message> {
-  if (!first.albumId || first.collected) return first;
+export async function collectAlbum(job: Job, first: Message): Promise<Message> {
+  if (!first.albumId || first.albumItems) return first;
   let items: Waiting[] = [];
   for (let known = -1; items.length > known && items.length < MAX_PARTS; ) {
     known = items.length;
@@ -76,7 +76,7 @@ export async function collectAlbum(job: Job, first: Message & { collected?: true
     attachments: all.flatMap(({ attachments }) => attachments),
     mentionsMe: all.some(({ mentionsMe }) => mentionsMe),
     replyTo: all.find(({ replyTo }) => replyTo)?.replyTo,
-    collected: true,
+    albumItems: all.map(({ id }) => id),
   };
   await absorb(job, album, items);
   return album;

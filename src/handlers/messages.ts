@@ -70,7 +70,9 @@ export class Messages {
     const edited =
       stored &&
       (changeTo(stored, message, conversation) ??
-        (job.isRetry ? { ...message, text: stored.text, attachments: stored.attachments ?? [] } : undefined));
+        (job.isRetry
+          ? { ...message, text: stored.text, attachments: stored.attachments ?? [], albumItems: stored.albumItems }
+          : undefined));
     if (!stored || !edited) return;
     const answeredBefore =
       [...ANSWER_REASONS, CONTINUATION].some((reason) => reason === stored.reason) && job.progress() === undefined;

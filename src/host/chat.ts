@@ -179,10 +179,10 @@ export class ChatHandle implements Chat {
   }
 
   async act(action: ChatAction): Promise<boolean> {
-    const { groups, store, onEdit } = this.#needs;
+    const { groups, onEdit } = this.#needs;
     const isDone = await groups.act(this.#conversation, action, { turnId: this.#options.turnId });
-    const blanked = isDone && action.type === "delete" && (await store.history.blank(this.id, action.messageId));
-    if (blanked) await onEdit(this.#conversation, [blanked]);
+    if (action.type === "delete")
+      await onEdit(this.#conversation, await groups.clearAway(this.#conversation, action.messageId));
     return isDone;
   }
 

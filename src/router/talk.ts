@@ -51,6 +51,7 @@ export function entryOf(conversation: Conversation, message: Message, reason: st
     replyTo: replyTo?.id,
     forwardedFrom: message.forwardedFrom,
     albumId: message.albumId,
+    albumItems: message.albumItems,
   };
 }
 

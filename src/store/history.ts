@@ -16,8 +16,8 @@ const MAX_REPLY_LINKS = 2000;
 
 function toRow(entry: NewEntry): Insertable<Tables["messages"]> {
   const { chatId, threadId, messageId, role, sender, text, date, reason, askedBy, imported } = entry;
-  const { attachments, quote, forwardedFrom, rounds, state } = entry;
-  const details = JSON.stringify({ attachments, quote, forwardedFrom, rounds, state });
+  const { attachments, quote, forwardedFrom, albumItems, rounds, state } = entry;
+  const details = JSON.stringify({ attachments, quote, forwardedFrom, albumItems, rounds, state });
   return {
     chat_id: chatId,
     thread_id: threadId,
@@ -88,15 +88,16 @@ export class HistoryStore {
     await setMessageId(this.db, { chatId, id, messageId });
   }
 
-  /** Takes the words and files out of a deleted message's entry, which still says who sent it. */
-  async blank(chatId: number, messageId: number): Promise<HistoryEntry | undefined> {
-    const row = await this.db
+  /** Takes the words and files out of deleted messages' entries, which still say who sent them. */
+  async blank(chatId: number, messageIds: number[]): Promise<HistoryEntry[]> {
+    const rows = await this.db
       .updateTable("messages")
       .set({ text: "[deleted]", details: null })
-      .where((where) => where.and({ chat_id: chatId, message_id: messageId, role: "user" }))
+      .where((where) => where.and({ chat_id: chatId, role: "user" }))
+      .where("message_id", "in", messageIds)
       .returningAll()
-      .executeTakeFirst();
-    return row && toEntry(row);
+      .execute();
+    return rows.map(toEntry);
   }
 
   /** Removes what was never posted. */

@@ -57,6 +57,7 @@ function quotedBy(
     whole: selected && selected !== whole ? whole : undefined,
     attachments: attachmentsIn(original, original.message_id),
     fromMe: sender.id === String(me.id),
+    date: original.date ? original.date * 1000 : undefined,
     albumId: original.media_group_id,
   };
 }

@@ -87,6 +87,7 @@ export const mediaSchema = z.object({
 
 const content = mediaSchema.extend({
   message_id: id,
+  date: z.number().optional(),
   from: user.optional(),
   sender_chat: chat.optional(),
   // Entities count from the text as it was sent, so it is made storable only after they are applied.

@@ -76,14 +76,23 @@ describe("the span", () => {
     expect(wordsIn((await catchup("", { from: YUN })).requests)).toEqual(["item1q", "item2q", "item3q"]);
   });
 
+  test("may begin at a message that the history lacks, such as a digest", async () => {
+    const { say, catchup, telegram } = await club();
+    await say("item0q", { date: secondsAgo(300) });
+    const reply_to_message = telegram.write(A, YUN, "unseen", { date: secondsAgo(200) });
+    await say("item1q", { date: secondsAgo(100) });
+    expect(wordsIn((await catchup("", { reply_to_message })).requests)).toEqual(["item1q"]);
+  });
+
   test("that is empty, unclear or not kept costs no call", async () => {
-    const { say, catchup, model, telegram } = await club();
+    const { say, catchup, model } = await club();
     await say("hello", { date: secondsAgo(7200) });
     await say("beep", { from: { id: 77, is_bot: true, first_name: "Feed" } });
     expect((await catchup("1h")).text).toContain("Nobody has written");
     expect((await catchup("前天")).text).toMatch(/Nobody wrote here on \d{4}-\d\d-\d\d\./);
     expect((await catchup("a while")).text).toContain("did not understand");
-    expect((await catchup("", { reply_to_message: telegram.write(A, YUN, "unseen") })).text).toContain("not kept");
+    const external_reply = { origin: { type: "user", sender_user: YUN } };
+    expect((await catchup("", { external_reply })).text).toContain("not kept");
     expect(model.requests).toEqual([]);
   });
 

@@ -12,7 +12,7 @@ export const isSummary = ({ system }) => system.startsWith("You summarise a grou
 /** Cites the first id of the request, and repeats each of its words that end in "zz". */
 export function summarising({ question }) {
   const marked = [...new Set(question.match(/\w+zz\b/g))];
-  return { text: `TOPIC ${/id=\d+/.exec(question)?.[0]}: The gist ${marked.join(" ")}` };
+  return { text: `TOPIC ${/id=h\d+/.exec(question)?.[0]}: The gist ${marked.join(" ")}` };
 }
 
 /** About 16 messages of `chatter` fit in a request, unless the config has a larger window. */

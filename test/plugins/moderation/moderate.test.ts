@@ -76,6 +76,33 @@ test("a deleted message's words leave the prompt and the search, and no other's 
     expect([/cheap/.test(text), /regatta/.test(text)]).toEqual([false, true]);
 });
 
+test("an album is deleted whole, even after its caption was edited", async () => {
+  const { world, telegram, chatOf, propose } = await start();
+  const items = ["", "cheap oars", ""].map((caption, n) =>
+    telegram.say(A, YUN, caption, { media_group_id: "g", photo: [{ file_id: `p${n}`, width: 9, height: 9 }] }),
+  );
+  const entry = async () => (await chatOf(A)).history.byMessageId(items[1].message_id);
+  const { id } = await until("the album", entry);
+  telegram.push({ edited_message: { ...items[1], caption: "cheaper oars" } });
+  await until("the edit", async () => (await entry()).text.includes("cheaper"));
+  await propose({ action: "delete", id });
+  await world.press(A, "Confirm", ADMIN);
+  await until("the deletions", () => telegram.deletions.length === 3);
+  expect(new Set(telegram.deletions.map((one) => one.id))).toEqual(new Set(items.map((one) => one.message_id)));
+  expect((await entry()).text).toBe("[deleted]");
+});
+
+test("a name in the change log neither notifies nor links", async () => {
+  const { world, said, propose } = await start();
+  await propose({ action: "mute", id: (await said(A, user(104, "@yun_rows win.example/now"), "spam")).id });
+  await world.press(A, "Confirm", ADMIN);
+  const { text, entities } = await open(world, A, "Change log");
+  expect(entities.map(({ type, offset, length }) => [type, text.slice(offset, offset + length)])).toEqual([
+    ["code", "@yun_rows"],
+    ["code", "win.example/now"],
+  ]);
+});
+
 test("a name is text, and cannot move the question to another message", async () => {
   const { said, propose, question } = await start({ LOCALE: "zh-CN" });
   const innocent = await said(BASIC, MEMBER, "hello");
@@ -118,7 +145,12 @@ test("a forged, foreign, replaced, cancelled, expired or erased button does noth
   const isStale = async (data, chat = A) =>
     expect(await press({ ...telegram.in(A)[0], chat: chat.id }, data)).toContain("decided or has expired");
   const first = await proposed();
-  for (const forged of [first.replace("confirm", "ban"), `${first}x`, "moderation:confirm", "moderation:"])
+  for (const forged of [
+    first.replace("confirm", "ban"),
+    `${first}x`,
+    "moderation.decide:confirm",
+    "moderation.decide:",
+  ])
     await isStale(forged);
   await isStale(first, B);
   const second = await proposed();
