@@ -43,11 +43,11 @@ export function seed(path: string) {
     fill("usage", GROUPS - 1, (n) => used(groupId(n + 1), MEMBERS + n, n));
     for (const chat of [0, BIG]) {
       fill("usage", DAILY_ASKERS, (n) => used(chat, asker(n), n));
-      fill("counts", COUNTED.length, (n) => ({ chat_id: chat, day, name: COUNTED[n - 1], amount: 2000 }));
+      fill("skald_counts", COUNTED.length, (n) => ({ chat_id: chat, day, name: COUNTED[n - 1], amount: 2000 }));
     }
-    fill("counts", GROUPS - 1, (n) => ({ chat_id: groupId(n + 1), day, name: COUNTED[0], amount: 3 }));
+    fill("skald_counts", GROUPS - 1, (n) => ({ chat_id: groupId(n + 1), day, name: COUNTED[0], amount: 3 }));
   }
-  fill("members", MEMBERS, (n) => ({
+  fill("skald_members", MEMBERS, (n) => ({
     chat_id: BIG,
     user_id: n,
     kind: "user",

@@ -38,3 +38,11 @@ test("only the owner can read the database", async () => {
   await open(dir);
   expect(["skald.db", "skald.db-wal"].map((name) => statSync(join(dir, name)).mode & 0o777)).toEqual([0o600, 0o600]);
 });
+
+test("a request for access does not undo a decision", async () => {
+  const { chats } = await open();
+  await chats.resolve([{ channel: "telegram", address: -5, kind: "group", title: "Choir" }]);
+  const changed = [];
+  for (const access of ["asked", "allowed", "asked"]) changed.push(await chats.setAccess(-5, access));
+  expect([changed, (await chats.find(-5)).access]).toEqual([[true, true, false], "allowed"]);
+});
