@@ -1,6 +1,10 @@
 import useSWR, { mutate, type SWRConfiguration, type SWRResponse } from "swr";
 import { locale, texts } from "./locale.ts";
 
+const RETRY_AFTER = 3000;
+/** Each may mean that the session is over. */
+const NOT_LET_IN = ["signed_out", "not_admin", "not_operator"];
+
 const say = texts({
   en: {
     unreachable: "The bot does not answer. Check that it is running.",
@@ -23,6 +27,7 @@ export type Query = Record<string, string | number | undefined>;
 export class ApiError extends Error {
   constructor(
     message: string,
+    /** Empty if the request did not reach the bot. */
     readonly reason = "",
   ) {
     super(message);
@@ -37,11 +42,11 @@ export function apiUrl(path: string, query: Query = {}): string {
   return `api${path}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
 }
 
-function failureOf(status: number, text: string): ApiError {
+function failureOf(url: string, status: number, text: string): ApiError {
   const { error, reason } = text.startsWith('{"reason"')
     ? JSON.parse(text)
     : { error: say.fromProxy(status), reason: "" };
-  if (reason === "signed_out") void mutate(apiUrl("/session"));
+  if (NOT_LET_IN.includes(reason) && url !== apiUrl("/session")) void mutate(apiUrl("/session"));
   return new ApiError(error, reason);
 }
 
@@ -52,14 +57,15 @@ export async function fetchJson<Result>(
   signal?: AbortSignal,
 ): Promise<Result> {
   const isFile = body instanceof Blob;
+  const unreachable = (): Promise<never> => Promise.reject(new ApiError(say.unreachable));
   const response = await fetch(url, {
     method,
     signal,
     headers: { "accept-language": locale, "content-type": isFile ? "application/octet-stream" : "application/json" },
     body: isFile ? body : JSON.stringify(body),
-  }).catch(() => Promise.reject(new ApiError(say.unreachable)));
-  const text = await response.text();
-  if (!response.ok) throw failureOf(response.status, text);
+  }).catch(unreachable);
+  const text = await response.text().catch(unreachable);
+  if (!response.ok) throw failureOf(url, response.status, text);
   return text ? JSON.parse(text) : (undefined as Result);
 }
 
@@ -75,13 +81,24 @@ export async function change<Result = void>(method: string, path: string, body?:
   return result;
 }
 
+/** Loads the page anew, so that nothing of the session stays in it. */
+export async function signOut(): Promise<void> {
+  await fetchJson("DELETE", apiUrl("/session"));
+  location.reload();
+}
+
+/** What did not reach the bot is asked for again, so that a page outlives a restart. */
+const onErrorRetry: SWRConfiguration["onErrorRetry"] = (error: ApiError, _key, _config, again, tries) => {
+  if (!error.reason) setTimeout(again, RETRY_AFTER, tries);
+};
+
 export function useApi<Result>(
   path: string | undefined,
   query?: Query,
   options?: SWRConfiguration,
 ): SWRResponse<Result, ApiError> {
   const read = (url: string): Promise<Result> => fetchJson("GET", url);
-  return useSWR(path && apiUrl(path, query), read, { keepPreviousData: true, shouldRetryOnError: false, ...options });
+  return useSWR(path && apiUrl(path, query), read, { keepPreviousData: true, onErrorRetry, ...options });
 }
 
 export interface UploadProgress {
@@ -101,7 +118,7 @@ export function upload(url: string, file: File, onProgress: (progress: UploadPro
   return new Promise((resolve, reject) => {
     request.onerror = () => reject(new ApiError(say.unreachable));
     request.onload = () => {
-      if (request.status !== 200) return reject(failureOf(request.status, request.responseText));
+      if (request.status !== 200) return reject(failureOf(url, request.status, request.responseText));
       const { done, error = say.unreachable } = lastLine();
       if (done === undefined) reject(new ApiError(error));
       else resolve(done);

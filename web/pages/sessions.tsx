@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { change, useApi } from "../lib/api.ts";
+import { change, signOut, useApi } from "../lib/api.ts";
 import { moment } from "../lib/format.ts";
 import { texts } from "../lib/locale.ts";
 import type { Items, Of } from "../lib/types.ts";
@@ -40,7 +40,7 @@ export function View({ me }: { me: Of<"me"> }): JSX.Element {
   const { run } = useAction();
   const end = async (id: number): Promise<unknown> =>
     (await confirmed({ title: say.ask, text: say.warning, verb: say.end })) &&
-    run(() => change("DELETE", `/sessions/${id}`));
+    run(id === me.sessionId ? signOut : () => change("DELETE", `/sessions/${id}`));
   return (
     <Page title={say.title} about={say.about}>
       <Loaded from={sessions}>
@@ -64,7 +64,9 @@ export function View({ me }: { me: Of<"me"> }): JSX.Element {
                     </>
                   }
                 >
-                  <Button onClick={() => end(id)}>{say.end}</Button>
+                  <Button label={`${say.end}: ${name}, ${moment(createdAt)}`} onClick={() => end(id)}>
+                    {say.end}
+                  </Button>
                 </Row>
               ))}
               {!items.length && <Empty>{say.none}</Empty>}

@@ -40,11 +40,11 @@ function Session(): JSX.Element {
 }
 
 export function App(): JSX.Element {
-  const [code] = useState(/^#code=([\w-]+)/.exec(location.hash)?.[1]);
+  const [code] = useState(/^#code=([\w-]*)/.exec(location.hash)?.[1]);
   const [problem, setProblem] = useState<string>();
   const hash = useHash();
   useEffect(() => {
-    if (code) signIn(code).catch((error: Error) => setProblem(error.message));
+    if (code !== undefined) signIn(code).catch((error: Error) => setProblem(error.message));
   }, []);
   // A link that is opened in a tab which already shows the console changes only the hash.
   useEffect(() => {
@@ -53,7 +53,7 @@ export function App(): JSX.Element {
   if (problem) return <SignedOut problem={problem} mayBeSignedIn />;
   return (
     <>
-      {code ? (
+      {code !== undefined ? (
         <main class="alone">
           <Loading />
         </main>

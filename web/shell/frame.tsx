@@ -1,7 +1,7 @@
 import { Languages, LogOut, type LucideIcon, Menu, SunMoon } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import { change } from "../lib/api.ts";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { signOut } from "../lib/api.ts";
 import { locale, switchLocale, texts } from "../lib/locale.ts";
 import { useRoute } from "../lib/route.ts";
 import { switchTheme } from "../lib/theme.ts";
@@ -9,6 +9,7 @@ import type { Of } from "../lib/types.ts";
 import { Button } from "../ui/controls.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { useAction } from "../ui/feedback.tsx";
+import { useOffset } from "../ui/states.tsx";
 
 export interface NavLink {
   path: string;
@@ -69,10 +70,23 @@ export function Preferences(): JSX.Element {
   );
 }
 
-function Sidebar({ nav: { heading, back, groups, current }, me }: { nav: Nav; me: Of<"me"> }): JSX.Element {
+function Sidebar({
+  nav: { heading, back, groups, current },
+  me,
+  onStay,
+}: {
+  nav: Nav;
+  me: Of<"me">;
+  onStay?(): void;
+}): JSX.Element {
   const { run } = useAction();
   const link = ({ path, title, icon: Icon }: NavLink): JSX.Element => (
-    <a key={path} href={`#/${path}`} aria-current={path === current ? "page" : undefined}>
+    <a
+      key={path}
+      href={`#/${path}`}
+      aria-current={path === current ? "page" : undefined}
+      onClick={path === current ? onStay : undefined}
+    >
       <Icon size={17} /> {title}
     </a>
   );
@@ -96,7 +110,7 @@ function Sidebar({ nav: { heading, back, groups, current }, me }: { nav: Nav; me
         </a>
         <div class="row">
           <Preferences />
-          <Button kind="quiet" label={say.signOut} onClick={() => run(() => change("DELETE", "/session"))}>
+          <Button kind="quiet" label={say.signOut} onClick={() => run(signOut)}>
             <LogOut size={16} />
           </Button>
         </div>
@@ -105,19 +119,23 @@ function Sidebar({ nav: { heading, back, groups, current }, me }: { nav: Nav; me
   );
 }
 
+/** Kept outside the frame, since each group has a frame of its own. */
+let shownPage: string | undefined;
+
 export function Frame({ nav, me, children }: { nav: Nav; me: Of<"me">; children: ComponentChildren }): JSX.Element {
-  const [isOpen, setOpen] = useState(false);
+  /** The page on which the phone's menu was opened. */
+  const [openedAt, setOpenedAt] = useState<string>();
   const main = useRef<HTMLElement>(null);
-  const path = useRoute().parts.join("/");
-  const firstPath = useRef<string | undefined>(path);
+  const page = `${useRoute().parts.join("/")} ${useOffset()}`;
   // A new page starts at its top, for the keyboard and a screen reader too.
-  useEffect(() => {
-    if (path === firstPath.current) return;
-    firstPath.current = undefined;
-    setOpen(false);
+  useLayoutEffect(() => {
+    const isFirst = shownPage === undefined;
+    shownPage = page;
+    if (isFirst) return;
+    setOpenedAt(undefined);
     scrollTo(0, 0);
     main.current?.focus({ preventScroll: true });
-  }, [path]);
+  }, [page]);
   return (
     <div class="frame">
       <button type="button" class="button skip" onClick={() => main.current?.focus()}>
@@ -128,14 +146,19 @@ export function Frame({ nav, me, children }: { nav: Nav; me: Of<"me">; children:
         <Sidebar nav={nav} me={me} />
       </aside>
       <header class="topbar">
-        <Button kind="quiet" label={say.menu} onClick={() => setOpen(true)}>
+        <Button kind="quiet" label={say.menu} onClick={() => setOpenedAt(page)}>
           <Menu size={20} />
         </Button>
         {nav.heading ? <span class="strong cut">{nav.heading}</span> : <Brand />}
       </header>
-      {isOpen && (
-        <Dialog title="Skald" kind="drawer" onClose={() => setOpen(false)}>
-          <Sidebar nav={nav} me={me} />
+      {openedAt === page && (
+        <Dialog
+          title="Skald"
+          kind="drawer"
+          onClose={() => setOpenedAt(undefined)}
+          finalFocus={() => (shownPage === openedAt ? null : main.current)}
+        >
+          <Sidebar nav={nav} me={me} onStay={() => setOpenedAt(undefined)} />
         </Dialog>
       )}
       <main ref={main} tabIndex={-1} class="stack">

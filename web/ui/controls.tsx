@@ -2,7 +2,7 @@ import { normalizeProps, useMachine } from "@zag-js/preact";
 import * as zagSwitch from "@zag-js/switch";
 import { Search } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useId, useRef, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { setQuery, useRoute } from "../lib/route.ts";
 
 const TYPING_PAUSE = 300;
@@ -71,9 +71,13 @@ export function Switch({ label, showsLabel, on, disabled, onChange }: SwitchProp
     onCheckedChange: ({ checked }) => void onChange(checked),
   });
   const api = zagSwitch.connect(service, normalizeProps);
+  // The browser flips the box at once, though the change may yet be called off or refused.
+  const keepToState = ({ currentTarget }: JSX.TargetedEvent<HTMLInputElement>): void => {
+    currentTarget.checked = on;
+  };
   return (
     <label {...api.getRootProps()} class="switch">
-      <input {...api.getHiddenInputProps()} role="switch" aria-checked={on} />
+      <input {...api.getHiddenInputProps()} role="switch" checked={on} aria-checked={on} onChange={keepToState} />
       <span {...api.getControlProps()}>
         <span {...api.getThumbProps()} />
       </span>
@@ -165,21 +169,33 @@ export function Input({
 
 /** Keeps its words in the page's address, as `search`. */
 export function SearchBox({ label }: { label: string }): JSX.Element {
-  const saved = useRoute().query.get("search") ?? "";
-  const [typed, setTyped] = useState(saved);
+  const { parts, query } = useRoute();
+  const [draft, setDraft] = useState<string>();
   const pause = useRef(0);
-  useEffect(() => setTyped(saved), [saved]);
-  useEffect(() => () => clearTimeout(pause.current), []);
+  const dropDraft = (): void => {
+    clearTimeout(pause.current);
+    setDraft(undefined);
+  };
+  useLayoutEffect(() => dropDraft, [parts.join("/")]);
   const onInput = (event: JSX.TargetedInputEvent<HTMLInputElement>): void => {
     const search = event.currentTarget.value;
-    setTyped(search);
+    setDraft(search);
     clearTimeout(pause.current);
-    pause.current = setTimeout(() => setQuery({ search }), TYPING_PAUSE);
+    pause.current = setTimeout(() => {
+      setQuery({ search });
+      dropDraft();
+    }, TYPING_PAUSE);
   };
   return (
     <div class="search">
       <Search size={16} />
-      <input type="search" aria-label={label} placeholder={label} value={typed} onInput={onInput} />
+      <input
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        value={draft ?? query.get("search") ?? ""}
+        onInput={onInput}
+      />
     </div>
   );
 }

@@ -10,16 +10,19 @@ interface DialogProps {
   title: string;
   kind?: "drawer" | "alert";
   onClose(): void;
+  /** Where the focus goes afterwards, if not back to where it was. */
+  finalFocus?(): HTMLElement | null;
   children: ComponentChildren;
 }
 
 /** Open for as long as it is rendered. */
-export function Dialog({ title, kind, onClose, children }: DialogProps): JSX.Element {
+export function Dialog({ title, kind, onClose, finalFocus, children }: DialogProps): JSX.Element {
   const role = kind === "alert" ? "alertdialog" : "dialog";
   const service = useMachine(dialog.machine, {
     id: useId(),
     role,
     open: true,
+    finalFocusEl: finalFocus,
     onOpenChange: ({ open }) => open || onClose(),
   });
   const api = dialog.connect(service, normalizeProps);

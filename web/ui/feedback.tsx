@@ -36,6 +36,7 @@ export interface Action {
   error: string | undefined;
   /** True if it succeeded. */
   run(work: () => Promise<unknown>, done?: string): Promise<boolean>;
+  forgetError(): void;
 }
 
 export function useAction({ inPlace = false } = {}): Action {
@@ -54,7 +55,7 @@ export function useAction({ inPlace = false } = {}): Action {
       return false;
     }
   }
-  return { busy: state.busy, error: state.error, run };
+  return { busy: state.busy, error: state.error, run, forgetError: () => setState(({ busy }) => ({ busy })) };
 }
 
 export function Feedback(): JSX.Element {

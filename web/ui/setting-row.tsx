@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { common } from "../lib/words.ts";
 import { Button, Form, Input, type InputProps } from "./controls.tsx";
 import { confirmed, toast, useAction } from "./feedback.tsx";
@@ -41,17 +41,21 @@ interface EditorProps extends Omit<InputProps, "onInput" | "hidesLabel"> {
 
 /** One value, saved by itself. Its button appears beside it, so it never scrolls out of view. */
 export function Editor({ value, save, reset, ...input }: EditorProps): JSX.Element {
-  const [typed, setTyped] = useState(value);
-  const { busy, error, run } = useAction({ inPlace: true });
-  useEffect(() => setTyped(value), [value]);
-  const submit = (): Promise<boolean> =>
-    run(async () => {
-      await save(typed);
-      if (input.kind === "secret") setTyped("");
-    });
+  const [draft, setDraft] = useState<string>();
+  const { busy, error, run, forgetError } = useAction({ inPlace: true });
+  const typed = draft ?? value;
+  function onInput(text: string): void {
+    setDraft(text === value ? undefined : text);
+    forgetError();
+  }
+  async function submit(): Promise<void> {
+    // Enter in a secret's empty box would unset it.
+    if (typed === value) return;
+    if (await run(() => save(typed))) setDraft((since) => (since === typed ? undefined : since));
+  }
   return (
     <Form onSubmit={submit} class="editor">
-      <Input {...input} hidesLabel value={typed} onInput={setTyped} />
+      <Input {...input} hidesLabel value={typed} onInput={onInput} />
       {typed !== value ? (
         <Button submits kind="primary" busy={busy} label={`${common.save}: ${input.label}`}>
           {common.save}

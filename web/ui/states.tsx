@@ -1,9 +1,11 @@
 import { CircleAlert, Inbox } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import type { SWRResponse } from "swr";
+import type { ApiError } from "../lib/api.ts";
 import { useRoute, withQuery } from "../lib/route.ts";
 import { common } from "../lib/words.ts";
 import { Button } from "./controls.tsx";
+import { Notice } from "./layout.tsx";
 
 const PAGE_SIZE = 25;
 
@@ -45,14 +47,17 @@ export function Loaded<Data>({
   from,
   children,
 }: {
-  from: SWRResponse<Data, Error>;
+  from: SWRResponse<Data, ApiError>;
   children(data: Data): ComponentChildren;
 }): JSX.Element {
-  if (from.error) return <Failed error={from.error} retry={() => from.mutate()} />;
+  const { error } = from;
+  // While the bot is only away, the page stays, and with it what has been typed.
+  if (error && (error.reason || from.data === undefined)) return <Failed error={error} retry={() => from.mutate()} />;
   return from.data === undefined ? (
     <Loading />
   ) : (
     <div class="stack" aria-busy={from.isLoading}>
+      {error && <Notice tone="bad">{error.message}</Notice>}
       {children(from.data)}
     </div>
   );

@@ -6,7 +6,7 @@ import type { Items, Of } from "../../lib/types.ts";
 import { common } from "../../lib/words.ts";
 import { toast } from "../../ui/feedback.tsx";
 import { Badge, Card, Page } from "../../ui/layout.tsx";
-import { Editor, Row } from "../../ui/setting-row.tsx";
+import { Editor, Row, resetting } from "../../ui/setting-row.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import type { GroupProps } from "./props.ts";
 
@@ -34,7 +34,7 @@ export const { title } = say;
 export function View({ base, isOperator }: GroupProps): JSX.Element {
   const row = ({ item, label, unit, ownKey, cap, isDefault }: Of<"cap">): JSX.Element => {
     const set = (wanted: string | null): Promise<void> =>
-      change("PUT", `${base}/caps/${item}`, { ownKey, cap: wanted }).then(() => toast(common.saved));
+      change("PUT", `${base}/caps/${item}`, { ownKey, cap: wanted });
     return (
       <Row
         key={item}
@@ -50,8 +50,8 @@ export function View({ base, isOperator }: GroupProps): JSX.Element {
           <Editor
             label={label}
             value={count(cap)}
-            save={set}
-            reset={isDefault || ownKey ? undefined : () => set(null)}
+            save={(typed) => set(typed).then(() => toast(common.saved))}
+            reset={isDefault || ownKey ? undefined : () => resetting(label, () => set(null))}
           />
         ) : (
           <span class="numbers">{cap ? count(cap) : say.none}</span>

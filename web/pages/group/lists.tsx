@@ -1,7 +1,7 @@
 // Whatever plugins keep for a group. Nothing here knows any plugin.
 import { Pencil, Trash2 } from "lucide-preact";
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { change, useApi } from "../../lib/api.ts";
 import { moment } from "../../lib/format.ts";
 import { texts } from "../../lib/locale.ts";
@@ -27,6 +27,13 @@ function Item({ path: listPath, can, item }: { path: string; can: List["can"]; i
   const { id, title, text, by, at, tags = [], on, fixed } = item;
   const [draft, setDraft] = useState<string>();
   const { busy, run } = useAction();
+  const box = useRef<HTMLDivElement>(null);
+  const [isEditing, wasEditing] = [draft !== undefined, useRef(false)];
+  // The focus goes into the text, and afterwards back to the button that opened it.
+  useLayoutEffect(() => {
+    if (isEditing || wasEditing.current) box.current?.querySelector<HTMLElement>("textarea, button")?.focus();
+    wasEditing.current = isEditing;
+  }, [isEditing]);
   const path = `${listPath}/${encodeURIComponent(id)}`;
   const name = [...(title ?? text)].slice(0, QUOTED_CHARS).join("");
   const remove = async (): Promise<unknown> =>
@@ -37,7 +44,9 @@ function Item({ path: listPath, can, item }: { path: string; can: List["can"]; i
   if (draft !== undefined)
     return (
       <Form class="item editing" onSubmit={save}>
-        <Input label={say.text} hidesLabel kind="long" value={draft} onInput={setDraft} required />
+        <div ref={box}>
+          <Input label={say.text} hidesLabel kind="long" value={draft} onInput={setDraft} required />
+        </div>
         <div class="row end">
           <Button onClick={() => setDraft(undefined)}>{common.cancel}</Button>
           <Button submits kind="primary" busy={busy}>
@@ -48,13 +57,13 @@ function Item({ path: listPath, can, item }: { path: string; can: List["can"]; i
     );
   const facts = [by, at && moment(at)].filter(Boolean).join(" · ");
   return (
-    <div class="item">
+    <div class="item" ref={box}>
       <div>
         {title && <p class="strong prose">{title}</p>}
         <p class="prose">{text}</p>
         {(facts || tags.length > 0) && (
           <p class="row muted small">
-            {facts}{" "}
+            {facts && <span class="prose">{facts}</span>}
             {tags.map((tag) => (
               <Badge key={tag}>{tag}</Badge>
             ))}

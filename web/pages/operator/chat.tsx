@@ -86,7 +86,8 @@ function Composer({ isAnswering }: { isAnswering: boolean }): JSX.Element {
   async function send(): Promise<void> {
     if (busy || !(text.trim() || files.length)) return;
     setText("");
-    if (await run(async () => post({ text, files: await Promise.all(files.map(uploaded)) }))) setFiles([]);
+    if (await run(async () => post({ text, files: await Promise.all(files.map(uploaded)) })))
+      setFiles((since) => since.filter((file) => !files.includes(file)));
     else setText((since) => text + since);
   }
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -162,12 +163,14 @@ export function View(): JSX.Element {
     (await confirmed({ title: say.ask, text: say.warning, verb: say.clear })) &&
     run(() => fetchJson("DELETE", apiUrl("/chat")));
   const isWaiting = last?.from === "you" || last?.tools?.every(({ done }) => done);
+  const isAnswering = Boolean(isWaiting || last?.isDraft || last?.tools);
   return (
     <Page
       title={title}
       about={say.about}
       actions={
-        <Button kind="quiet" onClick={clear}>
+        // An answer under way would outlive the erasure.
+        <Button kind="quiet" disabled={isAnswering} onClick={clear}>
           <Trash2 size={16} /> {say.clear}
         </Button>
       }
@@ -189,7 +192,7 @@ export function View(): JSX.Element {
           {items?.length === 0 && <Empty>{say.hello}</Empty>}
           {isWaiting && <p class="muted small">{say.thinking}</p>}
         </div>
-        <Composer isAnswering={Boolean(isWaiting || last?.isDraft || last?.tools)} />
+        <Composer isAnswering={isAnswering} />
       </div>
     </Page>
   );

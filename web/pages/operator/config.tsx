@@ -1,7 +1,7 @@
 // One key of the config as a form. All that it knows comes from the schema.
 import type { JSX } from "preact";
 import type { SWRResponse } from "swr";
-import { change, useApi } from "../../lib/api.ts";
+import { type ApiError, change, useApi } from "../../lib/api.ts";
 import { locale, texts } from "../../lib/locale.ts";
 import type { Items, Of } from "../../lib/types.ts";
 import { common } from "../../lib/words.ts";
@@ -36,7 +36,7 @@ const say = texts({
   },
 });
 
-export function useConfig(): SWRResponse<Items<ConfigKey>, Error> {
+export function useConfig(): SWRResponse<Items<ConfigKey>, ApiError> {
   return useApi("/config");
 }
 

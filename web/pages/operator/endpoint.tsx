@@ -49,10 +49,9 @@ interface EndpointProps {
   config: ConfigKey[];
   preset?: Typed;
   models?: readonly string[];
-  onSaved?(): void;
 }
 
-export function Endpoint({ prefix, config, preset = {}, models: known, onSaved }: EndpointProps): JSX.Element {
+export function Endpoint({ prefix, config, preset = {}, models: known }: EndpointProps): JSX.Element {
   const [typed, setTyped] = useState<Typed>(preset);
   const [models, setModels] = useState(known);
   const [result, setResult] = useState<Of<"finding">[] | string>();
@@ -77,14 +76,25 @@ export function Endpoint({ prefix, config, preset = {}, models: known, onSaved }
     Object.fromEntries(some.map((field) => [`${prefix}_${SUFFIXES[field]}`, value(field)]));
   const stored = fields.filter((field) => keyOf(field)?.origin === "console");
 
+  /** What a try has shown holds only for what was tried. */
+  function forgetOutcome(): void {
+    setResult(undefined);
+    saving.forgetError();
+    trying.forgetError();
+  }
   const save = (): Promise<boolean> =>
     saving.run(async () => {
       await saveConfig(patchOf(fields.filter(isChanged), (field) => wanted[field]));
       setTyped({});
-      onSaved?.();
+      trying.forgetError();
     });
+  const reset = async (): Promise<void> => {
+    await saveConfig(patchOf(stored, () => null));
+    setTyped({});
+    forgetOutcome();
+  };
   async function ask<Item>(path: string): Promise<Item[]> {
-    setResult(undefined);
+    forgetOutcome();
     const endpoint = {
       setting: `${prefix}_API_BASE`,
       provider: shown("provider") || undefined,
@@ -124,7 +134,10 @@ export function Endpoint({ prefix, config, preset = {}, models: known, onSaved }
             <code>{key.key}</code> <Marks {...key} />
           </span>
         }
-        onInput={(value) => setTyped((all) => ({ ...all, [field]: value }))}
+        onInput={(value) => {
+          setTyped((all) => ({ ...all, [field]: value }));
+          forgetOutcome();
+        }}
       />
     );
   }
@@ -146,10 +159,7 @@ export function Endpoint({ prefix, config, preset = {}, models: known, onSaved }
       )}
       <div class="row end">
         {stored.length > 0 && (
-          <Button
-            kind="quiet"
-            onClick={() => saving.run(() => resetting(prefix, () => saveConfig(patchOf(stored, () => null))))}
-          >
+          <Button kind="quiet" onClick={() => saving.run(() => resetting(prefix, reset))}>
             {common.reset}
           </Button>
         )}
