@@ -44,6 +44,7 @@ export { backoff, DAY, HOUR, MINUTE, pause, SECOND, withDeadline } from "./lib/t
 
 // Text for the model and for the chat, and the files that members send.
 
+export { changeStored } from "./api/change-stored.ts";
 export { entryId, postedEntry, writtenId } from "./api/entry-id.ts";
 export { isPicture } from "./api/events.ts";
 export { panelFooter } from "./api/footer.ts";

@@ -1,5 +1,5 @@
 // Who started each of a chat's latest polls. An older one can be closed only by an admin.
-import { type Chat, type Erasure, isErased, MINUTE } from "skald-bot/plugin";
+import { type Chat, changeStored, type Erasure, isErased } from "skald-bot/plugin";
 
 const KEPT = 200;
 
@@ -15,9 +15,8 @@ export async function startersIn(chat: Chat): Promise<Starter[]> {
 }
 
 function change(chat: Chat, revise: (starters: Starter[]) => Starter[]): Promise<void> {
-  return chat.exclusively(AbortSignal.timeout(MINUTE), async () => {
-    const starters = revise(await startersIn(chat)).slice(-KEPT);
-    await (starters.length ? chat.storage.set("starters", starters) : chat.storage.delete("starters"));
+  return changeStored<Starter[], void>(chat, "starters", [], (starters) => {
+    starters.push(...revise(starters.splice(0)).slice(-KEPT));
   });
 }
 

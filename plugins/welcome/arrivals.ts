@@ -1,5 +1,5 @@
 // Who waits for a greeting, and when it is due. All of it is one bounded value for each chat.
-import { type Chat, DAY, type Erasure, isErased, MINUTE, SECOND, type Sender } from "skald-bot/plugin";
+import { type Chat, changeStored, DAY, type Erasure, isErased, MINUTE, SECOND, type Sender } from "skald-bot/plugin";
 import type { Batch, Newcomer } from "./greeting.ts";
 
 const MOST_NAMED = 50;
@@ -21,12 +21,7 @@ interface Arrivals {
 }
 
 function change<Result>(chat: Chat, revise: (arrivals: Arrivals) => Result | Promise<Result>): Promise<Result> {
-  return chat.exclusively(AbortSignal.timeout(5 * MINUTE), async () => {
-    const arrivals = (await chat.storage.get<Arrivals>("arrivals")) ?? { waiting: NOBODY, greetedAt: [], known: [] };
-    const result = await revise(arrivals);
-    await chat.storage.set("arrivals", arrivals);
-    return result;
-  });
+  return changeStored(chat, "arrivals", { waiting: NOBODY, greetedAt: [], known: [] }, revise);
 }
 
 export function nextGreetingAt(greetedAt: number[], now: number): number {
@@ -65,7 +60,6 @@ export function takeBatch(chat: Chat, dueAt: number): Promise<Batch> {
 }
 
 export async function eraseArrivals(erasure: Erasure, chat: Chat): Promise<void> {
-  if (!(await chat.storage.get("arrivals"))) return;
   const stays = (one: Omit<Newcomer, "name">): boolean => !isErased(erasure, one);
   await change(chat, (arrivals) => {
     for (const batch of [arrivals.waiting, arrivals.taken]) if (batch) batch.named = batch.named.filter(stays);
