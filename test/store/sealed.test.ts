@@ -21,7 +21,7 @@ async function storeWithEveryKind() {
   await store.outbox.add({ chatId: id, threadId: 0 }, [{ type: "guest", queryId: "q", content }]);
   await store.meta.set(STORED_SECRETS, current.seal("storedConfig", BINDINGS.storedConfig()));
   const body = current.seal("transcript", BINDINGS.transcript());
-  await store.db.insertInto("transcript").values({ key: "k", is_file: 0, body, created_at: 1 }).execute();
+  await store.db.insertInto("skald_transcript").values({ key: "k", is_file: 0, body, created_at: 1 }).execute();
   return store;
 }
 
