@@ -1,6 +1,7 @@
 import { CODE_MINUTES, type SessionsAdmin } from "../admin/sessions.ts";
 import type { Command } from "../api/contract.ts";
 import type { Reply, Scope } from "../api/scope.ts";
+import { WEB_CHAT_ID } from "../api/web-chat.ts";
 import { defineTexts } from "../lib/text/locale.ts";
 import { onRefusal } from "./refusals.ts";
 
@@ -9,6 +10,7 @@ const LINK_PREFIX = "console";
 const words = defineTexts({
   en: {
     off: "The console is off. The bot's operator can switch it on with WEB_PANEL_ENABLED.",
+    alreadyIn: "You are in the console. For a link to sign in elsewhere, send /console from your own account.",
     button: "Console",
     inPrivate: "Admins get their link to the console in our private chat.",
     toSend: (command: string) => `Admins: for a link to the console, send me this in private.\n${command}`,
@@ -20,6 +22,7 @@ const words = defineTexts({
   },
   "zh-CN": {
     off: "控制台未开启。运营者可以用 WEB_PANEL_ENABLED 开启。",
+    alreadyIn: "你已经在控制台里了。要在别处登录，请用你自己的账号发送 /console。",
     button: "控制台",
     inPrivate: "管理员可以在私聊里获取控制台的链接。",
     toSend: (command) => `管理员请私聊发送下面的内容，以获取控制台链接。\n${command}`,
@@ -33,6 +36,8 @@ const words = defineTexts({
 async function linkFor(sessions: SessionsAdmin, { chat, speaker }: Scope, chatId?: number): Promise<string> {
   const say = words[chat.locale];
   if (!sessions.isEnabled) return say.off;
+  // All operators share that speaker, so its session would outlast the rights of whoever asked.
+  if (speaker.id === WEB_CHAT_ID) return say.alreadyIn;
   return sessions.link(speaker, chatId).then(
     ({ url, isLocal }) => `${say.link(url)}${isLocal ? `\n\n${say.isLocal}` : ""}`,
     onRefusal(["not_admin", "not_operator"], ({ reason }) => (reason === "not_admin" ? say.notAdmin : say.inGroup)),

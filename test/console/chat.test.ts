@@ -127,3 +127,12 @@ test("the page outlasts a restart, and clearing it erases what the bot knew of i
   expect(world.model.requests.at(-1).prompt).not.toContain("731");
   expect((await world.turn(A)).prompt).toContain("in the group");
 });
+
+test("the page gives no sign-in link, which would belong to nobody", async () => {
+  const { operator, say, sees } = await startChat();
+  await say("/console");
+  await sees("You are in the console");
+  await say(`/start console${A.id}`);
+  await until("both answers", async () => (await operator.items("/chat")).length === 4);
+  expect(JSON.stringify(await operator.items("/chat"))).not.toContain("#code=");
+});
