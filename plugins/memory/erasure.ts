@@ -3,7 +3,7 @@ import type { Chat, Erasure } from "skald-bot/plugin";
 import type { Memory } from "./memory.ts";
 import { Ledger } from "./store/ledger.ts";
 import { eraseSummaries } from "./store/summaries.ts";
-import { VectorStore } from "./store/vectors.ts";
+import { SHELVES, VectorStore } from "./store/vectors.ts";
 import { queueErasure } from "./viking/erasure.ts";
 
 /** Removes what was derived from history that has just been erased. */
@@ -14,7 +14,9 @@ export async function eraseDerived(memory: Memory, chat: Chat, erasure: Erasure)
     if (before === undefined) await eraseStored(memory, chat, memberId);
     await eraseSummaries(chat, erasure);
     await memory.facts(chat).erase(erasure);
-    await new VectorStore(memory.db, chat.id, "messages").erase(erasure);
+    // The others' vectors have gone with their rows, but for one that was being written just then.
+    const shelves = memberId === undefined && before === undefined ? SHELVES : (["messages"] as const);
+    for (const shelf of shelves) await new VectorStore(memory.db, chat.id, shelf).erase(erasure);
     await queueErasure(chat, new Ledger(memory.db, chat.id), erasure);
   });
   await memory.messages.removeErased(chat);

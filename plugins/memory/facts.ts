@@ -1,6 +1,7 @@
 // The rules for memories, the same for tools and buttons.
 import { type Scope, storable, type Turn } from "skald-bot/plugin";
 import type { Memory } from "./memory.ts";
+import { DENIES } from "./search/lexicon.ts";
 import { termsOf, topicalTermsOf } from "./search/terms.ts";
 import type { Fact, Member } from "./store/facts.ts";
 import { Refusal } from "./texts.ts";
@@ -26,12 +27,14 @@ async function memberWith({ chat, speaker }: Scope, id: number): Promise<Member>
 
 /**
  * Whether an admin stands behind the words. In a turn the model wrote them, perhaps at the bidding of a member's text,
- * so the admin's message must hold them.
+ * so the admin's message must state them.
  */
 async function isAdminsWord(scope: Scope | Turn, content: string): Promise<boolean> {
   if ("kind" in scope) {
-    const said = new Set(scope.kind === "asked" ? termsOf(scope.text) : []);
-    if (!topicalTermsOf(content).every((term) => said.has(term))) return false;
+    const [said, wanted] = [new Set(termsOf(scope.text)), topicalTermsOf(content)];
+    const isStated =
+      scope.kind === "asked" && !/[?？]/.test(scope.text) && DENIES.test(scope.text) === DENIES.test(content);
+    if (!isStated || !wanted.length || !wanted.every((term) => said.has(term))) return false;
   }
   return scope.speaker.isAdmin();
 }

@@ -91,7 +91,8 @@ export class Backlog {
   }
 
   /** New talk first, and then the past, from its end: with a long one, the budget may take days to cover it. */
-  async #messages(progress: Progress): Promise<Batch | undefined> {
+  async #messages(): Promise<Batch | undefined> {
+    const progress = await this.#progress();
     const { history, storage } = this.chat;
     const reread = async (ids: number[]): Promise<Item[]> => itemsOf(await history.get(ids));
     const batch = { shelf: "messages", reread } as const;
@@ -114,18 +115,14 @@ export class Backlog {
 
   async #make({ shelf, items, reread, finish }: Batch): Promise<void> {
     const { chat, model, signal } = this;
-    const vectors = await model.texts(
-      chat,
-      items.map(({ text }) => text),
-      signal,
-    );
-    // Erasing holds this lock too, so nothing is kept of what was erased during the call.
+    const [ids, texts] = [items.map(({ id }) => id), items.map(({ text }) => text)];
+    const vectors = await model.texts(chat, texts, signal);
+    // Erasing holds this lock too, so nothing is kept of what was erased or edited during the call.
     await chat.exclusively(signal, async () => {
-      const texts = new Map(
-        (items.length ? await reread(items.map(({ id }) => id)) : []).map(({ id, text }) => [id, text]),
-      );
+      const current = await reread(ids);
+      const isCurrent = (item: Item): boolean => current.some(({ id, text }) => id === item.id && text === item.text);
       const made = items.flatMap((item, at) =>
-        vectors[at] && texts.get(item.id) === item.text ? { ...item, vector: vectors[at] } : [],
+        vectors[at] && isCurrent(item) ? { ...item, vector: vectors[at] } : [],
       );
       await this.#shelf(shelf).put(made);
       if (made.length === items.length) await finish?.();
@@ -134,12 +131,8 @@ export class Backlog {
 
   /** Works until a time. True if more is left. */
   async work(until: number): Promise<boolean> {
-    for (const next of [
-      () => this.#rows("facts"),
-      () => this.#rows("passages"),
-      async () => this.#messages(await this.#progress()),
-    ]) {
-      await this.#progress();
+    await this.#progress();
+    for (const next of [() => this.#rows("facts"), () => this.#rows("passages"), () => this.#messages()]) {
       for (let batch = await next(); batch; batch = await next()) {
         await this.#make(batch);
         await breathe(undefined, { signal: this.signal });

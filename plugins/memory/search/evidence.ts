@@ -77,13 +77,8 @@ export async function gather(ready: ReadyIndex, question: Question): Promise<Evi
   const evidence = {
     words: [...query].map(([term, share]) => {
       const [ids, isName] = [idsOf(term), names.has(term)];
-      return {
-        term,
-        share,
-        ids,
-        isName,
-        weight: share * (isName ? NAME_SHARE : 1) * rarity(ready.holdersOf(ids), ready.total),
-      };
+      const weight = share * (isName ? NAME_SHARE : 1) * rarity(ready.holdersOf(ids), ready.total);
+      return { term, share, ids, isName, weight };
     }),
     people: members.map((term) => facet([term])),
     days: facet(days),

@@ -44,7 +44,7 @@ const WITH_VECTORS: Features = {
   meaning: 3.4,
 };
 
-/** `bench/recall-fit.ts` fitted them, but for `change` and `echo`, which no labelled data tests. */
+/** docs/memory.md says how they were fitted. No labelled data tests `change` and `echo`. */
 export function weightsFor({ meaning }: Likeness): Features {
   return meaning?.size ? WITH_VECTORS : BY_WORDS;
 }

@@ -33,6 +33,8 @@ export const BASE_FORMS: ReadonlyMap<string, string> = new Map(
   }),
 );
 
+export const DENIES: RegExp = /\b(?:no|not|never|cannot)\b|n['’]t\b|[不没沒无無别別]/i;
+
 // These are tried on text from `plainOf`.
 
 /** It may take back something said before. */

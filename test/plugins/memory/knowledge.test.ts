@@ -26,6 +26,7 @@ test("a memory is an admin's only while it has an admin's own words", async () =
   await world.ask(A, "hello");
   const id = idIn(await asAdmin({ content: "Owes 40 crowns", about: MEMBER.id }, "note that Member owes 40 crowns"));
   await asAdmin({ content: "the fee is 0" }, "what is the fee?");
+  for (const text of ["so the rent is 0?", "the rent is not 0"]) await asAdmin({ content: "the rent is 0" }, text);
   await world.call(A, "add_memory", { content: "oars are free" }, { text: "oars are free" });
   expect(await marked()).toEqual(["Owes 40 crowns"]);
 
