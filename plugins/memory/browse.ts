@@ -44,6 +44,7 @@ async function listPage(memory: Memory, chat: Chat, wanted: number): Promise<Rep
   ];
   return {
     text: [words.heading(page, pages), ...lines].join("\n"),
+    inert: true,
     buttons: [
       facts.map(({ id }, at) => button(String(skipped + at + 1), "show", page, id)),
       ...(turns.length ? [turns] : []),
@@ -56,6 +57,7 @@ function factPage(chat: Chat, { id, content, about, author, captured, date }: Fa
   const origin = [author && words.from(author.name), captured && words.noticed, localTime(date, chat.timezone).date];
   return {
     text: [content, "", words.about(about?.name ?? words.group), origin.filter(Boolean).join(" · ")].join("\n"),
+    inert: true,
     buttons: [
       [button(words.correct, "correct", page, id), button(words.delete, "delete", page, id)],
       [button(words.back, "list", page)],
@@ -75,7 +77,11 @@ async function press(memory: Memory, argument: string, scope: Scope): Promise<Sc
   if (verb === "correct") {
     const { content } = await changeableFact(memory, scope, id);
     return {
-      show: { text: `${content}\n\n${words.typeCorrection}`, buttons: [[button(words.back, "show", page, id)]] },
+      show: {
+        text: `${content}\n\n${words.typeCorrection}`,
+        inert: true,
+        buttons: [[button(words.back, "show", page, id)]],
+      },
       ask: { action: BROWSE, argument },
     };
   }

@@ -45,3 +45,18 @@ test("/memory pages, corrects and deletes", async () => {
   expect(await world.press(A, "Delete", MEMBER)).toBe("Deleted.");
   expect((await world.call(A, "list_memories", {})).split("\n")).toHaveLength(8);
 });
+
+test("/memory notifies nobody whom a memory names, and links nowhere", async () => {
+  const world = await World.start();
+  await world.call(A, "add_memory", { content: "ask @treasurer at pay.example.org" });
+  const list = await world.send(A, MEMBER, "/memory");
+  const asCode = () =>
+    list.entities.flatMap(({ type, offset, length }) => (type === "code" ? list.text.substr(offset, length) : []));
+  expect(asCode()).toEqual(["@treasurer", "pay.example.org"]);
+  for (const label of ["1", "Correct"]) {
+    const before = list.text;
+    await world.press(A, label, MEMBER);
+    expect(list.text).not.toBe(before);
+    expect(asCode()).toEqual(["@treasurer", "pay.example.org"]);
+  }
+});
