@@ -1,6 +1,10 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
+/** A language model takes every core, so these run alone. */
+const ON_MODELS = "test/services/{llama,protocols,local-*}.test.ts";
+const patient = { testTimeout: 300_000, hookTimeout: 1_200_000 };
+
 export default defineConfig({
   resolve: { alias: { "skald-bot/plugin": fileURLToPath(new URL("src/plugin.ts", import.meta.url)) } },
   test: {
@@ -18,30 +22,33 @@ export default defineConfig({
         test: {
           name: "services",
           include: ["test/services/**/*.test.ts"],
-          testTimeout: 300_000,
-          hookTimeout: 1_200_000,
-          maxWorkers: 1,
+          exclude: [ON_MODELS],
+          ...patient,
+          maxWorkers: 2,
           sequence: { groupOrder: 1 },
         },
       },
       {
-        // The features that keep data, once more, on a real PostgreSQL.
+        extends: true,
+        test: { name: "models", include: [ON_MODELS], ...patient, maxWorkers: 1, sequence: { groupOrder: 2 } },
+      },
+      {
+        // The features with queries of their own, once more, on a real PostgreSQL.
         extends: true,
         test: {
           name: "postgres",
           include: [
-            "test/{admin,chats,commands,gateway,inbox}/*.test.ts",
-            "test/console/{chat,config,groups,lists,rights,sessions}.test.ts",
+            "test/{admin,gateway,inbox}/*.test.ts",
+            "test/chats/{budget,group,holds,prices}.test.ts",
+            "test/console/{chat,groups,lists,sessions}.test.ts",
             "test/router/picks.test.ts",
-            "test/plugins/moderation/moderate.test.ts",
             "test/host/erasure*.test.ts",
             "test/plugins/catchup/erasure.test.ts",
-            "test/plugins/{scheduler,memory}/*.test.ts",
+            "test/plugins/scheduler/scheduler.test.ts",
+            "test/plugins/memory/{archive,crowd,erasure,facts,import,meaning,resources,vectors}.test.ts",
           ],
-          // It reads SQLite's files.
-          exclude: ["test/chats/stored-secrets.test.ts"],
           globalSetup: "test/support/postgres.ts",
-          sequence: { groupOrder: 2 },
+          sequence: { groupOrder: 3 },
         },
       },
     ],

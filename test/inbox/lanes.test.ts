@@ -108,7 +108,7 @@ test("a slow button holds up no command and no other member's press, and presses
   const { channel } = await inMemory({ USER_TURNS_PER_MINUTE: 0.5 }, withParts(parts));
   const menu = await channel.ask("club", BOSS, "/menu");
   await channel.say("club", MEI, `/pick ${numberOf(menu, "slow")}`);
-  expect((await channel.ask("club", MEI, "/help")).text).toContain("/remind");
+  expect((await channel.ask("club", MEI, "/tasks")).text).toContain("No tasks");
   const presses = [];
   for (let n = 0; n < 4; n++) presses.push((await channel.ask("club", YUN, `/pick ${numberOf(menu, "quick")}`)).text);
   expect(presses).toEqual(["Quick", "Quick", "Quick", expect.stringContaining("too quickly")]);
