@@ -1,6 +1,7 @@
 import type { Capped, Service } from "../api/service.ts";
+import { isAllowed } from "../chats/access.ts";
 import { budgetDay, capsOf, hasOwnKey, TOKENS, tokensIn } from "../chats/caps.ts";
-import type { Conversation, Conversations } from "../chats/conversation.ts";
+import type { Conversation } from "../chats/conversation.ts";
 import { currencyOf } from "../chats/prices.ts";
 import type { LiveConfig } from "../config/live.ts";
 import type { Config } from "../config/schema.ts";
@@ -130,7 +131,6 @@ export class UsageAdmin {
       gate: Gate;
       store: Store;
       config: LiveConfig;
-      conversations: Conversations;
       registry: Registry;
     },
   ) {}
@@ -247,20 +247,18 @@ export class UsageAdmin {
   }
 
   async status(actor: Actor): Promise<StatusView> {
-    const { gate, store, conversations } = this.needs;
+    const { gate, store } = this.needs;
     gate.asOperator(actor);
     const config = this.needs.config.current;
-    const day = budgetDay(config.TIMEZONE);
-    const all = await conversations.all();
+    const busiest = await store.usage.busiest(budgetDay(config.TIMEZONE), BUSIEST_SHOWN);
     return {
-      groups: all.filter(({ kind, record, allowed }) => kind === "group" && !record.gone && allowed).length,
+      groups: (await store.chats.groups()).filter((group) => !group.gone && isAllowed(group, config)).length,
       waiting: await store.inbox.depth(),
       unsent: await store.outbox.depth(),
       lines: await this.today(actor),
-      busiest: (await store.usage.busiest(day, BUSIEST_SHOWN)).map(({ chatId, amount }) => ({
-        chat: all.find((one) => one.chatId === chatId)?.record,
-        tokens: amount,
-      })),
+      busiest: await Promise.all(
+        busiest.map(async ({ chatId, amount }) => ({ chat: await store.chats.find(chatId), tokens: amount })),
+      ),
     };
   }
 }
