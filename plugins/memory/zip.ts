@@ -37,7 +37,8 @@ async function unpack(entry: FileEntry, pass: Pass): Promise<Uint8Array> {
     count(chunk.length, pass);
     chunks.push(chunk);
   };
-  await entry.getData(new WritableStream({ write }), { signal: pass.signal });
+  // Closing a stream that has failed throws on Node 24, and would hide why it failed.
+  await entry.getData(new WritableStream({ write }), { signal: pass.signal, preventClose: true });
   return Buffer.concat(chunks);
 }
 

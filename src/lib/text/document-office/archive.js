@@ -60,7 +60,9 @@ export class Archive {
       decoder ??= decoderFor(chunk);
       take(decoder.decode(chunk, { stream: true }));
     };
-    await this.#entries.get(keyOf(name))?.getData(new WritableStream({ write }), { checkSignature: true });
+    // Closing a stream that has failed throws on Node 24, and would hide why it failed.
+    const options = { checkSignature: true, preventClose: true };
+    await this.#entries.get(keyOf(name))?.getData(new WritableStream({ write }), options);
   }
 
   /** Empty if there is no such part. */
