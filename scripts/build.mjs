@@ -6,7 +6,7 @@ import { build } from "esbuild";
 
 // Every start loads these, and bundling them halves its time. Native and lazily loaded packages stay outside.
 const BUNDLED = `commander croner dotenv fastest-levenshtein grammy jsonc-parser kysely lru-cache markdown-it
-  markdown-it-cjk-friendly openai p-queue pino stemmer tokenx zod`.split(/\s+/);
+  markdown-it-cjk-friendly openai p-queue pino stemmer tokenx ws zod`.split(/\s+/);
 
 const { dependencies, version } = JSON.parse(readFileSync("package.json", "utf8"));
 

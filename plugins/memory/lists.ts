@@ -53,7 +53,15 @@ function turnOf(scope: ListScope, text: string, notes: string[] = []): Turn {
     recentAttachments: [],
     maxResultChars: 0,
   };
-  return { ...scope, ...nothing, kind: "asked", text, hasTool: () => false, note: (line) => void notes.push(line) };
+  return {
+    ...scope,
+    ...nothing,
+    kind: "asked",
+    text,
+    hasTool: () => false,
+    end() {},
+    note: (line) => void notes.push(line),
+  };
 }
 
 function history(memory: Memory): List {

@@ -8,6 +8,8 @@ export interface AgentTurn extends TurnRequests {
   toolbox: Pick<Toolbox, "specs" | "run">;
   maxRounds: number;
   onTools(): void;
+  /** Whether a finished round is the last, so that the words that came with its calls are the answer. */
+  concludes?(round: AssistantMessage): boolean;
   /** Stores `rounds`. Awaited before any tool runs and after each one ends. */
   save(): Promise<void>;
 }
@@ -36,6 +38,12 @@ export async function runAgent(turn: AgentTurn): Promise<Completion> {
     const last = turn.rounds.length >= turn.maxRounds;
     const completion = await requester.next(last);
     if (last || !completion.message.calls.length) return completion;
-    await runRound(turn, completion.message);
+    const round = completion.message;
+    await runRound(turn, round);
+    if (!turn.concludes?.(round)) continue;
+    const { text } = round;
+    // The history would otherwise have the words twice.
+    round.text = "";
+    return { ...completion, message: { role: "assistant", text, calls: [] } };
   }
 }

@@ -25,6 +25,11 @@ const MAX_OUTPUT_CHARS = 2 ** 20;
 /** For a call that names no tool, and so has no tool's limit. */
 const REFUSAL_CHARS = 100;
 
+/** Whether a call has failed, or has no known outcome. */
+export function isFailure(result: string | undefined): boolean {
+  return result === undefined || result.startsWith("Error: ");
+}
+
 function check(tool: BoundTool, call: ToolCall): unknown {
   const args = parseArguments(call.arguments);
   if (!args) throw new Error("the arguments are not a valid JSON object. Call the tool again.");

@@ -39,13 +39,32 @@ export interface ChannelEvent extends Destination {
   event: ChatEvent<string>;
 }
 
-/** Stores a batch for good. Acknowledge events to the platform only after this resolves. */
-export type Accept = (batch: (ChannelEvent | PollNews<string>)[]) => Promise<void>;
+/** Values by key, as JSON. `undefined` deletes. */
+export type StateChanges = Record<string, unknown>;
+
+/** What a channel keeps across restarts and processes, such as its place in a stream. It is stored encrypted. */
+export interface ChannelState {
+  get<Value>(key: string): Promise<Value | undefined>;
+  list<Value>(prefix: string): Promise<[key: string, value: Value][]>;
+  /** All of them or none, and on the disk when it resolves. */
+  save(changes: StateChanges): Promise<void>;
+}
+
+/**
+ * Stores a batch for good, and `changes` to the channel's state in the same transaction. Acknowledge events to the
+ * platform only after this resolves.
+ */
+export type Accept = (batch: (ChannelEvent | PollNews<string>)[], changes?: StateChanges) => Promise<void>;
 
 export interface OutgoingFile {
   name: string;
   bytes: Uint8Array;
+  /** It is speech, for a channel that has `voice`. */
+  isVoice?: boolean;
 }
+
+/** Where a channel has `forms`, a button with this data opens one, and its press brings what was typed as `input`. */
+export const FORM_BUTTON = "skald.form:";
 
 export type KeyboardButton = { label: string; data: string } | { label: string; url: string };
 
@@ -55,6 +74,8 @@ export interface SendOptions {
   keyboard?: KeyboardButton[][];
   /** The same for every attempt at one message, for a platform that takes an idempotency key. */
   key?: string;
+  /** Set where an earlier attempt may have arrived, at this time or later. For a platform that takes no such key. */
+  triedSince?: number;
 }
 
 export type DeliveryFailure =
@@ -108,6 +129,14 @@ export interface PollLimits {
   optionChars: number;
 }
 
+/** "opus" is Opus in Ogg. */
+export type VoiceFormat = "opus" | "mp3" | "wav";
+
+export interface StickerPack {
+  name: string;
+  stickers: { id: string; emoji: string }[];
+}
+
 /** What only some platforms have. The runtime fills the gap where one is missing. */
 export interface Capabilities {
   /** If this is refused, the text is sent as a new message. Without it there are no previews. */
@@ -119,6 +148,15 @@ export interface Capabilities {
   };
   /** Without them, buttons are numbered in the text. `answer` ends a press, with words for the presser alone. */
   buttons: { answer(pressId: string, toast: string | undefined): Promise<void> };
+  /** A member can type into a box that leaves nothing in any chat: see `FORM_BUTTON`. */
+  forms: true;
+  /** A file that `isVoice` arrives as a voice note. These are the formats for that, the best first. */
+  voice: { formats: VoiceFormat[] };
+  /** `pack` takes a pack's name or link, and throws with the cause if there is none such. */
+  sticker: {
+    pack(name: string): Promise<StickerPack>;
+    send(to: Destination, stickerId: string, options: SendOptions): Promise<string>;
+  };
   react(to: Destination, messageId: string, emoji: string): Promise<void>;
   delete(to: Destination, messageId: string): Promise<void>;
   /** Pins a message without notifying everyone, or unpins it. */
@@ -177,7 +215,7 @@ export interface Channel {
   /** Its input is a script, so nobody is there to confirm anything. */
   readonly scripted?: boolean;
   /** It is tried again if it throws, unless that is a `SetupError`, which takes the channel out of service. */
-  connect(signal: AbortSignal): Promise<BotIdentity<string>>;
+  connect(signal: AbortSignal, state: ChannelState): Promise<BotIdentity<string>>;
   /** Receives until the signal aborts or the input ends. If it throws, the channel connects again. */
   listen(accept: Accept, signal: AbortSignal): Promise<void>;
   /** Whether the last attempt to take in events succeeded. Without it, a channel is healthy while it listens. */

@@ -7,7 +7,7 @@ import type { Fetch } from "../lib/net/fetch.ts";
 import type { AddressGuard } from "../lib/net/guard.ts";
 import type { OnRequest } from "../lib/on-request/types.ts";
 import type { Label } from "../lib/text/locale.ts";
-import type { Channel } from "./channel.ts";
+import type { Channel, OutgoingFile } from "./channel.ts";
 import type { Attachment, Message, Sender } from "./events.ts";
 import type { Finding } from "./finding.ts";
 import type { Erasure, HistoryEntry } from "./history.ts";
@@ -42,6 +42,11 @@ export interface Tool<Parameters extends z.ZodType = z.ZodType> {
   stateless?: boolean;
   /** It costs no money and changes nothing, so a turn that nobody asked for may use it. */
   harmless?: boolean;
+  /**
+   * It only shows something in the chat, such as a reaction. After a round of nothing but such calls, all of which
+   * succeeded, the model is not asked again if it wrote words with them or one called `turn.end`.
+   */
+  gesture?: boolean;
   /** Whether the chat has the tool at all. One that is not offered is not run either. */
   offered?(chat: Chat): boolean;
   /** Return the whole output, up to a million characters: the runtime cuts it. A thrown error goes to the model. */
@@ -140,6 +145,22 @@ export interface TimerOutcome {
   next?: TimerChange;
 }
 
+/** One message of an answer. `voice` is a recording of its text, in one of `chat.voiceFormats`. */
+export interface AnswerPart {
+  /** Markdown. */
+  text: string;
+  /** How long the bot is seen typing first: five seconds at most. */
+  pauseMs?: number;
+  voice?: OutgoingFile;
+}
+
+/** Changes text on its way to a model's provider, and back. */
+export interface Mask {
+  /** Must give the same for the same text, or providers stop caching the prompt. */
+  hide(text: string): string;
+  reveal(text: string): string;
+}
+
 /**
  * A plugin's contributions. Every one is optional. Each hook has a deadline, and one that passes it or throws is
  * logged and skipped, unless it says more.
@@ -168,6 +189,10 @@ export interface PluginParts<Shape extends ConfigShape = ConfigShape> {
   instructions?(turn: Turn): Maybe<string>;
   /** Background for this turn alone. It travels with the message and is not kept. Has five seconds. */
   context?(turn: Turn): Maybe<string>;
+  /** Sends the model's answer as other messages than one. The first plugin that gives parts decides. Has a minute. */
+  present?(answer: string, turn: Turn): Maybe<AnswerPart[]>;
+  /** Asked before each call of the chat's model. If it throws or takes five seconds, that call is not made. */
+  mask?(chat: Chat): Maybe<Mask>;
   /** Words for an attachment of a question. They join the history, and a picture that has them is not shown. */
   describe?(attachment: Attachment, scope: Scope): Maybe<string>;
   /** A line for what /why says about a message that got no turn. */

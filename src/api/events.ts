@@ -67,6 +67,8 @@ export interface ButtonPress<Id = number> {
   data: string;
   /** Where it was a number that the member typed: that message. */
   typedIn?: Id;
+  /** What the member typed into the form that the button opened. */
+  input?: string;
 }
 
 /** All guest queries share one chat, which is no place on the channel and keeps nothing. */
@@ -87,6 +89,8 @@ export type ChatActivity<Id = number> =
   | { type: "stop"; sender: Sender<Id> }
   /** The bot was added to the chat. With `mayBeMove`, news may follow that it is a known one under a new id. */
   | { type: "added"; by: Sender<Id>; mayBeMove?: boolean }
+  /** Their authors or an admin have deleted them. */
+  | { type: "deleted"; messageIds: Id[] }
   | { type: "joined"; members: Sender<Id>[] }
   | ({ type: "guest" } & GuestQuery<Id>);
 

@@ -1,7 +1,7 @@
 // What a plugin is handed. Everything here is already bound to one chat, so a plugin cannot reach another by mistake.
 
 import type { Label, Locale } from "../lib/text/locale.ts";
-import type { BotIdentity, Capability } from "./channel.ts";
+import type { BotIdentity, Capability, OutgoingFile, StickerPack, VoiceFormat } from "./channel.ts";
 import type { Attachment, ChatKind, Sender } from "./events.ts";
 import type { ChatAction, Members, Polls } from "./group.ts";
 import type { Erasure, History } from "./history.ts";
@@ -100,6 +100,14 @@ export interface Chat {
    * It waits a moment for the platform, and throws if that refuses the file.
    */
   sendFile(name: string, bytes: Uint8Array): Promise<void>;
+  /** What a voice note may be here, the best first. Empty unless the chat `can("voice")`. */
+  readonly voiceFormats: VoiceFormat[];
+  /** Like `send`, for a recording of one message's worth of `words`. Those are sent if the platform refuses it. */
+  sendVoice(recording: OutgoingFile, words: string): Promise<void>;
+  /** A pack by its name or link, where the chat `can("sticker")`. Throws with a cause that can be shown to the user. */
+  stickerPack(name: string): Promise<StickerPack>;
+  /** Like `sendFile`, for a sticker of such a pack. */
+  sendSticker(stickerId: string): Promise<void>;
   /** Sets one of the emoji that the platform allows as reactions. Does nothing where it has none. */
   react(messageId: number, emoji: string): Promise<void>;
   /**
@@ -156,6 +164,8 @@ export interface Turn extends Scope {
   readonly maxResultChars: number;
   /** Whether the model is offered a tool in this turn. */
   hasTool(name: string): boolean;
+  /** From a tool that is a `gesture`: nothing more is to be said. */
+  end(): void;
   /** Adds a line to what /why shows about this turn. */
   note(line: string): void;
 }

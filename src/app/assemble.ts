@@ -15,14 +15,14 @@ import { SettingsAdmin } from "../admin/settings.ts";
 import { ToolsAdmin } from "../admin/tools.ts";
 import { UsageAdmin } from "../admin/usage.ts";
 import type { MenuEntry } from "../api/channel.ts";
-import type { Host, Plugin } from "../api/contract.ts";
+import type { Host, Mask, Plugin } from "../api/contract.ts";
 import type { Usage } from "../api/model.ts";
 import { Alerts } from "../chats/alerts.ts";
 import { Budgets } from "../chats/budgets.ts";
 import { Conversations } from "../chats/conversation.ts";
 import { Groups } from "../chats/group.ts";
 import { ServiceHealth } from "../chats/health.ts";
-import { Models } from "../chats/models.ts";
+import { Models, type ModelsNeeds } from "../chats/models.ts";
 import { Muting } from "../chats/muting.ts";
 import { OpenQuestions } from "../chats/open-questions.ts";
 import { PaidServices } from "../chats/paid-services.ts";
@@ -96,7 +96,7 @@ async function foundation(setup: Setup, opened: Opened, onSetback: OutboxNeeds["
   const { log, fetch, guardingStored } = setup;
   const { store, masterKey, channels } = opened;
   const installationId = await store.meta.setOnce("installation_id", randomBytes(6).toString("hex"));
-  const gateway = new Gateway({ store, log, channels, native: NATIVE_CHANNELS });
+  const gateway = new Gateway({ store, masterKey, log, channels, native: NATIVE_CHANNELS });
   const outbox = new Outbox({ store, gateway, masterKey, log, onSetback });
   const events: AppEvents = new EventEmitter();
   const reaching = {
@@ -107,7 +107,7 @@ async function foundation(setup: Setup, opened: Opened, onSetback: OutboxNeeds["
   return { ...setup, ...opened, ...reaching, installationId, gateway, outbox, events, background: new Background(log) };
 }
 
-function withChats(below: Awaited<ReturnType<typeof foundation>>) {
+function withChats(below: Awaited<ReturnType<typeof foundation>>, masks: ModelsNeeds["masks"]) {
   const conversations = new Conversations(below);
   const replies = new Replies(below.outbox, below.store);
   const alerts = new Alerts({ ...below, conversations, replies });
@@ -121,7 +121,7 @@ function withChats(below: Awaited<ReturnType<typeof foundation>>) {
     rights: new Rights(below.gateway),
     openQuestions: new OpenQuestions(below.masterKey),
     paidServices: new PaidServices(paying),
-    models: new Models({ ...paying, onTokens: (usage) => below.events.emit("tokens", usage) }),
+    models: new Models({ ...paying, masks, onTokens: (usage) => below.events.emit("tokens", usage) }),
   };
 }
 
@@ -178,6 +178,7 @@ export async function assemble(setup: Setup, opened: Opened): Promise<App> {
   ];
   const chats = withChats(
     await foundation(setup, opened, (inside, setback): Promise<void> => reportSetback(chats, inside, setback)),
+    (conversation, signal): Promise<Mask[]> => parts.hooks.masks(conversation, signal),
   );
   const parts = withHost(
     withInbox(chats, (job): Promise<void> => handle(job)),

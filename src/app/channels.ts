@@ -7,6 +7,7 @@ import type { GatewayNeeds } from "../gateway/gateway.ts";
 import { channelContextFor } from "../host/host.ts";
 import { isEnabled } from "../host/plugins.ts";
 import { describeError, SetupError } from "../lib/errors.ts";
+import { isPlatformSet, lackOf, PLATFORM_NAMES, withPlatform } from "./platforms.ts";
 import type { Setup } from "./setup.ts";
 
 /** Telegram's ids and the terminal's are kept as they are, and every bare number but the terminal's chat is Telegram's. */
@@ -51,11 +52,20 @@ function channelOfPlugin(setup: Setup, plugin: Plugin, taken: string[]): Channel
 }
 
 /** Every platform that the config sets. Nothing is connected yet. */
-export function platformsOf(setup: Setup): Channel[] {
+export async function platformsOf(setup: Setup): Promise<Channel[]> {
+  const config = setup.config.current;
   const channels = telegramOf(setup);
-  for (const { plugin } of setup.installed.filter((one) => isEnabled(one.plugin, setup.config.current))) {
+  for (const { plugin } of setup.installed.filter((one) => isEnabled(one.plugin, config))) {
     const channel = channelOfPlugin(setup, plugin, [...NATIVE_CHANNELS.names, ...channels.map(({ name }) => name)]);
     if (channel) channels.push(channel);
+  }
+  for (const name of PLATFORM_NAMES) {
+    const lack = lackOf(name, config);
+    if (lack) setup.log.warn(lack);
+    if (!isPlatformSet(name, config)) continue;
+    if (channels.some((channel) => channel.name === name))
+      setup.log.warn(`A plugin has a channel named ${name}, so Skald's own is left out.`);
+    else channels.push(await withPlatform(name, setup, config, ({ open }, access) => open(access)));
   }
   return channels;
 }

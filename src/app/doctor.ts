@@ -2,19 +2,43 @@
 
 import type { Finding } from "../api/finding.ts";
 import { checkTelegram } from "../channels/telegram/doctor.ts";
+import { PLATFORM_KEYS, type PlatformName } from "../config/platforms.ts";
+import type { Config } from "../config/schema.ts";
 import { checkAnswers, checkModel } from "../models/doctor.ts";
 import { fallbackModel } from "../models/fallback.ts";
 import { missingModelKeys, operatorModel } from "../models/index.ts";
 import { checkLocal } from "../models/local/doctor.ts";
 import { isLocal } from "../models/local/index.ts";
+import { isPlatformSet, lackOf, PLATFORM_NAMES, withPlatform } from "./platforms.ts";
 import type { Setup } from "./setup.ts";
 
+/** Empty for a platform that is not set. */
+export async function examinePlatform(name: PlatformName, setup: Setup, config: Config): Promise<Finding[]> {
+  const { label } = PLATFORM_KEYS[name];
+  const lack = lackOf(name, config);
+  if (lack) return [{ name: label, status: "fail", detail: "it is only half set up", fix: lack }];
+  if (!isPlatformSet(name, config)) return [];
+  const findings = await withPlatform(name, setup, config, ({ examine }, access) => examine(access));
+  return findings.map((finding) => ({ ...finding, name: `${label} ${finding.name}` }));
+}
+
 /** A token that waits for a restart is checked already. */
-export async function platformFindings({ config: live, fetch }: Setup): Promise<Finding[]> {
-  const config = live.loaded.wanted;
-  if (!config.BOT_TOKEN)
-    return [{ name: "token", status: "skip", detail: "BOT_TOKEN is not set, so only the terminal chat works" }];
-  const findings = await checkTelegram({ token: config.BOT_TOKEN, apiRoot: config.TELEGRAM_API_ROOT, fetch });
+export async function platformFindings(setup: Setup): Promise<Finding[]> {
+  const config = setup.config.loaded.wanted;
+  const { BOT_TOKEN: token, TELEGRAM_API_ROOT: apiRoot } = config;
+  const checks = [
+    token ? checkTelegram({ token, apiRoot, fetch: setup.fetch }) : [],
+    ...PLATFORM_NAMES.map((name) => examinePlatform(name, setup, config)),
+  ];
+  const findings = (await Promise.all(checks)).flat();
+  if (!findings.length)
+    return [
+      {
+        name: "token",
+        status: "skip",
+        detail: "BOT_TOKEN is not set, nor another platform, so only the terminal chat works",
+      },
+    ];
   const fix = "Send the bot /start, and put the id that it tells you in ADMIN_IDS.";
   return config.ADMIN_IDS.length
     ? findings

@@ -42,7 +42,7 @@ export class Lifecycle {
       this.#followReloads();
       onStarted();
       const listener: GatewayListener = {
-        accept: (batch, votes) => intake.accept(batch, votes),
+        accept: (received) => intake.accept(received),
         serve: (channel, shared) => this.#serve(channel, shared),
         leave: (channel) => this.#leave(channel),
       };

@@ -33,5 +33,10 @@ export async function open(setup: Setup, store: Store, given?: Channel[]): Promi
   );
   await adoptStored(setup, store, masterKey);
   const webChat = config.current.WEB_PANEL_ENABLED ? await webChannel(store, masterKey) : undefined;
-  return { store, masterKey, webChat, channels: [...(given ?? platformsOf(setup)), ...(webChat ? [webChat] : [])] };
+  return {
+    store,
+    masterKey,
+    webChat,
+    channels: [...(given ?? (await platformsOf(setup))), ...(webChat ? [webChat] : [])],
+  };
 }

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import type { Mask } from "../api/contract.ts";
 import type { Model, Usage } from "../api/model.ts";
 import { NO_USAGE } from "../api/model.ts";
 import type { ChatModel } from "../api/scope.ts";
@@ -12,6 +13,7 @@ import { isFiltered, ModelError } from "../models/errors.ts";
 import { Fallback, fallbackModel } from "../models/fallback.ts";
 import { missingModelKeys, modelAt, operatorModel } from "../models/index.ts";
 import { isLocal, type LocalModel } from "../models/local/index.ts";
+import { masked } from "../models/masked.ts";
 import { withRetries } from "../models/retry.ts";
 import { estimateUsage, promptBound } from "../models/tokens.ts";
 import type { Charge } from "../store/usage.ts";
@@ -51,6 +53,7 @@ export interface ModelsNeeds {
   local: LocalModel;
   log: Logger;
   onTokens(usage: Usage): void;
+  masks(conversation: Conversation, signal: AbortSignal): Promise<Mask[]>;
 }
 
 /** Decides whose model answers in a chat, and who pays. */
@@ -82,6 +85,14 @@ export class Models {
 
   /** Throws `Unavailable` if the chat has none. */
   for(conversation: Conversation, user: Omit<Payer, "ownKey">): Model {
+    return this.#masked(this.#chosen(conversation, user), conversation);
+  }
+
+  #masked(model: Model, conversation: Conversation): Model {
+    return masked(model, (signal) => this.needs.masks(conversation, signal));
+  }
+
+  #chosen(conversation: Conversation, user: Omit<Payer, "ownKey">): Model {
     const { config, secrets, locale } = conversation;
     const key = secrets.get(MODEL_KEY);
     const metered = (model: Model, name?: string): Model =>
@@ -108,9 +119,9 @@ export class Models {
   spare(conversation: Conversation, user: Omit<Payer, "ownKey">): Model | undefined {
     const { config, secrets, sponsored } = conversation;
     const second = sponsored && !secrets.has(MODEL_KEY) ? this.prepare(config).second : undefined;
-    return (
-      second && withRetries(this.#metered(second, config.LLM_FALLBACK_MODEL, conversation, { ...user, ownKey: false }))
-    );
+    if (!second) return undefined;
+    const metered = this.#metered(second, config.LLM_FALLBACK_MODEL, conversation, { ...user, ownKey: false });
+    return this.#masked(withRetries(metered), conversation);
   }
 
   /** Whether the model on this machine answers in the chat. */

@@ -1,12 +1,13 @@
+import type { AnswerPart } from "../api/contract.ts";
 import type { Reply } from "../api/scope.ts";
-import type { Placement } from "../outbox/fitting.ts";
-import { deliveriesOf } from "../outbox/fitting.ts";
+import type { Answer, Placement } from "../outbox/fitting.ts";
+import { asPart, deliveriesOf } from "../outbox/fitting.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import type { NewEntry } from "../store/history.ts";
 import type { Store } from "../store/index.ts";
 import type { Delivery, Origin } from "../store/outbox.ts";
 import type { Conversation } from "./conversation.ts";
-import { resolvePointers } from "./pointers.ts";
+import { type Pointers, resolvePointers } from "./pointers.ts";
 
 export interface ReplyOptions extends Placement, Origin {
   /** The transaction to join. */
@@ -28,9 +29,35 @@ export class Replies {
 
   async send(to: Conversation, reply: Reply, options: ReplyOptions = {}): Promise<void> {
     // A guest gets the answer to their query and nothing else.
+    if (to.kind !== "guest") await this.outbox.post(to, await this.#deliveries(to, reply, options), options);
+  }
+
+  /** A turn's answer, in place of its preview. */
+  sendAnswer(to: Conversation, answer: Answer, placing: ReplyOptions): Promise<void> {
+    const options = { ...placing, isAnswer: true, entryId: answer.entryId };
+    return answer.parts ? this.sendParts(to, answer.parts, options) : this.send(to, answer, options);
+  }
+
+  /** One reply as several messages, of which the first takes its place. */
+  async sendParts(to: Conversation, parts: AnswerPart[], options: ReplyOptions): Promise<void> {
     if (to.kind === "guest") return;
+    const all: Delivery[] = [];
+    // Each part may notify as many people as a whole answer, so they are resolved together.
+    const pointers = await resolvePointers(options.store ?? this.store, to, parts.map(({ text }) => text).join("\n"));
+    for (const [index, part] of parts.entries()) {
+      const placing = index ? { isAnswer: options.isAnswer } : options;
+      const found = index ? { targets: pointers?.targets } : (pointers ?? {});
+      all.push(...asPart(this.#fitted(to, { text: part.text, markdown: true }, placing, found), part, to));
+    }
+    await this.outbox.post(to, all, options);
+  }
+
+  async #deliveries(to: Conversation, reply: Reply, options: ReplyOptions): Promise<Delivery[]> {
     const markdown = typeof reply !== "string" && reply.markdown ? reply.text : "";
-    const { targets, unlinked } = (await resolvePointers(options.store ?? this.store, to, markdown)) ?? {};
+    return this.#fitted(to, reply, options, (await resolvePointers(options.store ?? this.store, to, markdown)) ?? {});
+  }
+
+  #fitted(to: Conversation, reply: Reply, options: ReplyOptions, { targets, unlinked }: Partial<Pointers>): Delivery[] {
     const placement: Placement = { ...options, targets, anchor: to.anchor };
     const preview = options.isAnswer ? options.replaces : undefined;
     const tidying: Delivery[] = [];
@@ -40,7 +67,14 @@ export class Replies {
       placement.replaces = undefined;
     }
     if (unlinked) placement.replyTo = unlinked;
-    await this.outbox.post(to, [...deliveriesOf(reply, to, placement), ...tidying], options);
+    return [...deliveriesOf(reply, to, placement), ...tidying];
+  }
+
+  async sendSticker(to: Conversation, stickerId: string, origin: Origin): Promise<void> {
+    if (to.kind === "guest" || !to.profile.can("sticker")) throw new Error("Stickers cannot be sent here.");
+    const id = await this.outbox.post(to, [{ type: "sticker", stickerId, replyTo: to.anchor }], origin);
+    const refusal = await this.outbox.refusalOf(to, id);
+    if (refusal) throw new Error(`The sticker was not sent: ${refusal}`);
   }
 
   async sendFile(to: Conversation, name: string, bytes: Uint8Array, origin: Origin): Promise<void> {

@@ -4,6 +4,7 @@ import type { ConfigOf, ConfigShape } from "../api/setting.ts";
 import { setting } from "../api/setting.ts";
 import { SetupError } from "../lib/errors.ts";
 import { LOCALES } from "../lib/text/locale.ts";
+import { discord, matrix, qq } from "./platforms.ts";
 
 const people = (): z.ZodType<number[]> => setting.list(setting.userId()).default([]);
 const chats = (): z.ZodType<number[]> => setting.list(setting.id()).default([]);
@@ -20,7 +21,7 @@ const basics = {
     .secret()
     .refine((token) => /^\d+:[\w-]+$/.test(token), "must look like 123456:ABC-DEF, as @BotFather gives it")
     .optional()
-    .describe("The token from @BotFather. Without one, the bot chats in the terminal."),
+    .describe("The token from @BotFather. With no platform set, the bot chats in the terminal."),
   ADMIN_IDS: people().describe("The user ids of the operators. The bot tells you yours when you send it /start."),
   DATA_DIR: setting.text().default("data").describe("The folder for the database and other run-time state."),
   LOG_LEVEL: setting
@@ -205,6 +206,9 @@ const webConsole = {
 const CORE_SECTIONS: Record<string, ConfigShape> = {
   Basics: basics,
   Telegram: telegram,
+  Discord: discord,
+  QQ: qq,
+  Matrix: matrix,
   Access: access,
   Model: { ...model, ...downloads },
   "Agent loop": loop,
@@ -223,9 +227,12 @@ export function sectionsOf(
   return [...Object.entries(CORE_SECTIONS), ...fromPlugins];
 }
 
+const platforms = { ...discord, ...qq, ...matrix };
+
 export const coreShape = {
   ...basics,
   ...telegram,
+  ...platforms,
   ...access,
   ...model,
   ...downloads,
@@ -241,12 +248,14 @@ export type Config = ConfigOf<typeof coreShape>;
 
 /** These are read once, as the process starts. The runtime's other keys are live. */
 const READ_AT_START: ReadonlySet<string> = new Set([
-  ...Object.keys({ ...operations, ...downloads, ...webConsole }),
+  ...Object.keys({ ...operations, ...downloads, ...webConsole, ...platforms }),
   ...(["BOT_TOKEN", "TELEGRAM_API_ROOT", "DATA_DIR", "LOG_LEVEL", "SECRET_KEY", "PLUGINS"] satisfies (keyof Config)[]),
 ]);
 
 /** These are in use before the data is open, or decide who gets into the console, so it cannot set them. */
-export const NEEDED_BEFORE_DATA: ReadonlySet<string> = new Set([...READ_AT_START].filter((key) => key !== "BOT_TOKEN"));
+export const NEEDED_BEFORE_DATA: ReadonlySet<string> = new Set(
+  [...READ_AT_START].filter((key) => key !== "BOT_TOKEN" && !(key in platforms)),
+);
 
 export function isLiveCoreKey(key: string): boolean {
   return key in coreShape && !READ_AT_START.has(key);
@@ -258,7 +267,7 @@ export function markedLive(shape: ConfigShape): string[] {
 }
 
 /** The runtime's keys that came after the first release. A plugin that declares one keeps it. */
-export const LATER_KEYS: readonly string[] = Object.keys({ ...downloads, ...prices, ...webConsole });
+export const LATER_KEYS: readonly string[] = Object.keys({ ...downloads, ...prices, ...webConsole, ...platforms });
 
 /** Where the config holds a plugin's value of such a key, while the runtime's own has its default. */
 export function yieldedKey(key: string): string {
@@ -280,7 +289,8 @@ export function secretsIn(config: object): string[] {
   return Object.entries(config).flatMap(([name, value]) => {
     if (typeof value !== "string") return [];
     if (isSecretKey(name)) return [value];
-    const password = (/^\w+:\/\/[^/:@]*:([^/]+)@/.exec(value) ?? /^\w+:\/\/.*[?&]password=([^&]+)/.exec(value))?.[1];
+    const password = (/^\w+:\/\/[^/:@]*:([^/]+)@/.exec(value) ??
+      /^\w+:\/\/.*[?&](?:password|access_token)=([^&]+)/.exec(value))?.[1];
     return password ? [password, querystring.unescape(password)] : [];
   });
 }

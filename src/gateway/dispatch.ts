@@ -67,19 +67,32 @@ async function show(
   );
 }
 
+/** A voice note that is refused goes as its words. */
+async function sendFile(
+  { channel, to }: Line,
+  { name, bytes, spoken }: Extract<Delivery, { type: "file" }>,
+  options: SendOptions,
+): Promise<string> {
+  if (!spoken) return channel.send(to, { name, bytes }, options);
+  return (
+    (await attempt(channel.send(to, { name, bytes, isVoice: true }, options))) ?? channel.send(to, spoken, options)
+  );
+}
+
 export async function dispatch(
   line: Line,
   delivery: Exclude<Delivery, GuestAnswer>,
-  key?: string,
+  tried: Pick<SendOptions, "key" | "triedSince">,
 ): Promise<Dispatched> {
   const { channel, to, messageOf } = line;
   if (delivery.type === "action") return act(line, delivery.action);
   if (delivery.type === "delete") return act(line, { type: "delete", messageId: delivery.messageId });
   if (delivery.type === "reaction") return act(line, { ...delivery, type: "react" });
-  const options: SendOptions = { replyTo: await messageOf(delivery.replyTo), key };
+  const options: SendOptions = { replyTo: await messageOf(delivery.replyTo), ...tried };
   if (delivery.type === "poll") return known(channel.can.poll, "a poll").send(to, delivery.draft, options);
-  if (delivery.type === "file")
-    return { messageId: await channel.send(to, { name: delivery.name, bytes: delivery.bytes }, options) };
+  if (delivery.type === "sticker")
+    return { messageId: await known(channel.can.sticker, "a sticker").send(to, delivery.stickerId, options) };
+  if (delivery.type === "file") return { messageId: await sendFile(line, delivery, options) };
   if (channel.can.buttons) options.keyboard = delivery.keyboard;
   return { messageId: await show(line, delivery, options) };
 }

@@ -2,7 +2,9 @@ import type { Channel, Rate, Routes } from "../api/channel.ts";
 import { isHashed } from "../api/ids.ts";
 import { SetupError } from "../lib/errors.ts";
 import type { Logger } from "../lib/log.ts";
+import type { MasterKey } from "../lib/master-key.ts";
 import { MINUTE, SECOND, within } from "../lib/time.ts";
+import { SealedState } from "../store/channel-state.ts";
 import type { Store } from "../store/index.ts";
 import { Identities, NATIVE_NUMBERING } from "./ids.ts";
 import type { ChannelProfile } from "./port.ts";
@@ -26,6 +28,7 @@ const ELSEWHERE: ChannelProfile = {
 
 export interface GatewayNeeds {
   store: Store;
+  masterKey: MasterKey;
   log: Logger;
   channels: Channel[];
   /** The channels whose ids are kept as numbers, and which of them a bare number belongs to. */
@@ -47,6 +50,7 @@ export class Gateway {
       const port = new Port(
         channel,
         native.names.includes(name) ? NATIVE_NUMBERING : this.identities.numberingOf(name),
+        new SealedState(store, needs.masterKey, name),
         log,
       );
       this.#ports.set(name, port);

@@ -36,10 +36,16 @@ function eventIn(read: IdReader, address: number, event: ChatEvent<string>): Cha
     case "guest":
       return { ...event, message: messageIn(read, address, event.message) };
     case "button": {
-      const { id, data, sender, messageId } = event.press;
+      const { id, data, sender, messageId, input } = event.press;
       return {
         ...event,
-        press: { id, data, sender: senderIn(read, sender), messageId: read.part(address, messageId, "message") },
+        press: {
+          id,
+          data,
+          input: input && storable(input),
+          sender: senderIn(read, sender),
+          messageId: read.part(address, messageId, "message"),
+        },
       };
     }
     case "stop":
@@ -48,6 +54,8 @@ function eventIn(read: IdReader, address: number, event: ChatEvent<string>): Cha
       return { ...event, by: senderIn(read, event.by) };
     case "joined":
       return { ...event, members: event.members.map((member) => senderIn(read, member)) };
+    case "deleted":
+      return { ...event, messageIds: event.messageIds.map((id) => read.part(address, id, "message")) };
     case "moved":
       return { ...event, to: read.group(event.to) };
     case "removed":

@@ -6,7 +6,10 @@ import type {
   Destination,
   MenuEntry,
   PollLimits,
+  SendOptions,
+  StickerPack,
   ToolActivity,
+  VoiceFormat,
 } from "../api/channel.ts";
 import { DeliveryError } from "../api/channel.ts";
 import type { ChatAddress, Inbound, Sender } from "../api/events.ts";
@@ -15,7 +18,9 @@ import type { Logger } from "../lib/log.ts";
 import type { Locale } from "../lib/text/locale.ts";
 import type { RichText } from "../lib/text/rich-text.ts";
 import { MINUTE, SECOND, within } from "../lib/time.ts";
+import type { SealedState } from "../store/channel-state.ts";
 import { untilStored } from "../store/faults.ts";
+import type { Store } from "../store/index.ts";
 import type { Delivery, GuestAnswer } from "../store/outbox.ts";
 import { dispatch, type Line } from "./dispatch.ts";
 import type { IdReader, Numbering } from "./ids.ts";
@@ -33,12 +38,23 @@ export interface ChannelProfile {
   readonly solo: boolean;
   readonly scripted: boolean;
   readonly pollLimits?: PollLimits;
+  readonly voiceFormats?: VoiceFormat[];
   can(capability: Capability): boolean;
   privateLink(payload: string): string | undefined;
   messageLink(at: ChatAddress, messageId: number): Promise<string | undefined>;
   /** The platform's own id, for a mention. */
   idOfPerson(number: number): Promise<string | undefined>;
 }
+
+/** What is stored in one transaction. */
+export interface Received {
+  events: Inbound[];
+  votes: PollNews[];
+  saveState?(inside: Store): Promise<void>;
+}
+
+/** What is the same for every attempt at a delivery, and whether this may be a later one. */
+export type Attempt = Pick<SendOptions, "key" | "triedSince">;
 
 /** What a delivery has left behind. */
 export interface Receipt {
@@ -58,6 +74,7 @@ export class Port implements ChannelProfile {
   constructor(
     readonly channel: Channel,
     private readonly ids: Numbering,
+    private readonly state: SealedState,
     private readonly log: Logger,
   ) {}
 
@@ -67,6 +84,10 @@ export class Port implements ChannelProfile {
 
   get pollLimits(): PollLimits | undefined {
     return this.channel.can.poll?.limits;
+  }
+
+  get voiceFormats(): VoiceFormat[] | undefined {
+    return this.channel.can.voice?.formats;
   }
 
   get solo(): boolean {
@@ -86,13 +107,13 @@ export class Port implements ChannelProfile {
   }
 
   async connect(signal: AbortSignal): Promise<void> {
-    const bot = await this.channel.connect(signal);
+    const bot = await this.channel.connect(signal, this.state);
     this.bot = { ...bot, id: await this.ids.read(({ person }) => person(bot.id)) };
   }
 
-  listen(accept: (batch: Inbound[], votes: PollNews[]) => Promise<void>, signal: AbortSignal): Promise<void> {
+  listen(accept: (received: Received) => Promise<void>, signal: AbortSignal): Promise<void> {
     const { name } = this.channel;
-    return this.channel.listen(async (batch) => {
+    return this.channel.listen(async (batch, changes) => {
       const [events, votes]: [Inbound[], PollNews[]] = [[], []];
       for (const given of batch) {
         try {
@@ -103,7 +124,7 @@ export class Port implements ChannelProfile {
           this.log.error({ err }, "dropped an event");
         }
       }
-      await accept(events, votes);
+      await accept({ events, votes, saveState: changes && ((inside) => this.state.write(inside, changes)) });
     }, signal);
   }
 
@@ -120,12 +141,11 @@ export class Port implements ChannelProfile {
     return { chat, kind, topic };
   }
 
-  /** `key` is the same for every attempt. */
-  deliver(at: ChatAddress, delivery: Delivery, key?: string): Promise<Receipt> {
-    return within(SEND_DEADLINE, this.#deliver(at, delivery, key));
+  deliver(at: ChatAddress, delivery: Delivery, attempt: Attempt = {}): Promise<Receipt> {
+    return within(SEND_DEADLINE, this.#deliver(at, delivery, attempt));
   }
 
-  async #deliver(at: ChatAddress, delivery: Delivery, key: string | undefined): Promise<Receipt> {
+  async #deliver(at: ChatAddress, delivery: Delivery, attempt: Attempt): Promise<Receipt> {
     const { channel, ids } = this;
     if (delivery.type === "guest") return this.answerGuest(delivery).then(() => ({}));
     const line: Line = {
@@ -134,7 +154,7 @@ export class Port implements ChannelProfile {
       messageOf: async (number) => (number ? ids.partOf(at.address, number) : undefined),
       memberOf: (number) => ids.idOf(number),
     };
-    const { messageId, pollId, totals } = await dispatch(line, delivery, key);
+    const { messageId, pollId, totals } = await dispatch(line, delivery, attempt);
     const numbered = (read: IdReader): Receipt => ({
       messageId: messageId === undefined ? undefined : read.part(at.address, messageId, "message"),
       pollId: pollId && pollRef(channel.name, pollId),
@@ -192,6 +212,12 @@ export class Port implements ChannelProfile {
     const chat = await this.ids.idOf(address);
     const admins = chat === undefined ? undefined : await this.#lookUp(this.channel.can.members?.admins(chat));
     return admins && this.ids.read((reader) => admins.map((admin) => senderIn(reader, admin)));
+  }
+
+  async stickerPack(name: string): Promise<StickerPack> {
+    const { sticker } = this.channel.can;
+    if (!sticker) throw new Error("This chat's platform has no sticker packs.");
+    return within(LOOKUP_DEADLINE, sticker.pack(name));
   }
 
   idOfPerson(number: number): Promise<string | undefined> {

@@ -1,17 +1,15 @@
-import type { Inbound } from "../api/events.ts";
-import type { PollNews } from "../api/group.ts";
 import { SetupError } from "../lib/errors.ts";
 import type { Logger } from "../lib/log.ts";
 import { anyOf, backoff, MINUTE, pause, SECOND } from "../lib/time.ts";
 import type { Store } from "../store/index.ts";
-import type { Port } from "./port.ts";
+import type { Port, Received } from "./port.ts";
 
 const VOUCH_EVERY = 5 * SECOND;
 const VOUCH_FOR = MINUTE / 2;
 
 /** What the gateway hands upwards. */
 export interface GatewayListener {
-  accept(batch: Inbound[], votes: PollNews[]): Promise<void>;
+  accept(received: Received): Promise<void>;
   /** This process can now work for the channel: together with the others, if `shared`. */
   serve(channel: string, shared: boolean): Promise<void>;
   /** Another process may now be the one that does. */

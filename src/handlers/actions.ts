@@ -1,8 +1,10 @@
+import { FORM_BUTTON } from "../api/channel.ts";
 import type { Access, ButtonAction, Screen } from "../api/contract.ts";
 import type { ButtonPress, Message, Sender } from "../api/events.ts";
-import type { Scope, Speaker } from "../api/scope.ts";
+import type { Reply, Scope, Speaker } from "../api/scope.ts";
 import type { Conversation } from "../chats/conversation.ts";
 import type { OpenQuestion, OpenQuestions } from "../chats/open-questions.ts";
+import { isOpenAt } from "../chats/open-questions.ts";
 import { mayWarn, takeQuota } from "../chats/quotas.ts";
 import type { Replies } from "../chats/replies.ts";
 import type { Rights } from "../chats/rights.ts";
@@ -37,6 +39,14 @@ export interface ActionsNeeds {
   log: Logger;
 }
 
+/** Where the platform has forms, a screen that asks for something offers one. */
+function withForm({ profile, locale }: Conversation, shown: Reply, { ask }: Screen): Reply {
+  if (!ask || !profile.can("forms")) return shown;
+  const reply = typeof shown === "string" ? { text: shown } : shown;
+  const opener = { label: texts[locale].openForm, ...parseButtonData(FORM_BUTTON) };
+  return { ...reply, buttons: [[opener], ...(reply.buttons ?? [])] };
+}
+
 /** Commands, presses and typed answers, the runtime's own and plugins' alike. Each has its `access` checked first. */
 export class Actions {
   constructor(private readonly needs: ActionsNeeds) {}
@@ -64,20 +74,44 @@ export class Actions {
     const { store, replies, openQuestions } = this.needs;
     const { conversation } = job;
     const { sender, messageId, typedIn } = press;
-    const { action, argument } = parseButtonData(press.data);
     const admitted = await takeQuota(store, conversation, { kind: "presses", sender, at: job.sentAt });
     // A toast costs nothing, but in its place a message would.
     if (!admitted && typedIn !== undefined && !(await mayWarn(store, conversation, sender))) return;
-    const screen: Screen = admitted
-      ? await this.#act(job, action, sender, (button, scope) => button.press(argument, scope))
-      : { toast: texts[conversation.locale].slowDown };
+    const screen: Screen = admitted ? await this.#pressed(job, press) : { toast: texts[conversation.locale].slowDown };
     const toast = screen.toast && clip(conversation.redact(screen.toast), TOAST_CHARS);
     await job.finish(async (inside) => {
       if (screen.show || screen.ask) await openQuestions.follow(inside, conversation, screen.ask, messageId);
-      if (screen.show) await replies.send(conversation, screen.show, { replaces: messageId, store: inside });
+      if (screen.show)
+        await replies.send(conversation, withForm(conversation, screen.show, screen), {
+          replaces: messageId,
+          store: inside,
+        });
       if (toast && typedIn !== undefined) await replies.send(conversation, toast, { replyTo: typedIn, store: inside });
     });
     if (typedIn === undefined) await this.#endPress(conversation, press.id, toast);
+  }
+
+  /** What was typed into a form answers the question that its screen asks. */
+  async #pressed(job: Job, { data, sender, input, messageId }: ButtonPress): Promise<Screen> {
+    const { store, openQuestions } = this.needs;
+    const { conversation, receivedAt } = job;
+    if (data !== FORM_BUTTON) {
+      const { action, argument } = parseButtonData(data);
+      return this.#act(job, action, sender, (button, scope) => button.press(argument, scope));
+    }
+    const question = await openQuestions.load(store, conversation);
+    // In private each step is a new message, so only a group's screen must be the one that asked.
+    const isAsked = conversation.oneToOne || question?.messageId === messageId;
+    return question && isAsked && isOpenAt(question, receivedAt)
+      ? this.#answer(job, question, sender, input ?? "")
+      : { toast: texts[conversation.locale].lateValue };
+  }
+
+  #answer(job: Job, question: OpenQuestion, sender: Sender, typed: string): Promise<Screen & { refused?: boolean }> {
+    const text = (question.secret ? typed : job.conversation.redact(typed)).trim();
+    return this.#act(job, question.action, sender, (action, scope) =>
+      action.answer?.(text, question.argument ?? "", scope),
+    );
   }
 
   /** Hands typed text to the action that asked for it. In a group the screen changes in place; in private it follows. */
@@ -87,16 +121,16 @@ export class Actions {
     // First, since the answer may take long, or be stopped.
     if (question.secret) await this.#removeSecret(conversation, message);
     job.endOnCancel();
-    const text = (question.secret ? message.text : conversation.redact(message.text)).trim();
-    const screen = await this.#act(job, question.action, message.sender, (action, scope) =>
-      action.answer?.(text, question.argument ?? "", scope),
-    );
+    const screen = await this.#answer(job, question, message.sender, message.text);
     const follows = conversation.kind === "private";
     await job.finish(async (store) => {
       if (!screen.refused) await openQuestions.follow(store, conversation, screen.ask, question.messageId);
       if (screen.toast) await replies.send(conversation, screen.toast, { replyTo: message.id, store });
       if (screen.show)
-        await replies.send(conversation, screen.show, { replaces: follows ? undefined : question.messageId, store });
+        await replies.send(conversation, withForm(conversation, screen.show, screen), {
+          replaces: follows ? undefined : question.messageId,
+          store,
+        });
     });
   }
 

@@ -26,6 +26,8 @@ export function createHandler(needs: HandlerNeeds): (job: Job) => Promise<void> 
     switch (event.type) {
       case "message":
         return event.edited ? messages.onEdit(job, event.message) : messages.onMessage(job, event.message);
+      case "deleted":
+        return messages.onDeleted(job, event.messageIds);
       case "button":
         return actions.pressButton(job, event.press);
       case "added":

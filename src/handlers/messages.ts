@@ -21,7 +21,7 @@ export interface MessagesNeeds extends AnswersNeeds {
   questions: Questions;
 }
 
-/** Messages and their edits. */
+/** Messages, their edits and their deletion. */
 export class Messages {
   constructor(private readonly needs: MessagesNeeds) {}
 
@@ -80,6 +80,13 @@ export class Messages {
       await store.history.put(entryOf(conversation, edited, stored.reason ?? "unaddressed")),
     ]);
     if (verdict.action === "answer" && !answeredBefore) await questions.answer(job, edited, verdict.reason);
+  }
+
+  /** The words leave the history, and plugins hear of that as of an edit. */
+  async onDeleted({ conversation }: Job, messageIds: number[]): Promise<void> {
+    const { store, hooks } = this.needs;
+    const entries = await store.transaction(({ history }) => history.blank(conversation.chatId, messageIds));
+    await hooks.onEdit(conversation, entries);
   }
 
   #takesEdits({ conversation }: Job, command: string): boolean {

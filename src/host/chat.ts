@@ -1,4 +1,4 @@
-import type { BotIdentity, Capability } from "../api/channel.ts";
+import type { BotIdentity, Capability, OutgoingFile, StickerPack, VoiceFormat } from "../api/channel.ts";
 import type { Attachment, ChatKind } from "../api/events.ts";
 import type { ChatAction, Members, Polls } from "../api/group.ts";
 import type { Erasure, History, HistoryEntry } from "../api/history.ts";
@@ -172,6 +172,22 @@ export class ChatHandle implements Chat {
 
   sendFile(name: string, bytes: Uint8Array): Promise<void> {
     return this.#needs.replies.sendFile(this.#conversation, name, bytes, { turnId: this.#options.turnId });
+  }
+
+  get voiceFormats(): VoiceFormat[] {
+    return this.#conversation.profile.voiceFormats ?? [];
+  }
+
+  sendVoice(voice: OutgoingFile, text: string): Promise<void> {
+    return this.#needs.replies.sendParts(this.#conversation, [{ text, voice }], { turnId: this.#options.turnId });
+  }
+
+  async stickerPack(name: string): Promise<StickerPack> {
+    return this.#needs.gateway.port(this.#conversation.channel).stickerPack(name);
+  }
+
+  sendSticker(stickerId: string): Promise<void> {
+    return this.#needs.replies.sendSticker(this.#conversation, stickerId, { turnId: this.#options.turnId });
   }
 
   react(messageId: number, emoji: string): Promise<void> {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { PluginParts, TimerOutcome, TimerScope, TurnResult } from "../api/contract.ts";
+import type { AnswerPart, Mask, PluginParts, TimerOutcome, TimerScope, TurnResult } from "../api/contract.ts";
 import type { Attachment, Message, Sender } from "../api/events.ts";
 import type { Finding } from "../api/finding.ts";
 import type { HistoryEntry } from "../api/history.ts";
@@ -9,6 +9,7 @@ import type { Conversation } from "../chats/conversation.ts";
 import { describeError } from "../lib/errors.ts";
 import { clip, storable } from "../lib/text/clip.ts";
 import type { Label } from "../lib/text/locale.ts";
+import { MAX_ANSWER_MESSAGES } from "../outbox/fitting.ts";
 import type { HandleOptions } from "./chat.ts";
 import type { Handles } from "./handles.ts";
 import type { HookRunner } from "./hook-runner.ts";
@@ -25,6 +26,16 @@ export type TurnView = (owner: string, signal: AbortSignal) => Turn;
 
 const OBSERVING: HandleOptions = { background: true };
 const DESCRIPTION_CHARS = 12_000;
+const answerParts = z
+  .array(
+    z.object({
+      text: z.string().regex(/\S/),
+      pauseMs: z.number().min(0).optional(),
+      voice: z.object({ name: z.string(), bytes: z.instanceof(Uint8Array) }).optional(),
+    }),
+  )
+  .min(1)
+  .max(MAX_ANSWER_MESSAGES);
 const pluginSecrets = z.array(z.object({ name: z.string(), warning: z.custom<Label>().optional() }));
 
 /** Calls the running plugins' hooks, each with handles of its own. */
@@ -60,6 +71,23 @@ export class Hooks {
     return this.#texts("explain", conversation, undefined, (hook, owner) =>
       hook(entry, this.needs.handles.chat(conversation, owner)),
     );
+  }
+
+  async present(answer: string, view: TurnView, parent: AbortSignal): Promise<AnswerPart[] | undefined> {
+    for (const { owner, item: present } of this.#of("present")) {
+      const parts = await this.needs.runner.call("present", owner, parent, async (signal) =>
+        answerParts.optional().parse((await present(answer, view(owner, signal))) || undefined),
+      );
+      if (parts) return parts;
+    }
+    return undefined;
+  }
+
+  async masks(conversation: Conversation, parent: AbortSignal): Promise<Mask[]> {
+    const masks = this.#of("mask").map(({ owner, item: mask }) =>
+      this.needs.runner.call("mask", owner, parent, () => mask(this.needs.handles.chat(conversation, owner))),
+    );
+    return (await Promise.all(masks)).flatMap((mask) => mask || []);
   }
 
   /** The id under which the first plugin that keeps results has kept this one. */

@@ -11,9 +11,9 @@ export function redactedJson(conversation: Conversation, value: object): string 
 export class Payloads {
   constructor(private readonly masterKey: MasterKey) {}
 
-  /** An event from a private chat may hold a key, and a guest's must leave no trace, so those are kept encrypted. */
-  encode(conversation: Conversation, value: object): string {
-    if (conversation.oneToOne || conversation.kind === "guest")
+  /** An event from a private chat or a form may hold a key, and a guest's must leave no trace, so those are kept encrypted. */
+  encode(conversation: Conversation, value: object, mayHoldKey = false): string {
+    if (mayHoldKey || conversation.oneToOne || conversation.kind === "guest")
       return this.masterKey.seal(JSON.stringify(value), BINDINGS.event(conversation.chatId));
     return redactedJson(conversation, value);
   }

@@ -1,6 +1,7 @@
 // A reply as the messages that one channel can show.
 
 import type { KeyboardButton } from "../api/channel.ts";
+import type { AnswerPart } from "../api/contract.ts";
 import type { Button, Reply } from "../api/scope.ts";
 import type { ChannelProfile } from "../gateway/port.ts";
 import { blocksOfParts } from "../lib/text/block-cutting.ts";
@@ -12,11 +13,13 @@ import { renderMarked, type Targets } from "../lib/text/markdown.ts";
 import { inert, withFewPings } from "../lib/text/pings.ts";
 import type { RichText } from "../lib/text/rich-text.ts";
 import { plainText, splitRichText } from "../lib/text/rich-text.ts";
+import { SECOND } from "../lib/time.ts";
 import type { Delivery } from "../store/outbox.ts";
 
 const MAX_BUTTON_BYTES = 64;
 /** A longer answer would bury the chat, and use up its rate for minutes. */
-const MAX_ANSWER_MESSAGES = 10;
+export const MAX_ANSWER_MESSAGES = 10;
+const LONGEST_PAUSE = 5 * SECOND;
 
 const words = defineTexts({
   en: { pick: "Reply with a number, or send /pick and the number.", inFile: "(The whole answer is in the file.)" },
@@ -29,6 +32,8 @@ export interface Answer {
   inert?: boolean;
   /** Its entry in the history, which learns the id of its first message. */
   entryId?: number;
+  /** The messages to send it as, where a plugin has said. */
+  parts?: AnswerPart[];
 }
 
 /** Those whom a reply is for. */
@@ -144,4 +149,16 @@ export function deliveriesOf(reply: Reply, audience: Audience, placement: Placem
     ...(index === 0 ? { replyTo, replaces, entryId } : { replyTo: anchor }),
     ...(index === parts.length - 1 && { keyboard: menu ? undefined : keyboard, screen }),
   }));
+}
+
+/** Gives a part's messages their pause, or sends its recording in place of the one message that has its words. */
+export function asPart(deliveries: Delivery[], { pauseMs = 0, voice }: AnswerPart, { profile }: Audience): Delivery[] {
+  const [first, ...rest] = deliveries;
+  if (first?.type !== "text") return deliveries;
+  const isOneMessage = rest.every(({ type }) => type === "delete");
+  if (!voice?.bytes.length || !isOneMessage || !profile.can("voice") || voice.bytes.length > profile.limits.fileBytes)
+    return [{ ...first, pauseMs: Math.min(pauseMs, LONGEST_PAUSE) || undefined }, ...rest];
+  const { content: spoken, replyTo, replaces, entryId } = first;
+  const preview: Delivery[] = replaces && profile.can("delete") ? [{ type: "delete", messageId: replaces }] : [];
+  return [{ type: "file", name: voice.name, bytes: voice.bytes, spoken, replyTo, entryId }, ...preview, ...rest];
 }

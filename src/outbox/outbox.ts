@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { DeliveryError } from "../api/channel.ts";
 import type { ChatAddress, ConversationKey } from "../api/events.ts";
-import type { Receipt } from "../gateway/port.ts";
+import type { Attempt, Receipt } from "../gateway/port.ts";
 import type { LanesFactory } from "../lib/lanes.ts";
 import { LaneGroups } from "../lib/lanes.ts";
 import type { MasterKey } from "../lib/master-key.ts";
@@ -38,6 +38,7 @@ function formOf({ delivery, attempts }: OutboxRow): Delivery {
 export class Outbox {
   readonly #lanes = new LaneGroups();
   readonly #gates = new Map<string, SendGate>();
+  readonly #servedSince = new Map<string, number>();
   /** By address, the send of a numbered menu that is under way or not yet recorded. */
   readonly #menus = new Map<number, Promise<void>>();
   readonly #pacing: Pacing;
@@ -61,6 +62,7 @@ export class Outbox {
   async serve(channel: string, lanes: LanesFactory): Promise<void> {
     const gate = this.#gates.get(channel) ?? new SendGate();
     this.#gates.set(channel, gate);
+    this.#servedSince.set(channel, Date.now());
     this.#lanes.open(channel, () =>
       lanes(`${channel}.outbox`, (lane, closing) => this.#drain(Number(lane), gate, closing)),
     );
@@ -159,13 +161,23 @@ export class Outbox {
       const blockedFor = isDue(first) ? await this.#pacing.blockedFor(first) : first.retryAt - Date.now();
       // Looked at again now and then, since the rate may be raised meanwhile.
       if (blockedFor) return Math.min(blockedFor, 5 * SECOND);
+      const typing = await this.#type(first, closing);
       const wait = await this.#pacing.reserve(first);
       await pause(wait, closing);
       // A /stop may have dropped it during the wait.
-      const row = wait ? await outbox.next(chatId) : first;
+      const row = wait || typing ? await outbox.next(chatId) : first;
       if (row && isDue(row)) await gate.send(row.delivery, async () => (closing.aborted ? undefined : this.#send(row)));
     }
     return undefined;
+  }
+
+  /** True if it made a pause. */
+  async #type(row: OutboxRow, closing: AbortSignal): Promise<boolean> {
+    const ms = row.delivery.type === "text" && !row.attempts ? row.delivery.pauseMs : 0;
+    if (!ms) return false;
+    this.needs.gateway.port(row.channel).showTyping(row);
+    await pause(ms, closing);
+    return true;
   }
 
   #send(row: OutboxRow): Promise<void> {
@@ -175,11 +187,17 @@ export class Outbox {
     return sending.finally(() => this.#menus.delete(row.address));
   }
 
+  /** What was stored before this process took the channel over may have been sent by the one before. */
+  #attemptAt({ id, channel, createdAt, attempts }: OutboxRow): Attempt {
+    const mayHaveArrived = attempts > 0 || createdAt <= (this.#servedSince.get(channel) ?? 0);
+    return { key: `${createdAt}-${id}`, triedSince: mayHaveArrived ? createdAt : undefined };
+  }
+
   async #deliver(row: OutboxRow): Promise<void> {
     const { store, gateway } = this.needs;
     let receipt: Receipt;
     try {
-      receipt = await gateway.port(row.channel).deliver(row, this.#opened(formOf(row)), `${row.createdAt}-${row.id}`);
+      receipt = await gateway.port(row.channel).deliver(row, this.#opened(formOf(row)), this.#attemptAt(row));
     } catch (error) {
       return recover(this.needs, this.#pacing, row, error);
     }

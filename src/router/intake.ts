@@ -1,10 +1,10 @@
 import type { ChatActivity, Inbound, PresenceChange } from "../api/events.ts";
 import { fromEarlierAddress } from "../api/events.ts";
-import type { PollNews } from "../api/group.ts";
 import type { Conversation, Conversations } from "../chats/conversation.ts";
 import type { OpenQuestions } from "../chats/open-questions.ts";
 import type { Replies } from "../chats/replies.ts";
 import { texts } from "../chats/texts.ts";
+import type { Received } from "../gateway/port.ts";
 import type { Hooks } from "../host/hooks.ts";
 import type { Registry } from "../host/registry.ts";
 import type { Inbox } from "../inbox/inbox.ts";
@@ -45,12 +45,16 @@ export class Intake {
   constructor(private readonly needs: IntakeNeeds) {}
 
   /** Commits a batch of events, then wakes the lanes that have new work. */
-  async accept(batch: Inbound[], votes: PollNews[] = []): Promise<void> {
+  async accept({ events: batch, votes, saveState }: Received): Promise<void> {
     const { store, inbox, outbox, hooks } = this.needs;
     if (votes.length) await store.durably(({ polls }) => polls.record(votes));
-    if (!batch.length) return;
+    if (!batch.length) return saveState && store.durably(saveState);
     await outbox.menusRecorded(batch.map(({ chat }) => chat.address));
-    for (const { conversation, triage } of await store.durably((inside) => this.#store(inside, batch))) {
+    const fresh = await store.durably(async (inside) => {
+      await saveState?.(inside);
+      return this.#store(inside, batch);
+    });
+    for (const { conversation, triage } of fresh) {
       const { channel, chatId, threadId } = conversation;
       if (triage.to === "history") hooks.onMessage(conversation, triage.message, false);
       else if (triage.to !== "nowhere") inbox.wake(channel, { chatId, threadId, kind: triage.to });
@@ -125,7 +129,7 @@ export class Intake {
       lane: laneNumber(queued?.to ?? "plain"),
       order_key: queued?.orderKey ?? null,
       sender_id: queued?.askerId ?? null,
-      payload: queued ? this.needs.payloads.encode(conversation, event) : null,
+      payload: queued ? this.needs.payloads.encode(conversation, event, isTypedInForm(event)) : null,
       created_at: Date.now(),
     };
   }
@@ -153,6 +157,10 @@ export class Intake {
     });
     await store.inbox.finish(rowId);
   }
+}
+
+function isTypedInForm(event: Arrival["event"]): boolean {
+  return event.type === "button" && event.press.input !== undefined;
 }
 
 /** Being removed takes effect at once, so that the questions still queued there cost nothing. Any other event undoes it. */

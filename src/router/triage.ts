@@ -77,6 +77,9 @@ export function triage(conversation: Conversation, event: ChatActivity, catalog:
       return welcomesGuest(conversation, event) ? fromMember(event.message.sender, false) : { to: "nowhere" };
     case "joined":
       return conversation.allowed ? TALK : { to: "nowhere" };
+    case "deleted":
+      // Behind all that waits, since the message itself may be among that.
+      return conversation.allowed ? { to: "plain", orderKey: null } : { to: "nowhere" };
     case "added":
       return { to: "plain", orderKey: null };
   }

@@ -291,4 +291,14 @@ const webConsole: Migration = async ({ db, dialect, numberedTable }) => {
   );
 };
 
-export const CORE_MIGRATIONS: readonly Migration[] = [runtime, channelsAndHolds, groupWork, webConsole];
+const platforms: Migration = async ({ db }) => {
+  await db.schema
+    .createTable("skald_channel_state")
+    .addColumn("channel", "text", required)
+    .addColumn("key", "text", required)
+    .addColumn("value", "text", required)
+    .addPrimaryKeyConstraint("skald_channel_state_key", ["channel", "key"])
+    .execute();
+};
+
+export const CORE_MIGRATIONS: readonly Migration[] = [runtime, channelsAndHolds, groupWork, webConsole, platforms];

@@ -22,8 +22,12 @@ export type Delivery =
       entryId?: number;
       /** To be stored once the message has its id. */
       screen?: { id?: number; buttons: string[] };
+      /** How long the bot is seen typing before it is sent. */
+      pauseMs?: number;
     }
-  | { type: "file"; name: string; bytes: Uint8Array; replyTo?: number }
+  /** With `spoken` it is a voice note, and those are its words. */
+  | { type: "file"; name: string; bytes: Uint8Array; replyTo?: number; spoken?: RichText; entryId?: number }
+  | { type: "sticker"; stickerId: string; replyTo?: number }
   | { type: "poll"; draft: PollDraft; entryId: number; replyTo?: number }
   /** One that somebody asked for, and hears the outcome of. The next two may fail in silence. */
   | { type: "action"; action: QueuedAction }

@@ -17,6 +17,7 @@ export const BINDINGS = {
   guestAnswer: (): string => "guest",
   storedConfig: (): string => "config",
   transcript: (): string => "transcript",
+  channelState: (channel: string, key: string): string => `channel:${channel}:${key}`,
 };
 
 /** Gives a sealed value under another key. */
@@ -83,6 +84,23 @@ const FINDERS: Record<SealedValue["kind"], (store: Store) => AsyncIterable<Omit<
             .where("id", "=", id)
             .execute(),
         discard: () => db.deleteFrom("skald_transcript").where("id", "=", id).execute(),
+      };
+    }
+  },
+  async *channelState({ db }) {
+    for (const { value, ...key } of await db.selectFrom("skald_channel_state").selectAll().execute()) {
+      yield {
+        reseal: (swap) =>
+          db
+            .updateTable("skald_channel_state")
+            .set({ value: swap(value, BINDINGS.channelState(key.channel, key.key)) })
+            .where((where) => where.and(key))
+            .execute(),
+        discard: () =>
+          db
+            .deleteFrom("skald_channel_state")
+            .where((where) => where.and(key))
+            .execute(),
       };
     }
   },

@@ -154,6 +154,7 @@ export interface Tables {
     created_at: number;
     bytes: Uint8Array | null;
   };
+  skald_channel_state: { channel: string; key: string; value: string };
   skald_holds: { id: Generated<number>; process: string; expires_at: number; body: Json };
   audit: { id: Generated<number>; chat_id: number; user_id: number; user_name: string; what: Json; created_at: number };
   limits: { key: string; free_at: number; used_at: number; recent: Generated<string> };

@@ -55,7 +55,6 @@ export function quietDisplay(
     text() {},
     status() {},
     async close() {},
-    conclude: async (answer, store) =>
-      answer && replies.send(to, answer, { replyTo, turnId, store, isAnswer: true, entryId: answer.entryId }),
+    conclude: async (answer, store) => answer && replies.sendAnswer(to, answer, { replyTo, turnId, store }),
   };
 }

@@ -1,5 +1,6 @@
-import { Toolbox } from "../agent/toolbox.ts";
-import type { TurnResult } from "../api/contract.ts";
+import { isFailure, Toolbox } from "../agent/toolbox.ts";
+import type { AnswerPart, TurnResult } from "../api/contract.ts";
+import type { AssistantMessage, ToolCall } from "../api/model.ts";
 import type { Chat } from "../api/scope.ts";
 import type { HandleOptions } from "../host/chat.ts";
 import type { Handles } from "../host/handles.ts";
@@ -24,6 +25,7 @@ export class TurnPlugins {
   readonly #tools: ChatTool[];
   readonly #options: HandleOptions;
   readonly #chats = new Map<string, Chat>();
+  #isEnded = false;
 
   constructor(
     private readonly needs: TurnPluginsNeeds,
@@ -56,6 +58,9 @@ export class TurnPlugins {
       entryId: entries?.[0]?.id,
       maxResultChars: conversation.config.TOOL_RESULT_MAX_CHARS,
       hasTool: (name) => this.offers(name),
+      end: () => {
+        this.#isEnded = true;
+      },
       note: (line) => void this.notes.push(conversation.redact(line)),
     };
   };
@@ -76,6 +81,24 @@ export class TurnPlugins {
           "a tool call failed",
         ),
     });
+  }
+
+  /** Whether a round has shown something in the chat and done nothing else. */
+  isGesture({ calls }: AssistantMessage): boolean {
+    const isShown = ({ name, result }: ToolCall): boolean =>
+      !isFailure(result) && this.#tools.some(({ item, spec }) => item.gesture && spec.name === name);
+    return calls.length > 0 && calls.every(isShown);
+  }
+
+  /** Whether the model has nothing to add to a round. */
+  concludes(round: AssistantMessage): boolean {
+    const isLast = this.isGesture(round) && (this.#isEnded || round.text.trim() !== "");
+    this.#isEnded = false;
+    return isLast;
+  }
+
+  async present(answer: string): Promise<AnswerPart[] | undefined> {
+    return this.#hooks?.present(answer, this.#view, this.job.signal);
   }
 
   /** What the plugins add to the prompt. */

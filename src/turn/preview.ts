@@ -104,14 +104,7 @@ export class Preview implements Display {
     const { turnId, replyTo } = this.options;
     const { messageId } = this.options.placeholder;
     if (answer)
-      await this.needs.replies.send(conversation, answer, {
-        replyTo,
-        replaces: messageId,
-        turnId,
-        store,
-        isAnswer: true,
-        entryId: answer.entryId,
-      });
+      await this.needs.replies.sendAnswer(conversation, answer, { replyTo, replaces: messageId, turnId, store });
     else if (messageId) await this.needs.replies.delete(conversation, messageId, store);
   }
 

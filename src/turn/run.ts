@@ -87,7 +87,7 @@ export class TurnRun {
   async run(inSlot: (work: (slot: Slot) => Promise<Completion>) => Promise<Completion>): Promise<TurnResult> {
     let ending: Ending;
     try {
-      ending = this.#answered(await inSlot((slot) => this.#think(slot)));
+      ending = await this.#presented(this.#answered(await inSlot((slot) => this.#think(slot))));
     } catch (error) {
       ending = this.#unanswered(error);
     } finally {
@@ -188,6 +188,7 @@ export class TurnRun {
       rounds: progress.rounds,
       signal,
       onText: (text) => config.STREAM_ENABLED && this.#preview(text),
+      concludes: (round) => this.#plugins.concludes(round),
       onTools: () => display.status(),
       save: () => {
         display.tools?.(progress.rounds.flatMap(({ calls }) => calls));
@@ -217,6 +218,8 @@ export class TurnRun {
     const say = texts[this.job.conversation.locale];
     const text = this.job.conversation.redact(withoutFrames(message.text).trimEnd());
     const remark = message.calls.length ? say.outOfRounds : truncated ? say.truncated : "";
+    const lastRound = this.progress.rounds.at(-1);
+    if (!text && !remark && lastRound && this.#plugins.isGesture(lastRound)) return { outcome: "answered" };
     const whole = [text, remark].filter(Boolean).join("\n\n") || say.failed;
     const revised = this.question.revise?.(whole) ?? whole;
     if (!revised.trim()) return { outcome: "answered" };
@@ -226,6 +229,14 @@ export class TurnRun {
       kept: { text: text || whole, state: message.calls.length ? undefined : message.state },
       shown,
     };
+  }
+
+  async #presented(ending: Ending): Promise<Ending> {
+    const { shown } = ending;
+    const parts = shown && (await this.#plugins.present(shown.text));
+    // A shutdown must not cost the answer that has been paid for.
+    if (this.job.signal.reason instanceof Stopped) throw this.job.signal.reason;
+    return shown && parts ? { ...ending, shown: { ...shown, parts } } : ending;
   }
 
   /** Rethrows what a later run may get past: a shutdown, a failing database, a bug. */

@@ -33,14 +33,29 @@ export interface Rig {
   isPrivate?: boolean;
 }
 
+export function stateInMemory(values = new Map<string, string>()) {
+  return {
+    values,
+    get: async (key) => (values.has(key) ? JSON.parse(values.get(key)) : undefined),
+    list: async (prefix) =>
+      [...values].filter(([key]) => key.startsWith(prefix)).map(([key, value]) => [key, JSON.parse(value)]),
+    async save(changes) {
+      for (const [key, value] of Object.entries(changes))
+        value === undefined ? values.delete(key) : values.set(key, JSON.stringify(value));
+    },
+  };
+}
+
 export function channelContract(name: string, capabilities: string[], open: () => Promise<Rig>) {
   async function listening(accept = (_batch) => {}) {
     const rig = await open();
     const stop = new AbortController();
     const events = [];
-    const bot = await rig.channel.connect(stop.signal);
-    const ended = rig.channel.listen(async (batch) => {
+    const state = stateInMemory();
+    const bot = await rig.channel.connect(stop.signal, state);
+    const ended = rig.channel.listen(async (batch, changes = {}) => {
       await accept(batch);
+      await state.save(changes);
       events.push(...batch);
     }, stop.signal);
     onTestFinished(() => {

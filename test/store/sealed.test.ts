@@ -22,6 +22,8 @@ async function storeWithEveryKind() {
   await store.meta.set(STORED_SECRETS, current.seal("storedConfig", BINDINGS.storedConfig()));
   const body = current.seal("transcript", BINDINGS.transcript());
   await store.db.insertInto("skald_transcript").values({ key: "k", is_file: 0, body, created_at: 1 }).execute();
+  const value = current.seal("channelState", BINDINGS.channelState("matrix", "device"));
+  await store.db.insertInto("skald_channel_state").values({ channel: "matrix", key: "device", value }).execute();
   return store;
 }
 

@@ -102,7 +102,7 @@ export class World {
   /** Starts the bot in this process. */
   async start() {
     const setup = await this.setup();
-    const channels = platformsOf(setup);
+    const channels = await platformsOf(setup);
     const controller = new AbortController();
     const isPolling = this.#polling();
     let ended = false;

@@ -36,7 +36,10 @@ async function publishMenu(
   }
 }
 
-export function telegramCapabilities(client: TelegramClient, me: () => Me): Omit<Capabilities, "routes" | "activity"> {
+export function telegramCapabilities(
+  client: TelegramClient,
+  me: () => Me,
+): Omit<Capabilities, "routes" | "activity" | "forms" | "voice" | "sticker"> {
   const call = async (request: Parameters<TelegramClient["call"]>[0]): Promise<void> =>
     void (await delivering(client, client.call(request)));
   let typingCalls = 0;

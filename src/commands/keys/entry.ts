@@ -10,7 +10,7 @@ import { PROVIDERS } from "../../config/schema.ts";
 import { labelIn } from "../../lib/text/locale.ts";
 import { handleOf } from "../panel/page.ts";
 import { onRefusal } from "../refusals.ts";
-import { keysMenu } from "./menu.ts";
+import { inPublic, keysMenu } from "./menu.ts";
 import { keyTexts } from "./texts.ts";
 
 const PROTOCOL_NAMES: Record<Provider, string> = {
@@ -56,12 +56,13 @@ export class KeyEntry {
     });
     const chosen = draft.provider ?? PROVIDERS[0];
     const protocols = PROVIDERS.map((name) => button(`${name === chosen ? "✅ " : ""}${PROTOCOL_NAMES[name]}`, name));
-    const promise = field === "apiKey" && this.scope.chat.can("delete") ? this.#say.willDelete : "";
+    const place = this.scope.chat;
+    const promise = field === "apiKey" && place.can("delete") ? this.#say.willDelete : "";
     const text = [
       problem && `⚠️ ${problem}`,
       `${labelIn(slot.label, locale)} · ${chat}`,
       slot.warning && labelIn(slot.warning, locale),
-      `${this.#say.prompts[field]}${promise}\n${this.#say.orCancel}`,
+      `${place.can("forms") ? this.#say.inForm(this.#say.values[field]) : this.#say.prompts[field] + promise}\n${this.#say.orCancel}`,
     ];
     const buttons = [
       slot.name === MODEL_KEY && field === "baseUrl" ? protocols : [],
@@ -100,8 +101,9 @@ export class KeyEntry {
 
   /** Without a secret, the default holds again. */
   async save(secret: ChatSecret | undefined): Promise<Screen> {
-    const { speaker, signal } = this.scope;
+    const { chat, speaker, signal } = this.scope;
     await this.keys.setKey(speaker, this.view.chatId, { name: this.slot.name, secret }, signal);
-    return { show: keysMenu(await this.keys.view(speaker, this.view.chatId), this.#say.saved) };
+    const view = await this.keys.view(speaker, this.view.chatId);
+    return { show: keysMenu(chat.oneToOne ? view : inPublic(view), this.#say.saved) };
   }
 }

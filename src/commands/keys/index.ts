@@ -6,10 +6,13 @@ import { handleOf } from "../panel/page.ts";
 import { onRefusal } from "../refusals.ts";
 import type { Draft } from "./entry.ts";
 import { KeyEntry } from "./entry.ts";
-import { keysMenu } from "./menu.ts";
+import { inPublic, keysMenu } from "./menu.ts";
 import { keyTexts } from "./texts.ts";
 
-/** The Keys pages. They are shown in a private chat and act on a group, so every step checks rights there again. */
+/**
+ * The Keys pages. They are shown in a private chat and act on a group, so every step checks rights there again. A
+ * group that has forms can show its own.
+ */
 export function keysAction(keys: KeysAdmin): ButtonAction {
   async function withKeysOf(
     chatId: number,
@@ -17,11 +20,11 @@ export function keysAction(keys: KeysAdmin): ButtonAction {
     act: (view: KeysView) => Screen | Promise<Screen>,
   ): Promise<Screen> {
     const { notAdmin } = keyTexts[chat.locale];
-    if (!chat.oneToOne) return { toast: notAdmin };
+    if (!chat.oneToOne && !(chat.can("forms") && chatId === chat.id)) return { toast: notAdmin };
     return keys
       .view(speaker, chatId)
-      .then(act)
-      .catch(onRefusal(["not_admin"], () => ({ show: notAdmin })));
+      .then((view) => act(chat.oneToOne ? view : inPublic(view)))
+      .catch(onRefusal(["not_admin"], (): Screen => (chat.oneToOne ? { show: notAdmin } : { toast: notAdmin })));
   }
 
   return {

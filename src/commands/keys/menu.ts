@@ -11,10 +11,10 @@ import { keyTexts } from "./texts.ts";
 const LINK_PREFIX = "keys";
 const MAX_SLOTS = 40;
 
-/** Keys are never typed where others can read them, so in a group the button leads to the private chat. */
+/** Keys are never typed where others can read them, so in a group without forms the button leads to the private chat. */
 export function keysButton(chat: Chat, locale: Locale): Button {
   const label = keyTexts[locale].keys;
-  if (chat.oneToOne) return { label, action: "keys", argument: String(chat.id) };
+  if (chat.oneToOne || chat.can("forms")) return { label, action: "keys", argument: String(chat.id) };
   const url = chat.privateLink(LINK_PREFIX + chat.id);
   return url ? { label, url } : { label, action: "panel.keys" };
 }
@@ -32,6 +32,12 @@ export const keysDirections: ButtonAction = {
 /** The chat that a Keys link names. Anyone can write such a link. */
 export function linkedChat(payload: string): string | undefined {
   return payload.startsWith(LINK_PREFIX) ? payload.slice(LINK_PREFIX.length) : undefined;
+}
+
+/** The keys as a whole group may see them: only whether each is set. */
+export function inPublic(view: KeysView): KeysView {
+  const { isSet } = keyTexts[view.locale];
+  return { ...view, slots: view.slots.map((slot) => ({ ...slot, summary: slot.summary && isSet })) };
 }
 
 export function keysMenu({ chatId, chat, locale, slots: all }: KeysView, news?: string): Reply {

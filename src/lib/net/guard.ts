@@ -9,6 +9,8 @@ export interface AddressGuard {
   fetch: Fetch;
   /** Throws if `fetch` would refuse the URL. For a URL that another program will fetch. */
   check(url: string): Promise<void>;
+  /** Like `check`, for a socket of your own, which must then resolve the name with the `lookup` that it gives. */
+  admit(url: string): Promise<{ lookup?: LookupFunction }>;
 }
 
 export interface GuardOptions {
@@ -88,5 +90,10 @@ export function addressGuard({ allowlist, proxy, resolve = resolveHost }: GuardO
     return follow(target, nextRequest(init, response.status, url, target), redirects + 1);
   }
 
-  return { check, fetch: (url, init = {}) => follow(url, init, 0) };
+  async function admit(url: string): Promise<{ lookup?: LookupFunction }> {
+    await check(url);
+    return isAllowed(new URL(url)) ? {} : { lookup: checkedLookup };
+  }
+
+  return { check, admit, fetch: (url, init = {}) => follow(url, init, 0) };
 }
