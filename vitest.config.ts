@@ -45,7 +45,7 @@ export default defineConfig({
             "test/host/erasure*.test.ts",
             "test/plugins/catchup/erasure.test.ts",
             "test/plugins/scheduler/scheduler.test.ts",
-            "test/plugins/memory/{archive,crowd,erasure,facts,import,meaning,resources,vectors}.test.ts",
+            "test/plugins/memory/{archive,crowd,deletion,erasure,facts,import,meaning,resources,vectors}.test.ts",
           ],
           globalSetup: "test/support/postgres.ts",
           sequence: { groupOrder: 3 },

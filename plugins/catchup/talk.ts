@@ -48,7 +48,7 @@ export async function* entriesIn(chat: Chat, span: Span, threadId?: number): Asy
   for await (const entry of chat.history.span({ from, to, threadId })) {
     const { id, date, sender, text, attachments } = entry;
     if (id === exceptId || (date === from && id <= afterId) || chat.isBlocked(sender.id)) continue;
-    if (text.trim() || attachments?.length) yield entry;
+    if (!entry.deleted && (text.trim() || attachments?.length)) yield entry;
   }
 }
 

@@ -1,4 +1,5 @@
 // The running summary of what has left a topic's window.
+import { isDeepStrictEqual } from "node:util";
 import { asData, type Chat, type Command, clip, Declined, MINUTE, type Scope, Unavailable } from "skald-bot/plugin";
 import { captureFact, dropExtracted, knownFacts } from "./capture.ts";
 import { isOn } from "./config.ts";
@@ -100,10 +101,10 @@ export class Archivist {
     if (!entries.length) return false;
     const { text, facts, droppedUris = [], known = [] } = await this.#write(scope, { previous, entries });
 
-    // Erasing holds this lock too, so nothing is kept of what was erased during the call.
+    // Erasing holds this lock too, so nothing is kept of what was erased or deleted during the call.
     const saved = await this.memory.exclusively(chat, signal, async () => {
-      const remaining = await chat.history.get(entries.map(({ id }) => id));
-      if (remaining.length < entries.length || (await summaryOf(chat))?.upTo !== previous?.upTo) return false;
+      const remaining = (await chat.history.get(entries.map(({ id }) => id))).filter(({ deleted }) => !deleted);
+      if (remaining.length < entries.length || !isDeepStrictEqual(await summaryOf(chat), previous)) return false;
       if ((await this.memory.facts(chat).get(known.map(({ id }) => id))).length < known.length) return false;
       for (const uri of droppedUris) await dropExtracted(this.memory.facts(chat), uri);
       for (const fact of facts) await captureFact(this.memory.facts(chat), chat, fact);

@@ -42,7 +42,7 @@ export function clippedLine(entry: HistoryEntry): string {
 export async function entriesToDigest(chat: Chat, after: number, upTo: number): Promise<HistoryEntry[]> {
   const range = { threadId: chat.threadId, imported: false, after, before: upTo + 1 };
   const entries = (await chat.history.list({ ...range, newest: true, limit: MAX_READ.entries })).filter(
-    ({ text }) => text,
+    ({ text, deleted }) => text && !deleted,
   );
   let chars = 0;
   const overflow = entries.findLastIndex((entry) => {

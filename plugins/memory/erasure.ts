@@ -1,8 +1,8 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import type { Chat, Erasure } from "skald-bot/plugin";
+import type { Chat, Erasure, HistoryEntry } from "skald-bot/plugin";
 import type { Memory } from "./memory.ts";
 import { Ledger } from "./store/ledger.ts";
-import { eraseSummaries } from "./store/summaries.ts";
+import { emptySummaryOf, eraseSummaries } from "./store/summaries.ts";
 import { SHELVES, VectorStore } from "./store/vectors.ts";
 import { queueErasure } from "./viking/erasure.ts";
 
@@ -20,6 +20,15 @@ export async function eraseDerived(memory: Memory, chat: Chat, erasure: Erasure)
     await queueErasure(chat, new Ledger(memory.db, chat.id), erasure);
   });
   await memory.messages.removeErased(chat);
+}
+
+/** Removes what was derived from a message that has just been deleted. */
+export function forgetDeleted(memory: Memory, chat: Chat, entry: HistoryEntry): Promise<void> {
+  return memory.exclusively(chat, memory.stopping, async () => {
+    await emptySummaryOf(chat, entry);
+    await memory.facts(chat).removeDrawnFrom(entry);
+    await memory.results(chat).clear(entry.date);
+  });
 }
 
 async function eraseStored(memory: Memory, chat: Chat, memberId: number | undefined): Promise<void> {

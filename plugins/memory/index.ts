@@ -2,7 +2,7 @@ import { definePlugin, HOUR, type Plugin, type PluginParts } from "skald-bot/plu
 import { Archivist, compactCommand, summaryLines } from "./archive.ts";
 import { BROWSE, browseAction, memoryCommand } from "./browse.ts";
 import { config, isOn, type MemoryHost, memorySwitch } from "./config.ts";
-import { eraseDerived } from "./erasure.ts";
+import { eraseDerived, forgetDeleted } from "./erasure.ts";
 import { idOf } from "./ids.ts";
 import { importCommand } from "./import/command.ts";
 import { memoryLists } from "./lists.ts";
@@ -64,6 +64,7 @@ function setup(host: MemoryHost): PluginParts {
       return Promise.all([heard, memory.messages.fill(chat)]).then(() => {});
     },
     async onEdit(entry, chat) {
+      if (entry.deleted) await forgetDeleted(memory, chat, entry);
       await memory.messages.reindex(chat, entry);
       await new Ledger(memory.db, chat.id).doubtChunksOf(entry.id);
       viking?.courier.soon(chat.id);

@@ -25,7 +25,9 @@ export const moderation: Plugin = definePlugin({
     },
     onMessage: (message, { chat }) => (isScreening(chat) ? screen(chat, message, true) : undefined),
     onEdit: (entry, chat) =>
-      isScreening(chat) && entry.messageId ? screen(chat, { ...entry, id: entry.messageId }, false) : undefined,
+      isScreening(chat) && entry.messageId && !entry.deleted
+        ? screen(chat, { ...entry, id: entry.messageId }, false)
+        : undefined,
     onTimer: ({ key }, scope) => examine(Number(key), scope),
     async onErase(erasure, chat) {
       await eraseCases(chat, erasure);

@@ -98,7 +98,7 @@ async function notice(chat: Chat, { id, sender }: HistoryEntry): Promise<Reply |
 export async function examine(messageId: number, scope: TimerScope): Promise<TimerOutcome> {
   const { chat } = scope;
   const entry = isScreening(chat) && (await chat.history.byMessageId(messageId));
-  if (!entry || !(await isAmongFirst(chat, entry.sender.id, messageId, false))) return {};
+  if (!entry || entry.deleted || !(await isAmongFirst(chat, entry.sender.id, messageId, false))) return {};
   const impression = impressionOf(entry, chat.bot.username);
   if (impression === "harmless" || !(await roomUnder(chat, "notices"))) return {};
   if (impression === "unclear" && !(await roomUnder(chat, "calls"))) return {};

@@ -206,7 +206,10 @@ export interface PluginParts<Shape extends ConfigShape = ConfigShape> {
    * after a crash in that time it is called again.
    */
   onJoin?(members: Sender[], chat: Chat): Maybe<never>;
-  /** Follows a change to the words of a stored message. The chat waits five seconds. Has three tries. */
+  /**
+   * Follows a change to the words of a stored message. With `entry.deleted` they are gone, and whatever the plugin
+   * derived from them must go too. The chat waits five seconds. Has three tries.
+   */
   onEdit?(entry: HistoryEntry, chat: Chat): Maybe<never>;
   /**
    * Must remove whatever the plugin derived from what was erased. It is called until it succeeds, if need be after a

@@ -29,7 +29,12 @@ export interface HistoryEntry {
   askedBy?: number;
   /** It was said before the bot came, so its id tells nothing of its age. */
   imported?: boolean;
+  /** It was deleted on its platform, and `text` is only a mark of that. */
+  deleted?: boolean;
 }
+
+/** The origin of a refused turn's `state`. No model has it, so that state goes to none. */
+export const DECLINED = "declined";
 
 export interface HistoryQuery {
   limit: number;

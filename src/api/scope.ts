@@ -113,7 +113,7 @@ export interface Chat {
   /**
    * Stores an action like a message, and waits a moment for the platform: true if it is done, false if it is still in
    * line. Throws if the platform refuses; a later refusal is told to the chat. Whose wish it was is yours to check.
-   * A member's message that is deleted at once loses its words in the history too, as if by an edit.
+   * A message that is deleted at once loses its words in the history too, and each plugin's `onEdit` hears of it.
    */
   act(action: ChatAction): Promise<boolean>;
   /** Whether the chat's admins have told the bot to ignore a member. */

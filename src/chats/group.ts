@@ -7,6 +7,7 @@ import type { Outbox } from "../outbox/outbox.ts";
 import type { Store } from "../store/index.ts";
 import type { Origin, QueuedAction } from "../store/outbox.ts";
 import type { Conversation } from "./conversation.ts";
+import { forgetDeleted } from "./deletions.ts";
 import { noteOfBot } from "./replies.ts";
 
 function capabilityFor({ type }: ChatAction): Capability {
@@ -70,7 +71,7 @@ export class Groups {
 
   /** Follows a deletion: the rest of an album goes too, and the words leave the history. Returns the blanked entries. */
   async clearAway(to: Conversation, messageId: number): Promise<HistoryEntry[]> {
-    return this.needs.store.transaction(async (store) => {
+    const messageIds = await this.needs.store.transaction(async (store) => {
       const entry = await store.history.byMessageId(to.chatId, messageId);
       const album = entry?.albumId ? await store.history.ofAlbum(to.chatId, entry.albumId) : [];
       const items = album.flatMap((one) => one.albumItems ?? one.messageId ?? []);
@@ -80,8 +81,9 @@ export class Groups {
         rest.map((id) => ({ type: "delete", messageId: id })),
         { store },
       );
-      return store.history.blank(to.chatId, [messageId, ...rest]);
+      return [messageId, ...rest];
     });
+    return forgetDeleted(this.needs.store, to.chatId, messageIds);
   }
 
   async #carryOut(to: Conversation, action: QueuedAction, origin: Origin): Promise<boolean> {

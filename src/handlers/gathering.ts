@@ -110,6 +110,7 @@ export async function withWholeQuote({ history }: Store, { chatId }: Conversatio
   const entries = album.length ? album : [(await history.byMessageId(chatId, replyTo.id)) ?? []].flat();
   const [stored] = entries;
   if (!stored) return act;
+  if (stored.deleted) return { ...act, replyTo: { ...replyTo, text: stored.text, whole: undefined, attachments: [] } };
   const attachments = entries.flatMap((entry) => entry.attachments ?? []);
   const isAlbum = album.length > 0 || attachments.length > replyTo.attachments.length;
   const whole =

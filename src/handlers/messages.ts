@@ -1,5 +1,6 @@
 import type { Message } from "../api/events.ts";
 import type { Conversation } from "../chats/conversation.ts";
+import { forgetDeleted } from "../chats/deletions.ts";
 import { texts } from "../chats/texts.ts";
 import type { Hooks } from "../host/hooks.ts";
 import type { Job } from "../inbox/job.ts";
@@ -73,7 +74,7 @@ export class Messages {
         (job.isRetry
           ? { ...message, text: stored.text, attachments: stored.attachments ?? [], albumItems: stored.albumItems }
           : undefined));
-    if (!stored || !edited) return;
+    if (!stored || !edited || stored.deleted) return;
     const answeredBefore =
       [...ANSWER_REASONS, CONTINUATION].some((reason) => reason === stored.reason) && job.progress() === undefined;
     await hooks.onEdit(conversation, [
@@ -85,8 +86,7 @@ export class Messages {
   /** The words leave the history, and plugins hear of that as of an edit. */
   async onDeleted({ conversation }: Job, messageIds: number[]): Promise<void> {
     const { store, hooks } = this.needs;
-    const entries = await store.transaction(({ history }) => history.blank(conversation.chatId, messageIds));
-    await hooks.onEdit(conversation, entries);
+    await hooks.onEdit(conversation, await forgetDeleted(store, conversation.chatId, messageIds));
   }
 
   #takesEdits({ conversation }: Job, command: string): boolean {

@@ -36,8 +36,8 @@ async function eraseMentions(db: Db, chatId: number, step: Step, memberId: numbe
     .where((where) => where("role", "=", "assistant").or("details", "like", `%"id":${memberId},%`))
     .execute();
   for (const row of rows) {
-    const { quote, attachments, forwardedFrom }: Partial<HistoryEntry> = JSON.parse(row.details ?? "{}");
-    const kept = { quote: quote?.sender.id === memberId ? undefined : quote, attachments, forwardedFrom };
+    const { quote, attachments, forwardedFrom, deleted }: Partial<HistoryEntry> = JSON.parse(row.details ?? "{}");
+    const kept = { quote: quote?.sender.id === memberId ? undefined : quote, attachments, forwardedFrom, deleted };
     const details = JSON.stringify(kept);
     if (details !== row.details) await db.updateTable("messages").set({ details }).where("id", "=", row.id).execute();
   }

@@ -3,6 +3,7 @@ import type { ConversationKey } from "../api/events.ts";
 import type { Erasure, HistoryEntry, HistoryQuery, HistorySpan, WindowBounds } from "../api/history.ts";
 import { breathe } from "../lib/time.ts";
 import type { ChatRecord } from "./chats.ts";
+import { BLANK, blankQuotes, deletedEntry, dropStepsAfter, firstPartsOf } from "./history-deletion.ts";
 import { eraseHistory } from "./history-erasure.ts";
 import { bounds, byIds, FILTERS, insert, list, setMessageId, upsert } from "./history-queries.ts";
 import { MemberStore } from "./members.ts";
@@ -67,13 +68,18 @@ export class HistoryStore {
   /** Stores entries, skipping messages that are already there. Returns how many were new. */
   async add(entries: NewEntry[]): Promise<number> {
     let added = 0;
-    for (const batch of batchesOf(entries)) added += (await insert(this.db, batch.map(toRow))).length;
+    for (const batch of batchesOf(entries)) {
+      const rows = [];
+      for (const entry of batch) rows.push(toRow(entry.quote ? await this.#withLiveQuote(entry) : entry));
+      added += (await insert(this.db, rows)).length;
+    }
     await this.#noteSenders(entries);
     return added;
   }
 
   /** Stores a message, or its new wording in the place that it already has. */
-  async put(entry: NewEntry): Promise<HistoryEntry> {
+  async put(given: NewEntry): Promise<HistoryEntry> {
+    const entry = await this.#withLiveQuote(given);
     const [stored] = await upsert(this.db, toRow(entry));
     await this.#noteSenders([entry]);
     return { ...entry, id: stored?.id ?? 0 };
@@ -88,16 +94,32 @@ export class HistoryStore {
     await setMessageId(this.db, { chatId, id, messageId });
   }
 
-  /** Takes the words and files out of deleted messages' entries, which still say who sent them. */
+  /** Takes the words and files out of deleted messages' entries, which still say who sent them, and out of replies. */
   async blank(chatId: number, messageIds: number[]): Promise<HistoryEntry[]> {
-    const rows = await this.db
-      .updateTable("messages")
-      .set({ text: "[deleted]", details: null })
-      .where((where) => where.and({ chat_id: chatId, role: "user" }))
-      .where("message_id", "in", messageIds)
-      .returningAll()
-      .execute();
-    return rows.map(toEntry);
+    const entries = new Map<number, HistoryEntry>();
+    for (const batch of batchesOf(messageIds)) {
+      await blankQuotes(this.db, chatId, batch);
+      const rows = await this.db
+        .updateTable("messages")
+        .set(BLANK)
+        .where("chat_id", "=", chatId)
+        .where("message_id", "in", [...batch, ...(await firstPartsOf(this.db, chatId, batch))])
+        .returningAll()
+        .execute();
+      for (const row of rows) entries.set(row.id, toEntry(row));
+    }
+    return [...entries.values()].sort((a, b) => a.id - b.id);
+  }
+
+  dropStepsAfter(chatId: number, entryId: number): Promise<void> {
+    return dropStepsAfter(this.db, chatId, entryId);
+  }
+
+  /** Some platforms still quote a message after it has been deleted. */
+  async #withLiveQuote(entry: NewEntry): Promise<NewEntry> {
+    const { chatId, quote, replyTo: messageId } = entry;
+    if (!quote || !messageId || !(await deletedEntry(this.db, { chatId, messageId })).length) return entry;
+    return { ...entry, quote: { sender: quote.sender, text: BLANK.text } };
   }
 
   /** Removes what was never posted. */

@@ -301,4 +301,16 @@ const platforms: Migration = async ({ db }) => {
     .execute();
 };
 
-export const CORE_MIGRATIONS: readonly Migration[] = [runtime, channelsAndHolds, groupWork, webConsole, platforms];
+const deletions: Migration = async ({ db }) => {
+  await sql`create index messages_with_steps on messages (chat_id, id)
+    where role = 'assistant' and details is not null`.execute(db);
+};
+
+export const CORE_MIGRATIONS: readonly Migration[] = [
+  runtime,
+  channelsAndHolds,
+  groupWork,
+  webConsole,
+  platforms,
+  deletions,
+];

@@ -1,5 +1,6 @@
 // A vote names no chat, and may come before its poll's send is recorded. So votes go by the platform's id alone.
 import type { Poll, PollDraft, PollNews, PollTally } from "../api/group.ts";
+import { BLANK } from "./history-deletion.ts";
 import type { Db, Tables } from "./tables.ts";
 
 /** The row of a poll's totals, among those of its voters. */
@@ -67,6 +68,7 @@ export class PollStore {
       .select(["ref", "body", "message_id"])
       .where("skald_polls.chat_id", "=", chatId)
       .where("entry_id", "=", id)
+      .where("text", "!=", BLANK.text)
       .executeTakeFirst();
     if (!poll) return undefined;
     const draft: PollDraft = JSON.parse(poll.body);

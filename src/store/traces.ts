@@ -69,6 +69,20 @@ export class TraceStore {
     }));
   }
 
+  /** Takes the notes, which may quote a message, from its own turn and from those since it was sent. */
+  async dropNotesSince(chatId: number, { date, messageId = 0 }: { date: number; messageId?: number }): Promise<void> {
+    const noted = this.db
+      .selectFrom("traces")
+      .select(["turn_id", "body"])
+      .where("chat_id", "=", chatId)
+      .where((where) => where("created_at", ">=", date).or("message_id", "=", messageId))
+      .where("body", "like", '%"notes":["%');
+    for (const { turn_id, body } of await noted.execute()) {
+      const bare = { body: JSON.stringify({ ...JSON.parse(body), notes: [] }) };
+      await this.db.updateTable("traces").set(bare).where("turn_id", "=", turn_id).execute();
+    }
+  }
+
   async erase(chatId: number, before: number = Number.MAX_SAFE_INTEGER): Promise<void> {
     await this.db.deleteFrom("traces").where("chat_id", "=", chatId).where("created_at", "<", before).execute();
   }

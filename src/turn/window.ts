@@ -1,6 +1,6 @@
 import { messagesOf } from "../agent/prompt.ts";
 import { entriesToCut, withoutState, withReasoningUpTo } from "../agent/trimming.ts";
-import type { HistoryEntry } from "../api/history.ts";
+import { DECLINED, type HistoryEntry } from "../api/history.ts";
 import type { AssistantMessage, ModelMessage } from "../api/model.ts";
 import type { Conversation } from "../chats/conversation.ts";
 import { HOUR } from "../lib/time.ts";
@@ -9,8 +9,6 @@ import type { Store } from "../store/index.ts";
 
 /** No entry is smaller, so this many rows are sure to overfill the window, however much talk has piled up. */
 const SMALLEST_ENTRY_TOKENS = 5;
-/** An origin that no model has, so the state goes to none. */
-const DECLINED = "declined";
 
 export interface Window {
   /** One list for each entry. */

@@ -14,7 +14,7 @@ const PATIENCE = 2 * SECOND;
 
 export function messageTerms(entry: HistoryEntry, timezone: string): string[] {
   const files = entry.attachments?.filter(({ kind }) => kind === "document").map(({ name }) => name) ?? [];
-  const plain = plainOf([entry.text, ...files].join(" "));
+  const plain = plainOf([entry.deleted ? "" : entry.text, ...files].join(" "));
   return [
     ...termsIn(plain),
     ...(entry.role === "user" ? [memberTerm(entry.sender.id)] : []),

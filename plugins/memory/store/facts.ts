@@ -1,7 +1,7 @@
 // One chat's memories.
 import { createHash } from "node:crypto";
 import type { Selectable } from "kysely";
-import type { Chat, Erasure, TextIndex } from "skald-bot/plugin";
+import type { Chat, Erasure, HistoryEntry, TextIndex } from "skald-bot/plugin";
 import type { Collection } from "../search/collection.ts";
 import { FIRST_PERSON } from "../search/lexicon.ts";
 import { memberTerm, plainOf, termsOf, topicalTermsOf } from "../search/terms.ts";
@@ -165,6 +165,15 @@ export class FactStore implements Collection<Fact> {
     await this.#vectors.remove(ids);
     await this.db.deleteFrom("memory_facts").where("chat_id", "=", this.chat.id).where("id", "in", ids).execute();
     await this.index.remove(ids);
+  }
+
+  /** OpenViking names no source, so all goes that it has since extracted about the sender or the group. */
+  async removeDrawnFrom({ id, date, sender }: HistoryEntry): Promise<void> {
+    const doomed = this.#own.select("id").where((where) => {
+      const isExtracted = where("uri", "is not", null).and("date", ">=", date).and("about_id", "in", [0, sender.id]);
+      return where("source_id", "=", id).or(isExtracted);
+    });
+    await this.remove((await doomed.execute()).map((row) => row.id));
   }
 
   /** Retention spares what someone asked to be remembered. */

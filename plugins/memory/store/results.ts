@@ -55,9 +55,9 @@ export class ResultStore {
   }
 
   /** One at a time, since each may be megabytes that SQLite overwrites on the event loop. */
-  async clear(): Promise<void> {
-    const all = await this.db.selectFrom("memory_results").select("id").where("chat_id", "=", this.chatId).execute();
-    for (const { id } of all) {
+  async clear(since = 0): Promise<void> {
+    const all = this.db.selectFrom("memory_results").select("id").where("chat_id", "=", this.chatId);
+    for (const { id } of await all.where("date", ">=", since).execute()) {
       await this.db.deleteFrom("memory_results").where("id", "=", id).execute();
       await breathe();
     }

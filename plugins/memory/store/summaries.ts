@@ -1,5 +1,5 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import type { Chat, Erasure } from "skald-bot/plugin";
+import type { Chat, Erasure, HistoryEntry } from "skald-bot/plugin";
 
 /** What a topic's talk came to, up to an entry. */
 export interface Summary {
@@ -26,6 +26,13 @@ export function saveSummary(chat: Chat, summary: Summary): Promise<void> {
 
 export async function allSummaries(chat: Chat): Promise<Summary[]> {
   return (await chat.storage.list<Summary>(PREFIX)).map(([, summary]) => summary);
+}
+
+/** Empties a summary that may tell of a deleted message. It keeps its place, so that no call is made to write it again. */
+export async function emptySummaryOf(chat: Chat, { id, threadId, date, imported }: HistoryEntry): Promise<void> {
+  const summary = await chat.storage.get<Summary>(PREFIX + threadId);
+  if (!summary || imported || id <= summary.resetAfter || id > summary.upTo || date < summary.since) return;
+  await chat.storage.set(PREFIX + threadId, { ...summary, text: "", since: Date.now(), members: [] });
 }
 
 /** A summary cannot be edited, so one that may tell of what was erased goes. The next turn writes another. */
