@@ -159,6 +159,8 @@ export interface Capabilities {
   };
   react(to: Destination, messageId: string, emoji: string): Promise<void>;
   delete(to: Destination, messageId: string): Promise<void>;
+  /** In a private chat, `delete` reaches only the bot's own messages. */
+  deleteOnlyOwnInPrivate: true;
   /** Pins a message without notifying everyone, or unpins it. */
   pin(to: Destination, messageId: string, pinned: boolean): Promise<void>;
   /** Votes come through `accept`, under `pollId`. `close` gives the final totals, if the platform does. */
@@ -199,6 +201,11 @@ export interface Capabilities {
 }
 
 export type Capability = keyof Capabilities;
+
+/** Whether the bot can delete what someone else writes in a kind of chat, such as a key. */
+export function deletesTheirs(platform: { can(capability: Capability): boolean }, kind: ChatKind): boolean {
+  return platform.can("delete") && !(kind === "private" && platform.can("deleteOnlyOwnInPrivate"));
+}
 
 /** A place where people talk to the bot. */
 export interface Channel {

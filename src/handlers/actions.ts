@@ -1,4 +1,4 @@
-import { FORM_BUTTON } from "../api/channel.ts";
+import { deletesTheirs, FORM_BUTTON } from "../api/channel.ts";
 import type { Access, ButtonAction, Screen } from "../api/contract.ts";
 import type { ButtonPress, Message, Sender } from "../api/events.ts";
 import type { Reply, Scope, Speaker } from "../api/scope.ts";
@@ -137,7 +137,7 @@ export class Actions {
   async #removeSecret(conversation: Conversation, { id }: Message): Promise<void> {
     const { replies } = this.needs;
     const { profile, locale } = conversation;
-    if (profile.can("delete")) await replies.delete(conversation, id);
+    if (deletesTheirs(profile, conversation.kind)) await replies.delete(conversation, id);
     else if (!profile.solo) await replies.send(conversation, texts[locale].deleteItYourself);
   }
 

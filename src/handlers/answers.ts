@@ -1,5 +1,6 @@
 // Text typed in answer to a screen's question. It goes to the action that asked, and never to history or a model.
 
+import { deletesTheirs } from "../api/channel.ts";
 import type { Message } from "../api/events.ts";
 import type { Conversation } from "../chats/conversation.ts";
 import type { OpenQuestion, OpenQuestions } from "../chats/open-questions.ts";
@@ -70,10 +71,11 @@ export async function questionAnsweredBy(
 
   const lateSecret = isLateSecret(question, message.text, receivedAt);
   if (lateSecret || (isReply && !question.secret && !question.closed)) {
-    const notice = !lateSecret ? "lateValue" : conversation.profile.can("delete") ? "lateSecret" : "lateSecretKept";
+    const deletes = lateSecret && deletesTheirs(conversation.profile, conversation.kind);
+    const notice = !lateSecret ? "lateValue" : deletes ? "lateSecret" : "lateSecretKept";
     await job.finish(async (inside) => {
       await openQuestions.close(inside, conversation);
-      if (lateSecret) await replies.delete(conversation, message.id, inside);
+      if (deletes) await replies.delete(conversation, message.id, inside);
       await replies.send(conversation, texts[conversation.locale][notice], { store: inside });
     });
   } else if (conversation.oneToOne) await openQuestions.close(store, conversation);

@@ -88,3 +88,19 @@ test("with no link to the private chat and no deleting, the admin is told what t
   await channel.ask("club", MEI, "@skald hello");
   expect(own.model.requests.at(-1).key).toBe("sk-group-key-000001");
 });
+
+test("where deleting does not reach an admin's private messages, it is neither promised nor tried", async () => {
+  const own = await ownServer();
+  const platform = new MemoryChannel("mem", ["delete"]);
+  const tried = [];
+  Object.assign(platform.can, { deleteOnlyOwnInPrivate: true, delete: async (_to, id) => void tried.push(id) });
+  const { channel } = await inMemory({ PRIVATE_NETWORK_ALLOWLIST: own.origin }, [], platform);
+  const directions = await pick(channel, "club", await channel.ask("club", BOSS, "/gadmin"), "Keys");
+  await pick(channel, BOSS, await channel.ask(BOSS, BOSS, /^\/start \S+/m.exec(directions.text)[0]), "Model");
+  for (const value of [own.base, "sk-group-key-000001", "own-model"]) await channel.say(BOSS, BOSS, value);
+  await channel.sees(BOSS, "Saved");
+  await channel.say(BOSS, BOSS, "sk-group-key-000002");
+  for (const truth of ["may keep it in its log", "Please delete yours", "please delete it"])
+    await channel.sees(BOSS, truth);
+  expect([tried, channel.in(BOSS).filter(({ text }) => text.includes("I will delete"))]).toEqual([[], []]);
+});

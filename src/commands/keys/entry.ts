@@ -1,6 +1,7 @@
 import type { KeyField } from "../../admin/key-values.ts";
 import { readKeyField } from "../../admin/key-values.ts";
 import type { KeysAdmin, KeysView } from "../../admin/keys.ts";
+import { deletesTheirs } from "../../api/channel.ts";
 import type { Screen } from "../../api/contract.ts";
 import type { Button, Scope } from "../../api/scope.ts";
 import type { ChatSecret } from "../../chats/secrets.ts";
@@ -44,6 +45,13 @@ export class KeyEntry {
     return this.slot.fields.find((field) => draft[field] === undefined);
   }
 
+  /** What becomes of the message in which a key is typed. */
+  #fateOfKey(): string {
+    const { chat } = this.scope;
+    if (deletesTheirs(chat, chat.kind)) return this.#say.willDelete;
+    return chat.can("deleteOnlyOwnInPrivate") ? this.#say.willStay : "";
+  }
+
   /** Asks for the first value that is missing. */
   prompt(draft: Draft, problem?: string): Screen {
     const { slot } = this;
@@ -57,7 +65,7 @@ export class KeyEntry {
     const chosen = draft.provider ?? PROVIDERS[0];
     const protocols = PROVIDERS.map((name) => button(`${name === chosen ? "✅ " : ""}${PROTOCOL_NAMES[name]}`, name));
     const place = this.scope.chat;
-    const promise = field === "apiKey" && place.can("delete") ? this.#say.willDelete : "";
+    const promise = field === "apiKey" ? this.#fateOfKey() : "";
     const text = [
       problem && `⚠️ ${problem}`,
       `${labelIn(slot.label, locale)} · ${chat}`,

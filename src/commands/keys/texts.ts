@@ -19,6 +19,8 @@ export const keyTexts = defineTexts({
     inForm: (value: string) => `Press ✏️ and enter ${value}. Nobody else sees it. Do not send it as a message.`,
     isSet: "set",
     willDelete: " I will delete your message at once.",
+    willStay:
+      " I cannot delete your message, so delete it yourself afterwards. The program that connects me to this platform may keep it in its log.",
     inPrivate: (command: string) => `Keys are never typed in a group. Send me this in private:\n${command}`,
     orCancel: "/cancel ends this, and so do five minutes of silence.",
     problems: {
@@ -48,6 +50,7 @@ export const keyTexts = defineTexts({
     inForm: (value) => `请点 ✏️ 填写${value}。别人看不到填写的内容，请不要作为消息发送。`,
     isSet: "已设置",
     willDelete: "我会立即删除你的消息。",
+    willStay: "我不能删除你的消息，发送后请自行撤回。把我接入这个平台的程序可能会把它记在日志里。",
     inPrivate: (command) => `密钥不能在群里输入。请私聊我发送：\n${command}`,
     orCancel: "发送 /cancel 或五分钟内没有输入，即可结束。",
     problems: {
