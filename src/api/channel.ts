@@ -152,7 +152,7 @@ export interface Capabilities {
   forms: true;
   /** A file that `isVoice` arrives as a voice note. These are the formats for that, the best first. */
   voice: { formats: VoiceFormat[] };
-  /** `pack` takes a pack's name or link, and throws with the cause if there is none such. */
+  /** `pack` takes a pack's name or link, and is "refused", with the cause, if there is none such. */
   sticker: {
     pack(name: string): Promise<StickerPack>;
     send(to: Destination, stickerId: string, options: SendOptions): Promise<string>;

@@ -19,6 +19,8 @@ export interface Attachment {
   /** The length of a recording, as its sender states it. */
   seconds?: number;
   isSticker?: boolean;
+  /** The pack that a sticker is from, as `chat.stickerPack` takes it. */
+  stickerPack?: string;
   /** Its transcript or description, once a plugin has given one. */
   words?: string;
 }

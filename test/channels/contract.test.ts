@@ -16,8 +16,9 @@ import { channelContract, GROUP_WORK } from "./contract.ts";
 
 const RICH = ["edit", "delete", "buttons"];
 
-channelContract("Telegram", [...RICH, ...GROUP_WORK], async () => {
+channelContract("Telegram", [...RICH, ...GROUP_WORK, "sticker", "voice"], async () => {
   const telegram = new FakeTelegram();
+  telegram.stickerSets.set("Cats", ["😿", "😀"]);
   telegram.botRights = new Set(["can_pin_messages", "can_delete_messages", "can_restrict_members"]);
   const holds = ({ method, permissions }) => method === "banChatMember" || permissions?.can_send_messages === false;
   const log = { info() {}, warn() {}, error() {} };
@@ -25,7 +26,18 @@ channelContract("Telegram", [...RICH, ...GROUP_WORK], async () => {
   return {
     channel: new TelegramChannel({ token: TOKEN, apiRoot: await serve(telegram.handler), fetch, log, rates }),
     say: (text) => telegram.say(A, ADMIN, text),
-    shown: () => telegram.in(A).map(({ text, file }) => ({ text, bytes: file?.bytes })),
+    shown: () =>
+      telegram
+        .in(A)
+        .map(({ text, file, kind, sticker }) => ({ text, bytes: file?.bytes, isVoice: kind === "voice", sticker })),
+    packNames: [
+      "Cats",
+      " ｃａｔｓ ",
+      "https://t.me/addstickers/Cats",
+      "t.me/addstickers/Cats/?x=1",
+      "tg://addstickers?set=Cats",
+    ],
+    barVoiceNotes: () => Object.assign(telegram.permissions, { can_send_voice_notes: false }),
     press: () => telegram.press(telegram.sent.at(-1), telegram.sent.at(-1).buttons[0].callback_data, ADMIN),
     group: {
       join: () => telegram.join(A, MEMBER),

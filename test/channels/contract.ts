@@ -4,7 +4,7 @@ import { DeliveryError } from "../../src/api/channel.ts";
 import { plainText } from "../../src/lib/text/rich-text.ts";
 import { until } from "../support/helpers.ts";
 
-type Shown = { text?: string; bytes?: Buffer };
+type Shown = { text?: string; bytes?: Buffer; isVoice?: boolean; sticker?: string };
 
 export const GROUP_WORK = ["react", "pin", "poll", "restrict", "members", "messageLink", "blocks"];
 
@@ -27,6 +27,10 @@ export interface Rig {
     /** The ids of those who are muted or banned. */
     restricted(): string[];
   };
+  /** For a channel with stickers: the ways to name one pack, which has a sticker for 😀. */
+  packNames?: string[];
+  /** Where a group can do so, it stops taking voice notes. */
+  barVoiceNotes?(): unknown;
   /** Set where the platform sends again what was not acknowledged. */
   redelivers?: boolean;
   /** Set where there is no group, but only one private chat. */
@@ -227,6 +231,30 @@ export function channelContract(name: string, capabilities: string[], open: () =
         expect(group.restricted()).toEqual([]);
       }
       await expect(channel.can.restrict(first, first.event.message.sender, "ban")).rejects.toMatchObject(REFUSED);
+    });
+
+    testOf("sticker", "a pack is found by each of its names, its stickers are sent, and others refused", async () => {
+      const { channel, first, shown, packNames } = await listening();
+      const { pack, send } = channel.can.sticker;
+      const [found, ...again] = await Promise.all(packNames.map(pack));
+      for (const same of [...again, await pack(found.name)]) expect(same).toEqual(found);
+      const { id } = found.stickers.find(({ emoji }) => emoji === "😀");
+      expect(await send(first, id, {})).toEqual(expect.any(String));
+      for (const refused of [() => pack("no_such_pack"), () => pack("../ 不是"), () => send(first, "unknown", {})])
+        await expect(refused()).rejects.toMatchObject(REFUSED);
+      expect(await shown()).toMatchObject([{ sticker: id }]);
+    });
+
+    testOf("voice", "a recording arrives as a voice note, and is refused where those are barred", async () => {
+      const { channel, first, shown, barVoiceNotes } = await listening();
+      const [format] = channel.can.voice.formats;
+      const bytes = Buffer.from({ opus: "OggS hello", mp3: "ID3 hello", wav: "RIFF....WAVE hello" }[format]);
+      const speak = () => channel.send(first, { name: `speech.${format}`, bytes, isVoice: true }, {});
+      await speak();
+      expect(await shown()).toMatchObject([{ bytes, isVoice: true }]);
+      if (!barVoiceNotes) return;
+      await barVoiceNotes();
+      await expect(speak()).rejects.toMatchObject(REFUSED);
     });
 
     testOf("messageLink", "each message has a link of its own", async () => {

@@ -70,6 +70,10 @@ export class FakeTelegram {
   deletions = [];
   /** Every group's default permissions. */
   permissions = { can_send_messages: true };
+  /** Sticker sets by name: the emoji of each sticker, whose file id is `<name>-<index>`. */
+  stickerSets = new Map<string, string[]>();
+  /** The private chats whose users have barred voice notes. */
+  noVoiceNotes = new Set<number>();
   me = { ...BOT, can_read_all_group_messages: true, supports_guest_queries: true };
   /** Runs before each call. It may wait, or throw a `Refusal`. */
   intercept = (_method: string, _params) => undefined as unknown;
@@ -328,11 +332,45 @@ export class FakeTelegram {
     return { ...this.#post("poll", params, { text: question, buttons: [], poll, votes: new Map() }), poll };
   }
 
+  #stickerSet(wanted: string) {
+    const found = [...this.stickerSets].find(([name]) => name.toLowerCase() === wanted.toLowerCase());
+    if (!found) throw badRequest("STICKERSET_INVALID");
+    const [name, emoji] = found;
+    const stickers = emoji.map((emoji, index) => ({ file_id: `${name}-${index}`, emoji, set_name: name }));
+    return { name, title: name, sticker_type: "regular", stickers };
+  }
+
+  #sendSticker({ sticker, ...params }) {
+    const [, name, index] = /^(.+)-(\d+)$/.exec(sticker) ?? [];
+    if (!this.stickerSets.get(name)?.[index]) throw badRequest("wrong file identifier/HTTP URL specified");
+    if (this.permissions.can_send_other_messages === false && params.chat_id < 0)
+      throw badRequest("not enough rights to send stickers to the chat");
+    return this.#post("sticker", params, { text: "", buttons: [], sticker });
+  }
+
+  /** What is neither Ogg nor MP3 arrives as a file. */
+  #sendVoice(params) {
+    const file = params[params.voice.replace("attach://", "")];
+    if (!file.bytes.length) throw badRequest("file must be non-empty");
+    if (this.noVoiceNotes.has(Number(params.chat_id)))
+      throw badRequest("user restricted receiving of voice note messages");
+    if (this.permissions.can_send_voice_notes === false && params.chat_id < 0)
+      throw badRequest("not enough rights to send voice notes to the chat");
+    const kind = /^(OggS|ID3|\xff)/.test(file.bytes.toString("latin1", 0, 4)) ? "voice" : "document";
+    return this.#post(kind, params, { text: "", buttons: [], file });
+  }
+
   #answer(method: string, params) {
     const member = (id: number) => this.#member(id);
     switch (method) {
       case "sendPoll":
         return this.#sendPoll(params);
+      case "getStickerSet":
+        return this.#stickerSet(params.name);
+      case "sendSticker":
+        return this.#sendSticker(params);
+      case "sendVoice":
+        return this.#sendVoice(params);
       case "stopPoll": {
         const poll = this.#own(params)?.poll;
         if (!poll) throw badRequest("message with poll to stop not found");

@@ -7,6 +7,7 @@ import { addressed, aimedAt, answerGuest, delivering, editText, entitiesOf } fro
 import { groupCapabilities } from "./group.ts";
 import { mayWrite } from "./members.ts";
 import type { Me } from "./mentions.ts";
+import { stickers } from "./stickers.ts";
 
 const MAX_TYPING_CALLS = 16;
 
@@ -39,7 +40,7 @@ async function publishMenu(
 export function telegramCapabilities(
   client: TelegramClient,
   me: () => Me,
-): Omit<Capabilities, "routes" | "activity" | "forms" | "voice" | "sticker"> {
+): Omit<Capabilities, "routes" | "activity" | "forms"> {
   const call = async (request: Parameters<TelegramClient["call"]>[0]): Promise<void> =>
     void (await delivering(client, client.call(request)));
   let typingCalls = 0;
@@ -47,6 +48,8 @@ export function telegramCapabilities(
     ...groupCapabilities(client),
     edit: (to, id, content, options) => delivering(client, editText(client, aimedAt(to, id), content, options)),
     blocks: blockMessages(client),
+    sticker: stickers(client),
+    voice: { formats: ["opus", "mp3"] },
     buttons: {
       answer: (callback_query_id, text) =>
         call((api, signal) => api.answerCallbackQuery({ callback_query_id, text }, signal)),

@@ -39,7 +39,7 @@ function filesOf(media: WireMedia, label: string): Attachment[] {
       mimeType,
       size,
       seconds,
-      ...(file === stickerPicture && { isSticker: true }),
+      ...(file === stickerPicture && { isSticker: true, stickerPack: sticker?.set_name }),
     };
   });
 }

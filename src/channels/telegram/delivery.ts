@@ -15,6 +15,8 @@ const UPLOAD_DEADLINE = 5 * MINUTE;
 const HOPELESS =
   /upgraded to a supergroup|thread not found|topic_(closed|deleted)|chat not found|no rights|not enough rights/i;
 const MUTED = /not enough rights to send text|no rights to send a message|chat_restricted|chat_send_plain_forbidden/i;
+/** A user may bar voice notes, and still be written to. */
+const NO_VOICE_NOTES = /voice_messages_forbidden|voices_forbidden|receiving of voice/i;
 const NOT_EDITABLE = /to edit not found|can't be edited|message_id_invalid/i;
 /** Telegram would fetch a link that the model was tricked into filling with the chat's words. */
 const NO_PREVIEW = { link_preview_options: { is_disabled: true } };
@@ -105,13 +107,16 @@ export async function editText(
 export async function sendFile(
   client: TelegramClient,
   to: Destination,
-  { name, bytes }: OutgoingFile,
+  { name, bytes, isVoice }: OutgoingFile,
   { replyTo }: SendOptions,
 ): Promise<number> {
   const common = { ...addressed(to), reply_parameters: replying(replyTo) };
   // grammY writes the name into a header unquoted.
   const upload = (): InputFile => new InputFile(bytes, name.replace(/[\p{Cc}";\\]/gu, "_"));
   const options = { deadline: UPLOAD_DEADLINE };
+  if (isVoice)
+    return (await client.call((api, signal) => api.sendVoice({ ...common, voice: upload() }, signal), options))
+      .message_id;
   if (bytes.length <= MAX_PHOTO_BYTES && /png|jpeg|webp/.test(imageType(bytes) ?? "")) {
     try {
       return (await client.call((api, signal) => api.sendPhoto({ ...common, photo: upload() }, signal), options))
@@ -158,6 +163,7 @@ function classify(error: unknown): DeliveryFailure {
   if (parameters.migrate_to_chat_id) return { kind: "moved", to: String(parameters.migrate_to_chat_id) };
   if (code === 429) return { kind: "wait", ms: (parameters.retry_after ?? 5) * SECOND };
   if (MUTED.test(description)) return { kind: "muted" };
+  if (NO_VOICE_NOTES.test(description)) return { kind: "refused" };
   if (code === 403 || /chat not found/i.test(description)) return { kind: "gone" };
   // A refused token is transient too: the answer waits for the operator to put it right.
   return code === 400 || code === 413 ? { kind: "refused" } : { kind: "transient" };

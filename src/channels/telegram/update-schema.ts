@@ -59,7 +59,12 @@ export const mediaSchema = z.object({
   video: file.optional(),
   video_note: file.optional(),
   sticker: file
-    .extend({ emoji: optionalText, is_animated: z.boolean().optional(), is_video: z.boolean().optional() })
+    .extend({
+      emoji: optionalText,
+      set_name: optionalText,
+      is_animated: z.boolean().optional(),
+      is_video: z.boolean().optional(),
+    })
     .optional(),
   dice: z.object({ emoji: text, value: z.number() }).optional(),
   poll: z
