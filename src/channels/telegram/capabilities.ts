@@ -40,7 +40,7 @@ async function publishMenu(
 export function telegramCapabilities(
   client: TelegramClient,
   me: () => Me,
-): Omit<Capabilities, "routes" | "activity" | "forms"> {
+): Omit<Capabilities, "deleteOnlyOwnInPrivate" | "routes" | "activity" | "forms"> {
   const call = async (request: Parameters<TelegramClient["call"]>[0]): Promise<void> =>
     void (await delivering(client, client.call(request)));
   let typingCalls = 0;
