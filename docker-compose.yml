@@ -107,6 +107,31 @@ services:
       - /var/run/docker.sock:/var/run/docker.sock
     networks: [bay, ships]
 
+  # The same for Shipyard Neo, which reaches its sandboxes over that network and publishes none of their ports.
+  shipyard-neo:
+    <<: *service
+    profiles: [shipyard_neo]
+    image: ghcr.io/astrbotdevs/shipyard-neo-bay@${SHIPYARD_BAY_DIGEST:-set-SHIPYARD_BAY_DIGEST}
+    environment:
+      # A file in the image would overrule what follows.
+      BAY_CONFIG_FILE: /dev/null
+      BAY_DATA_DIR: /app/data
+      BAY_DATABASE__URL: sqlite+aiosqlite:///./data/neo.db
+      BAY_API_KEY: ${SHIPYARD_ACCESS_TOKEN:-}
+      BAY_SECURITY__ALLOW_ANONYMOUS: "false"
+      BAY_DRIVER__DOCKER__NETWORK: ${COMPOSE_PROJECT_NAME}_ships
+      BAY_DRIVER__DOCKER__CONNECT_MODE: container_network
+      BAY_DRIVER__DOCKER__PUBLISH_PORTS: "false"
+      BAY_PROFILES: >-
+        [{"id": "${SHIPYARD_PROFILE:-python-default}", "capabilities": ["filesystem", "shell"],
+        "image": "ghcr.io/astrbotdevs/shipyard-neo-ship@${SHIPYARD_SHIP_DIGEST:-set-SHIPYARD_SHIP_DIGEST}",
+        "resources": {"cpus": ${SHIPYARD_CPUS:-1}, "memory": "${SHIPYARD_MEMORY:-512m}"}}]
+    volumes:
+      - shipyard:/app/data
+      - cargos:/var/lib/bay/cargos
+      - /var/run/docker.sock:/var/run/docker.sock
+    networks: { bay: { aliases: [shipyard] }, ships: {} }
+
 networks:
   backend:
   bay:
@@ -115,6 +140,7 @@ networks:
     driver_opts: { com.docker.network.bridge.host_binding_ipv4: 127.0.0.1 }
 
 volumes:
+  cargos:
   data:
   models:
   postgres:

@@ -26,7 +26,7 @@ export interface Sandbox {
 }
 
 export interface Backend {
-  readonly name: "e2b" | "shipyard" | "local";
+  readonly name: "e2b" | "shipyard" | "shipyard_neo" | "local";
   /** Returns an id by which any process can open the new sandbox. */
   create(signal: AbortSignal): Promise<string>;
   /** Renews the sandbox's life. Undefined if it has died. */

@@ -2,7 +2,7 @@ import { setting } from "skald-bot/plugin";
 
 export const config = {
   SANDBOX_PROVIDER: setting
-    .choice(["e2b", "shipyard", "local"])
+    .choice(["e2b", "shipyard", "shipyard_neo", "local"])
     .optional()
     .describe("Where run_python and run_shell run. Unset: e2b if E2B_API_KEY is set, else the tools are off."),
   SANDBOX_IDLE_SECONDS: setting.seconds().default(600).describe("A sandbox and its files go after this long unused."),
@@ -23,15 +23,22 @@ export const config = {
     .describe("The template of E2B's sandboxes. Unset: code-interpreter-v1, or base with E2B_API_URL."),
   E2B_API_URL: setting.url().optional().describe("The API of a self-hosted E2B."),
   E2B_SANDBOX_URL: setting.url().optional().describe("The address of a self-hosted E2B's sandboxes."),
-  SHIPYARD_ENDPOINT: setting.url().default("http://127.0.0.1:8156").describe("The address of Shipyard's Bay (v1)."),
+  SHIPYARD_ENDPOINT: setting
+    .url()
+    .optional()
+    .describe("The address of Shipyard's Bay. Unset: http://127.0.0.1:8156, or port 8114 for Neo."),
   SHIPYARD_ACCESS_TOKEN: setting.secret().optional().describe("Bay's access token."),
   SHIPYARD_EXEC_TIMEOUT: setting.seconds().default(180).describe("Seconds that one command may run on Shipyard."),
-  SHIPYARD_CPUS: setting.number({ min: 0.01 }).default(1).describe("Processors for each Shipyard sandbox."),
+  SHIPYARD_CPUS: setting.number({ min: 0.01 }).default(1).describe("Processors for each sandbox of Shipyard v1."),
   SHIPYARD_MEMORY: setting
     .text()
     .refine((size) => /^\d+[kmg]?b?$/i.test(size), "must be a size such as 512m or 1g")
     .default("512m")
-    .describe("Memory for each Shipyard sandbox."),
+    .describe("Memory for each sandbox of Shipyard v1."),
+  SHIPYARD_PROFILE: setting
+    .text()
+    .default("python-default")
+    .describe("The profile of Shipyard Neo's sandboxes, which sets their image, processors and memory."),
   LOCAL_SANDBOX_WORKDIR: setting
     .text()
     .optional()

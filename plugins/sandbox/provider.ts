@@ -2,11 +2,13 @@
 import { join, resolve } from "node:path";
 import type { Finding, Host } from "skald-bot/plugin";
 import type { Backend } from "./backend.ts";
+import type { BayOptions } from "./backends/bay.ts";
 import { bubblewrap } from "./backends/bubblewrap.ts";
 import { direct } from "./backends/direct.ts";
 import { e2bBackend } from "./backends/e2b.ts";
 import { localBackend } from "./backends/local.ts";
 import { shipyardBackend } from "./backends/shipyard.ts";
+import { neoBackend } from "./backends/shipyard-neo.ts";
 import type { config as keys } from "./config.ts";
 
 export interface Provider {
@@ -70,17 +72,25 @@ function e2b(host: SandboxHost): Provider | Absence {
   return { backend, seconds, isRemote: true, isIsolated: true };
 }
 
-function shipyard(host: SandboxHost): Provider | Absence {
-  const { config, fetch } = host;
-  const { SHIPYARD_ENDPOINT: endpoint, SHIPYARD_ACCESS_TOKEN: token, SHIPYARD_EXEC_TIMEOUT: seconds } = config;
+function onBay(host: SandboxHost, port: number, connect: (bay: BayOptions) => Backend): Provider | Absence {
+  const { SHIPYARD_ACCESS_TOKEN: token, SHIPYARD_EXEC_TIMEOUT: seconds } = host.config;
   if (!token) return missing("SHIPYARD_ACCESS_TOKEN");
-  const spec = { cpus: config.SHIPYARD_CPUS, memory: config.SHIPYARD_MEMORY };
-  const backend = shipyardBackend({ endpoint, token, fetch, spec, lifeSeconds: lifeSeconds(host, seconds) });
+  const endpoint = host.config.SHIPYARD_ENDPOINT ?? `http://127.0.0.1:${port}`;
+  const backend = connect({ endpoint, token, fetch: host.fetch, lifeSeconds: lifeSeconds(host, seconds) });
   return { backend, seconds, isRemote: true, isIsolated: true };
+}
+
+function shipyard(host: SandboxHost): Provider | Absence {
+  const spec = { cpus: host.config.SHIPYARD_CPUS, memory: host.config.SHIPYARD_MEMORY };
+  return onBay(host, 8156, (bay) => shipyardBackend({ ...bay, spec }));
+}
+
+function shipyardNeo(host: SandboxHost): Provider | Absence {
+  return onBay(host, 8114, (bay) => neoBackend({ ...bay, profile: host.config.SHIPYARD_PROFILE }));
 }
 
 export function chooseProvider(host: SandboxHost): Provider | Absence {
   const name = host.config.SANDBOX_PROVIDER ?? (host.config.E2B_API_KEY ? "e2b" : undefined);
   if (!name) return { status: "skip", detail: "SANDBOX_PROVIDER is not set, so the bot runs no code" };
-  return { e2b, shipyard, local }[name](host);
+  return { e2b, shipyard, shipyard_neo: shipyardNeo, local }[name](host);
 }

@@ -123,7 +123,8 @@ test("no path, command or unguarded address can be set, of Skald's own or of an 
   // A new key that takes free text fails here, so that someone decides whether a session may set it.
   expect(free.map(({ key }) => key).filter((key) => !/_(IDS|MODEL)$/.test(key))).toEqual(
     `TIMEZONE PERSONA BOT_CALL_ALIASES LLM_API_BASE LLM_FALLBACK_API_BASE PLUGINS_DISABLED PRICES PRICE_CURRENCY
-    E2B_TEMPLATE SHIPYARD_MEMORY IMAGE_GEN_API_BASE MEMORY_EMBEDDING_API_BASE TRANSCRIBE_API_BASE CAPTION_API_BASE
+    E2B_TEMPLATE SHIPYARD_MEMORY SHIPYARD_PROFILE
+    IMAGE_GEN_API_BASE MEMORY_EMBEDDING_API_BASE TRANSCRIBE_API_BASE CAPTION_API_BASE
     ACME_GREETING ACME_SHOWN_URL`.split(/\s+/),
   );
   const fixed = all.filter(({ fileOnly }) => fileOnly).map(({ key }) => key);

@@ -26,6 +26,7 @@ test.each([
   ["", ["bot"]],
   ["openviking", ["bot", "openviking"]],
   ["shipyard", ["bot", "shipyard"]],
+  ["shipyard_neo", ["bot", "shipyard-neo"]],
   ["postgres", ["bot", "postgres", "replica"]],
 ])("the compose profile %j is valid, pinned and publishes only the console, on loopback", async (profile, names) => {
   const { services } = await composed(profile);
@@ -58,6 +59,20 @@ test("Shipyard's sandboxes share a network with nothing but Shipyard", async () 
   const on = (network) => Object.keys(services).filter((name) => network in services[name].networks);
   expect(services.shipyard.environment.DOCKER_NETWORK).toBe(networks.ships.name);
   expect([on("ships"), on("bay")]).toEqual([["shipyard"], ["bot", "replica", "shipyard"]]);
+});
+
+test("Shipyard Neo wants a key, publishes no sandbox's port, and has the profile that the bot asks for", async () => {
+  const { services, networks } = await composed("shipyard_neo", "SHIPYARD_CPUS=0.5\n");
+  const { environment, networks: joined } = services["shipyard-neo"];
+  expect(joined).toEqual({ bay: { aliases: ["shipyard"] }, ships: {} });
+  expect(environment).toMatchObject({
+    BAY_SECURITY__ALLOW_ANONYMOUS: "false",
+    BAY_DRIVER__DOCKER__PUBLISH_PORTS: "false",
+    BAY_DRIVER__DOCKER__NETWORK: networks.ships.name,
+  });
+  expect(JSON.parse(environment.BAY_PROFILES)).toMatchObject([
+    { id: "python-default", image: expect.stringContaining("@sha256:"), resources: { cpus: 0.5, memory: "512m" } },
+  ]);
 });
 
 test("OpenViking gets every variable of its config template, and not the bot's token", async () => {

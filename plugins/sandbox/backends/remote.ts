@@ -19,11 +19,11 @@ export interface Machine {
 export const REMOTE_FOLDER = "skald";
 /** The longest reply to one of the plugin's own commands. */
 export const MAX_REPLY_BYTES = 1_000_000;
+export const REQUEST_DEADLINE: number = 60 * SECOND;
 
 const WORK = `${REMOTE_FOLDER}/work`;
 const LONGEST_POLL = 20 * SECOND;
 const SETTLING = 2 * SECOND;
-const REQUEST_DEADLINE = 60 * SECOND;
 
 /** Prints the file once it has something in it, or nothing after `ms`. */
 function awaitFile(path: string, ms: number): string {

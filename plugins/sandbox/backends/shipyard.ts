@@ -1,24 +1,13 @@
 // Shipyard's Bay, API v1. A sandbox's id is its ship's and its session's, joined by a space.
 import { randomUUID } from "node:crypto";
-import { clip, describeError, type Fetch, oneLine, readStart, ServiceRefusal, z } from "skald-bot/plugin";
+import { clip, describeError, oneLine, z } from "skald-bot/plugin";
 import { type Backend, SandboxDied } from "../backend.ts";
 import { quote } from "../shell.ts";
-import { MAX_REPLY_BYTES, type Machine, MachineFault, openRemote, REMOTE_FOLDER } from "./remote.ts";
+import { type BayOptions, bayClient, parsed, refusedToken } from "./bay.ts";
+import { type Machine, MachineFault, openRemote, REMOTE_FOLDER } from "./remote.ts";
 
-export interface ShipyardOptions {
-  endpoint: string;
-  token: string;
-  fetch: Fetch;
+export interface ShipyardOptions extends BayOptions {
   spec: { cpus: number; memory: string };
-  /** Bay stops a ship by itself this long after its last use. */
-  lifeSeconds: number;
-}
-
-interface BayRequest {
-  method: "GET" | "POST" | "DELETE";
-  path: string;
-  session?: string;
-  body?: FormData | object;
 }
 
 /** Below the 30 s at which Bay cuts a request. */
@@ -32,37 +21,16 @@ const Execution = Reply.extend({
 
 /** Bay gives one status several meanings, so its words count too. */
 function errorFor(status: number, body: string): Error {
-  if (status === 401 || (status === 403 && /authenticat/i.test(body)))
-    return new ServiceRefusal("Shipyard refused the bot's token (SHIPYARD_ACCESS_TOKEN).", { keyFault: true });
+  if (status === 401 || (status === 403 && /authenticat/i.test(body))) return refusedToken();
   if (status === 410 || /Ship not found|does not have access/i.test(body)) return new SandboxDied();
   const message = `Shipyard answered ${status}: ${clip(oneLine(body), 200)}`;
   // 400 is how Bay passes on a ship's failure to answer.
   return status === 400 ? new MachineFault(message) : new Error(message);
 }
 
-async function parsed<Shape>(response: Response, schema: z.ZodType<Shape>): Promise<Shape> {
-  const { bytes, whole } = await readStart(response, MAX_REPLY_BYTES);
-  if (!whole) throw new MachineFault("the sandbox's shell prints too much");
-  try {
-    return schema.parse(JSON.parse(bytes.toString()));
-  } catch {
-    throw new Error("SHIPYARD_ENDPOINT does not answer as Shipyard's Bay v1 does.");
-  }
-}
-
-export function shipyardBackend({ endpoint, token, fetch, spec, lifeSeconds }: ShipyardOptions): Backend {
-  async function send({ method, path, session, body }: BayRequest, signal: AbortSignal): Promise<Response> {
-    const headers = new Headers({ authorization: `Bearer ${token}` });
-    if (session) headers.set("x-session-id", session);
-    const isJson = body !== undefined && !(body instanceof FormData);
-    if (isJson) headers.set("content-type", "application/json");
-    const init = { method, headers, body: isJson ? JSON.stringify(body) : (body as FormData | undefined), signal };
-    const response = await fetch(endpoint + path, init).catch((cause: unknown) => {
-      throw signal.aborted ? cause : new Error("cannot reach Shipyard", { cause });
-    });
-    if (response.ok) return response;
-    throw errorFor(response.status, (await readStart(response, 2000)).bytes.toString());
-  }
+export function shipyardBackend(options: ShipyardOptions): Backend {
+  const { endpoint, spec, lifeSeconds } = options;
+  const send = bayClient(options, errorFor);
 
   function addressOf(id: string): { ship: string; session: string } {
     const [shipId = "", session = ""] = id.split(" ");
@@ -127,7 +95,8 @@ export function shipyardBackend({ endpoint, token, fetch, spec, lifeSeconds }: S
         (error: unknown) => error,
       );
       if (answer instanceof SandboxDied) return { status: "ok", detail: `Shipyard at ${endpoint} accepts the token` };
-      const fix = "Check SHIPYARD_ENDPOINT and SHIPYARD_ACCESS_TOKEN. It must be Bay v1, not Shipyard Neo.";
+      const fix =
+        "Check SHIPYARD_ENDPOINT and SHIPYARD_ACCESS_TOKEN. For Shipyard Neo, set SANDBOX_PROVIDER=shipyard_neo.";
       return { status: "fail", detail: `${endpoint}: ${describeError(answer)}`, fix };
     },
   };

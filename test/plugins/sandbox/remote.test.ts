@@ -8,11 +8,13 @@ import { B, World } from "../../support/world.ts";
 import { remoteRig, shell } from "./contract.ts";
 import { examine } from "./examine.ts";
 import { FakeE2b } from "./fake-e2b.ts";
+import { FakeNeo } from "./fake-neo.ts";
 import { FakeShipyard } from "./fake-shipyard.ts";
 
 describe.each([
   ["e2b", FakeE2b, "E2B_API_KEY"],
   ["shipyard", FakeShipyard, "SHIPYARD_ACCESS_TOKEN"],
+  ["shipyard_neo", FakeNeo, "SHIPYARD_ACCESS_TOKEN"],
 ])("%s", (_name, Fake, key) => {
   async function start() {
     const fake = await Fake.start();
@@ -96,6 +98,39 @@ test("doctor tells another service from Bay", async () => {
   const fake = await FakeShipyard.start();
   const world = await World.create({ ...fake.config, SHIPYARD_ENDPOINT: `${fake.url}/v1` });
   expect(await examine(world)).toMatchObject({ status: "fail", fix: expect.stringContaining("Neo") });
+});
+
+test("Neo's limit is topped up by its own clock and never piles up, and an expired sandbox is replaced", async () => {
+  const fake = await FakeNeo.start();
+  const world = await World.start(fake.config);
+  const secondsLeft = () => ([...fake.expiries.values()].at(-1) - fake.now()) / 1000;
+  for (const passed of [0, 500, 500, 0]) {
+    fake.aheadMs += passed * 1000;
+    expect(await shell(world, "true")).toBe("Exit code 0.\nNo output.");
+    expect(secondsLeft()).toBeGreaterThan(900);
+    expect(secondsLeft()).toBeLessThan(963);
+  }
+  fake.aheadMs += 1_000_000;
+  expect(await shell(world, "true")).toContain("new sandbox");
+  expect(remoteRig(fake).live()).toBe(1);
+});
+
+test("doctor names what is wrong with a Neo: the profile, an open door, or the other API", async () => {
+  const fake = await FakeNeo.start();
+  const world = await World.start({ ...fake.config, SHIPYARD_PROFILE: "charts" });
+  expect(await shell(world, "true")).toContain("Invalid profile: charts");
+  expect(await examine(world)).toMatchObject({
+    status: "fail",
+    fix: expect.stringContaining("one of: python-default."),
+  });
+  expect((await examine(world, { SHIPYARD_PROFILE: "browser" })).status).toBe("fail");
+  const { url } = await FakeShipyard.start();
+  expect((await examine(world, { SHIPYARD_ENDPOINT: url })).fix).toContain("SANDBOX_PROVIDER=shipyard.");
+  fake.allowsAnonymous = true;
+  expect(await examine(world, { SHIPYARD_PROFILE: undefined })).toMatchObject({
+    status: "warn",
+    fix: expect.stringContaining("allow_anonymous"),
+  });
 });
 
 test("E2B_TEMPLATE chooses the template, and one that is not there is named", async () => {
