@@ -44,6 +44,11 @@ module.exports = {
     ...ROWS.flatMap((folders, row) => folders.map((folder) => layerRule(folder, row))),
     importsOnly("public-api", PUBLIC_API, inside(["lib", "api"])),
     importsOnly("channels-apart", "^src/channels/([^/]+)/", [inside(["lib", "api"]), "^src/channels/$1/"]),
+    forbid(
+      "examples-alone",
+      { path: "^examples/" },
+      { pathNot: ["^examples/", "^skald-bot/plugin$", "^dist/"], dependencyTypesNot: ["core"] },
+    ),
     importsOnly("plugins-apart", "^plugins/([^/]+)/", ["^plugins/$1/", "^plugins/[^/]+/api\\.ts$"]),
   ],
   // It cannot read through TypeScript 7, and without swc would find no import at all.

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { MEMBER } from "../support/telegram.ts";
@@ -14,8 +14,26 @@ async function withFiles(config: object, files: Record<string, string>) {
   return world;
 }
 
-test("the manual's example works as a lone file, beside a plugin from a package", async () => {
-  const [, example] = /```js\n(.*?)```/s.exec(readFileSync("docs/plugins.md", "utf8"));
+test("a plugin works as a lone file, beside a plugin from a package", async () => {
+  const example = `import { definePlugin, defineTool, setting, z } from "skald-bot/plugin";
+    export default definePlugin({
+      name: "dice",
+      config: { DICE_SIDES: setting.integer().default(6) },
+      setup: ({ config }) => ({
+        tools: [defineTool({
+          name: "roll_dice",
+          description: "Rolls dice.",
+          parameters: z.object({ count: z.int() }),
+          async run({ count }, { chat }) {
+            await chat.storage.set("rolled", count);
+            return Array.from({ length: count }, () => 1 + Math.floor(Math.random() * config.DICE_SIDES)).join(" ");
+          },
+        })],
+        commands: [
+          { name: "rolled", description: "Count", run: async ({ chat }) => ((await chat.storage.get("rolled")) ?? 0) + " so far" },
+        ],
+      }),
+    });`;
   const world = await withFiles(
     { PLUGINS: "./dice.mjs,skald-pirate", DICE_SIDES: 2 },
     {
