@@ -7,6 +7,7 @@ import { formOf, type KeyForm, keyOfEndpoint, type StoredValues, without } from 
 import type { InstalledPlugin } from "../host/plugins.ts";
 import { describeError } from "../lib/errors.ts";
 import type { AddressGuard } from "../lib/net/guard.ts";
+import { asHttp } from "../lib/net/socket.ts";
 import { clip } from "../lib/text/clip.ts";
 import { isUsualServer } from "../models/catalog.ts";
 import { Refusal } from "./gate.ts";
@@ -120,7 +121,7 @@ export async function checkEndpoints(
     if (hasStoredKey && originOf(url) !== originOf(was[name]) && !(isStored && keyName in patch)) needsKey(name);
     if (isStored && !isUsualServer(url))
       await guard
-        .check(url)
+        .check(asHttp(url))
         .catch((error: unknown) =>
           refuse(
             name,

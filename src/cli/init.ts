@@ -5,17 +5,16 @@ import * as prompts from "@clack/prompts";
 import { applyEdits, modify } from "jsonc-parser";
 import type { Setup } from "../app/setup.ts";
 import { loadSetup } from "../app/setup.ts";
-import { checkTelegram } from "../channels/telegram/doctor.ts";
 import { type ConfigSources, DEFAULT_CONFIG_FILE, findConfigFile } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { SetupError } from "../lib/errors.ts";
 import type { Environment } from "../lib/net/fetch.ts";
 import { askForModel } from "./init-model.ts";
-import { type Answers, answered, ask, askChecked } from "./init-questions.ts";
+import { askForPlatforms } from "./init-platforms.ts";
+import { type Answers, answered, ask } from "./init-questions.ts";
 import { type GlobalOptions, sourcesFor } from "./setup.ts";
 
 async function interview(setup: Setup, env: Environment): Promise<Answers> {
-  const { fetch } = setup;
   const config = setup.config.current;
   const options = [
     { value: "en", label: "English" },
@@ -26,16 +25,7 @@ async function interview(setup: Setup, env: Environment): Promise<Answers> {
   );
   const TIMEZONE = await ask("TIMEZONE", "Time zone", config.TIMEZONE);
   const model = await askForModel(setup, env);
-  const telegram = await askChecked(
-    setup,
-    async (current) => ({
-      BOT_TOKEN: await ask("BOT_TOKEN", "Bot token from @BotFather; none to chat in the terminal", current.BOT_TOKEN),
-    }),
-    async ({ BOT_TOKEN: token }) => (token ? checkTelegram({ token, apiRoot: config.TELEGRAM_API_ROOT, fetch }) : []),
-  );
-  const operators = telegram.BOT_TOKEN && {
-    ADMIN_IDS: await ask("ADMIN_IDS", "Your Telegram user id; the bot tells you on /start", config.ADMIN_IDS),
-  };
+  const platforms = await askForPlatforms(setup);
   const { WEB_PANEL_ENABLED: hadConsole, WEB_PANEL_PORT: port } = config;
   const message = `Serve the web console, on this machine's port ${port}?`;
   const WEB_PANEL_ENABLED = answered(await prompts.confirm({ message, initialValue: hadConsole }));
@@ -43,8 +33,7 @@ async function interview(setup: Setup, env: Environment): Promise<Answers> {
     LOCALE,
     TIMEZONE,
     ...model,
-    ...telegram,
-    ...operators,
+    ...platforms,
     ...(WEB_PANEL_ENABLED !== hadConsole && { WEB_PANEL_ENABLED }),
   };
 }

@@ -8,7 +8,7 @@ import type { GlobalOptions } from "./setup.ts";
 declare const SKALD_VERSION: string;
 
 const program = new Command("skald")
-  .description("A group-chat agent runtime for Telegram")
+  .description("A group-chat agent runtime for Telegram, Discord, QQ and Matrix")
   .version(SKALD_VERSION)
   .option("-c, --config <file>", "the config file (default: config/config.json)")
   .configureHelp({ showGlobalOptions: true });
@@ -17,7 +17,7 @@ const globals = (): GlobalOptions => program.opts();
 
 program
   .command("start")
-  .description("run the bot; without BOT_TOKEN, chat in the terminal")
+  .description("run the bot; with no platform set, chat in the terminal")
   .hook("preAction", keepHeapSmall)
   .action(async () => (await import("./start.ts")).start(globals()));
 

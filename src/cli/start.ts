@@ -1,6 +1,7 @@
 import type { RunningBot } from "../app/index.ts";
 import { NoPlatform, runApp } from "../app/index.ts";
 import { loadSetup } from "../app/setup.ts";
+import { PLATFORM_KEYS } from "../config/platforms.ts";
 import { coreShape } from "../config/schema.ts";
 import type { Logger } from "../lib/log.ts";
 import { chat } from "./chat.ts";
@@ -22,7 +23,8 @@ function reloadOnHangup(log: Logger): (bot: RunningBot) => void {
 export async function start(options: GlobalOptions): Promise<void> {
   const { file, env } = sourcesFor(options);
   const hasModel = env.LLM_MODEL || coreShape.LLM_PROVIDER.safeParse(env.LLM_PROVIDER).data === "local";
-  if (!file && !env.BOT_TOKEN && !env.WEB_PANEL_ENABLED && !hasModel && process.stdin.isTTY)
+  const hasPlatform = env.BOT_TOKEN || Object.values(PLATFORM_KEYS).some(({ needs }) => needs.some((key) => env[key]));
+  if (!file && !hasPlatform && !env.WEB_PANEL_ENABLED && !hasModel && process.stdin.isTTY)
     await (await import("./init.ts")).offerInit(options);
   const setup = await loadSetup(() => sourcesFor(options), { output: process.stdout });
   const followHangups = reloadOnHangup(setup.log);
@@ -40,7 +42,7 @@ export async function start(options: GlobalOptions): Promise<void> {
     if (!(error instanceof NoPlatform)) throw error;
     // Closing the terminal must end its chat.
     process.removeAllListeners("SIGHUP");
-    console.error("No BOT_TOKEN is set, so the bot chats here in the terminal.");
+    console.error("No BOT_TOKEN is set, nor another platform, so the bot chats here in the terminal.");
     return chat(options);
   });
 }

@@ -2,6 +2,7 @@
 
 import * as z from "zod";
 import type { ConfigShape } from "../api/setting.ts";
+import { PLATFORM_KEYS } from "./platforms.ts";
 import { isSecretKey, NEEDED_BEFORE_DATA } from "./schema.ts";
 
 /** As they were typed. "" stands for unset, whatever the file says. */
@@ -23,6 +24,8 @@ const REACHES_THE_MACHINE =
   /(^|_)(\w*DIR|DIRECTORY|DIRECTORIE|FOLDER|PATH|FILE|FILENAME|ROOT|HOME|COMMAND|CMD|BIN|BINARY|EXEC|EXECUTABLE|PROGRAM|ARG|SCRIPT|SHELL|SOCKET|URL|URI|DSN|BASE|ENDPOINT|ADDR|ADDRESS|ADDRESSE|HOST|HOSTNAME|\w*SERVER|WEBHOOK|PORT|PROXY|ALLOWLIST)S?(_|$)/;
 const BASE_URL = "_API_BASE";
 const API_KEY = "_API_KEY";
+/** Those whose server the operator names. */
+const PLATFORM_SERVERS = Object.values(PLATFORM_KEYS).filter(({ url, needs }) => needs.includes(url));
 
 export function without(stored: StoredValues, keys: string[]): StoredValues {
   return Object.fromEntries(Object.entries(stored).filter(([key]) => !keys.includes(key)));
@@ -31,7 +34,7 @@ export function without(stored: StoredValues, keys: string[]): StoredValues {
 function kindOf(key: string, { type, enum: options, format, writeOnly }: z.core.JSONSchema.JSONSchema): KeyKind {
   if (isSecretKey(key) || writeOnly) return "secret";
   if (options) return "choice";
-  if (type === "string") return format === "uri" || key.endsWith(BASE_URL) ? "url" : "text";
+  if (type === "string") return format === "uri" || keyOfEndpoint(key) ? "url" : "text";
   return type === "boolean"
     ? "flag"
     : type === "array"
@@ -74,10 +77,13 @@ export function formOf(key: string, schema: ConfigShape[string], beside: string[
 
 /** For the base URL of an API: the name of the key that goes to it. */
 export function keyOfEndpoint(name: string): string | undefined {
-  return name.endsWith(BASE_URL) ? name.slice(0, -BASE_URL.length) + API_KEY : undefined;
+  return name.endsWith(BASE_URL)
+    ? name.slice(0, -BASE_URL.length) + API_KEY
+    : PLATFORM_SERVERS.find(({ url }) => url === name)?.token;
 }
 
 /** For an API's base URL or its key: the other of the two. */
 export function partnerOf(name: string): string | undefined {
-  return keyOfEndpoint(name) ?? (name.endsWith(API_KEY) ? name.slice(0, -API_KEY.length) + BASE_URL : undefined);
+  if (name.endsWith(API_KEY)) return name.slice(0, -API_KEY.length) + BASE_URL;
+  return keyOfEndpoint(name) ?? PLATFORM_SERVERS.find(({ token }) => token === name)?.url;
 }

@@ -34,6 +34,7 @@ test("a server that runs here comes first, with its chat models, and what else l
     "running here: llama3.2, qwen3:8b": "",
     "Model name": DOWN,
     "Bot token": "",
+    "Other platforms": "",
     "web console": "",
   });
   expect(await user.exit).toBe(0);
@@ -62,7 +63,13 @@ test.each([
     const user = sitDown(world, ["init"], {}, hosts);
     await user.answer({ ...FIRST, "Which model": DOWN, "API key": "sk-mistyped" });
     await user.sees("refuses that key");
-    await user.answer({ "API key": MODEL_KEY, "deepseek-flash": typed, "Bot token": "", "web console": "" });
+    await user.answer({
+      "API key": MODEL_KEY,
+      "deepseek-flash": typed,
+      "Bot token": "",
+      "Other platforms": "",
+      "web console": "",
+    });
     expect(await user.exit).toBe(0);
     const endpoint = { LLM_API_BASE: "https://api.deepseek.com", LLM_API_KEY: MODEL_KEY, LLM_MODEL: name };
     expect(written(world)).toMatchObject(endpoint);
@@ -99,7 +106,7 @@ test("the small model's size is told before anything is fetched, and a failed in
   user.child.stdin.write("\r");
   await user.sees("from Hugging Face");
   await user.sees("Cannot install node-llama-cpp");
-  await user.answer({ again: DOWN, "Bot token": "", "web console": "" });
+  await user.answer({ again: DOWN, "Bot token": "", "Other platforms": "", "web console": "" });
   expect(await user.exit).toBe(0);
   expect(written(world)).toMatchObject({ LLM_PROVIDER: "local", LLM_MODEL: expect.stringMatching(/^hf:.*Qwen3/) });
 });
@@ -110,13 +117,19 @@ test("Enter keeps the present model, and a move to this machine takes the server
   mkdirSync(join(world.dataDir, "config"));
   writeFileSync(join(world.dataDir, "config/config.json"), JSON.stringify(server));
   const first = sitDown(world, ["init"]);
-  await first.answer({ ...FIRST, "The present one: test-model": "", "Bot token": "", "web console": "" });
+  await first.answer({
+    ...FIRST,
+    "The present one: test-model": "",
+    "Bot token": "",
+    "Other platforms": "",
+    "web console": "",
+  });
   expect([await first.exit, written(world)]).toMatchObject([0, server]);
 
   const second = sitDown(world, ["init"]);
   await second.answer({ ...FIRST, "Which model": UP + UP, "GGUF file": "absent.gguf" });
   await second.sees("no such file");
-  await second.answer({ again: DOWN, "Bot token": "", "web console": "" });
+  await second.answer({ again: DOWN, "Bot token": "", "Other platforms": "", "web console": "" });
   expect(await second.exit).toBe(0);
   expect(Object.keys(written(world)).filter((key) => key.startsWith("LLM_"))).toEqual(["LLM_MODEL", "LLM_PROVIDER"]);
 });

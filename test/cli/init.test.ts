@@ -20,7 +20,7 @@ test("it checks the answers live and writes a private file, without showing a se
   const world = await World.create();
   const user = sitDown(world, ["init"]);
   await user.answer({ language: "", "Time zone": "europe/lisbon", ...modelAnswers(world, ` ${MODEL_KEY} `) });
-  await user.answer({ "Bot token": TOKEN, "user id": "11", "web console": "" });
+  await user.answer({ "Bot token": TOKEN, "Other platforms": "", "user id": "11", "web console": "" });
   expect(await user.exit).toBe(0);
   const path = join(world.dataDir, "config/config.json");
   expect(readConfigFile(path)).toMatchObject({
@@ -45,7 +45,13 @@ test("after a failed check only the wrong answer is typed again, and a blank fil
   const user = sitDown(world, ["init", "--config", path]);
   await user.answer({ ...FIRST, ...modelAnswers(world, "sk-mistyped"), again: "" });
   await user.answer({ "Which model": "", "Model server": "", protocol: "" });
-  await user.answer({ "API key": MODEL_KEY, "Model name": "", "Bot token": "", "web console": "" });
+  await user.answer({
+    "API key": MODEL_KEY,
+    "Model name": "",
+    "Bot token": "",
+    "Other platforms": "",
+    "web console": "",
+  });
   expect(await user.exit).toBe(0);
   expect(readConfigFile(path)).toMatchObject({ LLM_API_KEY: MODEL_KEY, LLM_MODEL: "test-model" });
   expect(user.stdout).not.toContain("sk-mistyped");
@@ -57,7 +63,14 @@ test("comments and other keys stay, an old key does not follow to a new server, 
   const old = '"LLM_API_BASE": "http://127.0.0.1:1/v1", "LLM_API_KEY": "sk-old-server"';
   writeFileSync(path, `\uFEFF{\n  // our cat\n  "PERSONA": "猫",\n  ${old},\n}`);
   const user = sitDown(world, ["init"], { CONFIG_FILE: path, BOT_TOKEN: TOKEN });
-  await user.answer({ ...FIRST, ...modelAnswers(world), "Bot token": "", "user id": "", "web console": "" });
+  await user.answer({
+    ...FIRST,
+    ...modelAnswers(world),
+    "Bot token": "",
+    "Other platforms": "",
+    "user id": "",
+    "web console": "",
+  });
   expect(await user.exit).toBe(0);
   expect(readFileSync(path, "utf8")).toContain("// our cat");
   const written = readConfigFile(path);
@@ -74,6 +87,7 @@ test("the first start offers it, and then chats", async () => {
     ...FIRST,
     ...modelAnswers(world),
     "Bot token": "",
+    "Other platforms": "",
     "web console": "",
     "Type a message": "hi",
   });

@@ -8,6 +8,7 @@ import { Empty, Loaded } from "../../ui/states.tsx";
 import { type ConfigKey, Described, descriptionOf, KeyRow, useConfig } from "./config.tsx";
 import { CHINESE } from "./config-zh.ts";
 import { Endpoint, keysOfEndpoint } from "./endpoint.tsx";
+import { PLATFORMS, PlatformForm } from "./platform.tsx";
 
 const BASE_URL = "_API_BASE";
 
@@ -55,7 +56,11 @@ function Section({ shown, config }: { shown: ConfigKey[]; config: ConfigKey[] })
     .filter(({ key, fileOnly }) => key.endsWith(BASE_URL) && !fileOnly)
     .map((base) => ({ base, prefix: base.key.slice(0, -BASE_URL.length) }))
     .filter(({ prefix }) => shown.some(({ key }) => keysOfEndpoint(prefix).includes(key)));
-  const grouped = endpoints.flatMap(({ prefix }) => keysOfEndpoint(prefix));
+  const platforms = PLATFORMS.filter(({ url, token }) => shown.some(({ key }) => key === url || key === token));
+  const grouped = [
+    ...endpoints.flatMap(({ prefix }) => keysOfEndpoint(prefix)),
+    ...platforms.flatMap(({ url, token }) => [url, token]),
+  ];
   const singles = shown.filter(({ key }) => !grouped.includes(key));
   return (
     <>
@@ -66,6 +71,11 @@ function Section({ shown, config }: { shown: ConfigKey[]; config: ConfigKey[] })
           about={<Described text={descriptionOf(base)} />}
         >
           <Endpoint prefix={prefix} config={config} />
+        </Card>
+      ))}
+      {platforms.map((platform) => (
+        <Card key={platform.name} title={platform.name}>
+          <PlatformForm platform={platform} config={config} />
         </Card>
       ))}
       {singles.length > 0 && (

@@ -5,11 +5,11 @@ import { texts } from "../../lib/locale.ts";
 import type { Items, Of } from "../../lib/types.ts";
 import { Button } from "../../ui/controls.tsx";
 import { useAction } from "../../ui/feedback.tsx";
-import { Findings } from "../../ui/findings.tsx";
 import { Badge, Card, Notice, Page } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { type ConfigKey, KeyRow, shownValue, useConfig } from "./config.tsx";
 import { Endpoint, type Typed } from "./endpoint.tsx";
+import { PLATFORMS, PlatformForm } from "./platform.tsx";
 
 type Server = Of<"server">;
 
@@ -27,9 +27,8 @@ const say = texts({
     hello: "3. Say hello",
     helloAbout: "The console has a chat of its own, which needs no token.",
     openChat: "Open the chat",
-    telegram: "4. Bring it to Telegram",
-    telegramAbout: "Optional. Make a bot with @BotFather, save its token and restart. Then add the bot to a group.",
-    check: "Check the token",
+    platforms: "4. Bring it to your groups",
+    platformsAbout: "Optional. Save the token of a bot account and restart. Then add the bot to a group.",
   },
   "zh-CN": {
     title: "初始设置",
@@ -44,9 +43,8 @@ const say = texts({
     hello: "3. 打个招呼",
     helloAbout: "控制台自带聊天页面，不需要任何令牌。",
     openChat: "打开聊天",
-    telegram: "4. 接入 Telegram",
-    telegramAbout: "可选。用 @BotFather 创建机器人，保存令牌并重启，然后把它拉进群。",
-    check: "检查令牌",
+    platforms: "4. 接入你的群",
+    platformsAbout: "可选。保存机器人账号的令牌并重启，然后把它拉进群。",
   },
 });
 
@@ -91,20 +89,25 @@ function ModelStep({ config }: { config: ConfigKey[] }): JSX.Element {
   );
 }
 
-function TokenCheck(): JSX.Element {
-  const [findings, setFindings] = useState<Of<"finding">[]>([]);
-  const { busy, run } = useAction();
-  const check = async (): Promise<void> =>
-    setFindings((await fetchJson<Items<Of<"finding">>>("POST", apiUrl("/doctor", { only: "platforms" }))).items);
+function PlatformStep({ config }: { config: ConfigKey[] }): JSX.Element {
+  const [chosen, setChosen] = useState(PLATFORMS[0]);
   return (
-    <>
-      <Findings items={findings} />
-      <div class="item row end">
-        <Button busy={busy} onClick={() => run(check)}>
-          {say.check}
-        </Button>
+    <div class="stack">
+      <div class="row">
+        {PLATFORMS.map((platform) => (
+          <button
+            type="button"
+            key={platform.name}
+            class="button chip"
+            aria-pressed={platform === chosen}
+            onClick={() => setChosen(platform)}
+          >
+            {platform.name}
+          </button>
+        ))}
       </div>
-    </>
+      {chosen && <PlatformForm key={chosen.name} platform={chosen} config={config} />}
+    </div>
   );
 }
 
@@ -114,7 +117,9 @@ function Steps({ config }: { config: ConfigKey[] }): JSX.Element {
     names.flatMap((name) => keyOf(name) ?? []).map((entry) => <KeyRow key={entry.key} entry={entry} />);
   const hasModel =
     shownValue(keyOf("LLM_PROVIDER")) === "local" || (keyOf("LLM_API_BASE")?.isSet && keyOf("LLM_MODEL")?.isSet);
-  const hasToken = keyOf("BOT_TOKEN")?.isSet;
+  const isOnAPlatform = PLATFORMS.map(({ url, token }) => keyOf(url ?? token)).some(
+    (key) => key?.isSet && !key.isPending,
+  );
   const done = <Badge tone="good">{say.done}</Badge>;
   return (
     <>
@@ -134,15 +139,10 @@ function Steps({ config }: { config: ConfigKey[] }): JSX.Element {
         }
         flush
       />
-      <Card
-        title={say.telegram}
-        about={say.telegramAbout}
-        actions={hasToken && !keyOf("BOT_TOKEN")?.isPending && done}
-        flush
-      >
-        {rows("BOT_TOKEN", "ADMIN_IDS")}
-        {hasToken && <TokenCheck />}
+      <Card title={say.platforms} about={say.platformsAbout} actions={isOnAPlatform && done}>
+        <PlatformStep config={config} />
       </Card>
+      <Card flush>{rows("ADMIN_IDS")}</Card>
     </>
   );
 }
