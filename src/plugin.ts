@@ -48,7 +48,7 @@ export { changeStored } from "./api/change-stored.ts";
 export { entryId, postedEntry, writtenId } from "./api/entry-id.ts";
 export { isPicture } from "./api/events.ts";
 export { panelFooter } from "./api/footer.ts";
-export { asData, frameMessage } from "./api/frames.ts";
+export { asData, frameMessage, quoted } from "./api/frames.ts";
 export { imageType } from "./lib/image-type.ts";
 export { clip, clipMiddle, oneLine, sliceWhole, storable } from "./lib/text/clip.ts";
 export { decodeUtf8 } from "./lib/text/decode.ts";

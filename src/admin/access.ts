@@ -1,6 +1,5 @@
 import type { Conversations } from "../chats/conversation.ts";
 import type { Replies } from "../chats/replies.ts";
-import { texts } from "../chats/texts.ts";
 import type { LiveConfig } from "../config/live.ts";
 import type { Label } from "../lib/text/locale.ts";
 import type { ChatRecord } from "../store/chats.ts";
@@ -44,11 +43,11 @@ export class AccessAdmin {
     const { gate, replies } = this.needs;
     const conversation = await gate.asOperatorOf(actor, group, "group");
     await gate.change(actor, conversation, DID[access], async (store) => {
-      const { chatId, record, allowed, locale, profile } = conversation;
+      const { chatId, record, allowed, profile } = conversation;
       const changed = await store.chats.setAccess(chatId, access);
       // A group that has never been heard from has no title, and the bot may not be in it yet.
       const isNewcomer = changed && access === "allowed" && !allowed && record.title && !record.gone;
-      if (isNewcomer) await replies.send(conversation, texts[locale].hello(profile.bot), { store });
+      if (isNewcomer) await replies.send(conversation, conversation.say.hello(profile.bot), { store });
       return changed;
     });
     return conversation.record;

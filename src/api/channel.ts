@@ -36,6 +36,8 @@ export interface ChannelEvent extends Destination {
   title: string;
   /** What the chat belongs to, such as a server. Allowing that allows the chat. */
   parent?: string;
+  /** In a private chat that the bot holds in someone's name: that person's number. See `Chat.ownerId`. */
+  ownerId?: number;
   event: ChatEvent<string>;
 }
 

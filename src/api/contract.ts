@@ -145,6 +145,22 @@ export interface TimerOutcome {
   next?: TimerChange;
 }
 
+/** How the bot comes across in a chat. */
+export interface Character {
+  /** Who it is. This opens the system prompt, in place of the persona that the plugin was given. */
+  persona?: string;
+  /** How to write, in place of the runtime's line on length and Markdown. Answers then have no preview. */
+  style?: string;
+  /** Other words for fixed notices, by name: see `chat.notice`. */
+  notices?: Readonly<Record<string, string>>;
+}
+
+/** The chat's own persona as its admins wrote it, or else the operator's `PERSONA`. It may be empty. */
+export interface WrittenPersona {
+  text: string;
+  isOwn: boolean;
+}
+
 /** One message of an answer. `voice` is a recording of its text, in one of `chat.voiceFormats`. */
 export interface AnswerPart {
   /** Markdown. */
@@ -185,6 +201,10 @@ export interface PluginParts<Shape extends ConfigShape = ConfigShape> {
   secrets?(chat: Chat): Eventually<{ name: string; warning?: Label }[]>;
   /** What other plugins get from `host.plugin(name)`. */
   provides?: object;
+  /** It cannot wait, and must rarely change. For each member of the result, the first plugin that gives one decides. */
+  character?(chat: Chat, written: WrittenPersona): Character | undefined;
+  /** Whether the bot answers others in a person's name, where a channel offers that. It cannot wait. */
+  standsIn?(ownerId: number): boolean;
   /** Lines for the system prompt. They must rarely change, or providers stop caching it. */
   instructions?(turn: Turn): Maybe<string>;
   /** Background for this turn alone. It travels with the message and is not kept. Has five seconds. */
@@ -264,6 +284,10 @@ export interface Host<Shape extends ConfigShape = ConfigShape> {
   chatIds(): Promise<number[]>;
   /** What another plugin `provides`, or undefined if it is not running. Ask in `start` or later. */
   plugin<Api extends object>(name: string): Api | undefined;
+  /** Whether a key was set while an earlier release still ignored it, and no operator has confirmed it since. */
+  isUnconfirmed(key: string): Promise<boolean>;
+  confirm(key: string): Promise<void>;
+  isOperator(userId: number): boolean;
   /** Adds to the operator's secrets, which are removed from all logs, chats and prompts. */
   hideSecrets(secrets: string[]): void;
   /** Writes to the operators in private, at most once in ten minutes for each `kind`. */

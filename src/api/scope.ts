@@ -64,12 +64,19 @@ export interface Chat {
   readonly allowed: boolean;
   /** Nobody else reads along: a private chat, or the terminal. */
   readonly oneToOne: boolean;
+  /**
+   * Set where the bot answers someone in the name of this person, whose name is the `title`. The settings, keys and
+   * budget are those of that person's private chat. Nobody is an admin, and nothing but answers is sent.
+   */
+  readonly ownerId?: number;
   /** Who the bot is on this chat's platform. */
   readonly bot: BotIdentity;
   /** Whether its platform has a capability. Buttons work everywhere: where there are none, they are numbered. */
   can(capability: Capability): boolean;
   /** A link that sends `/start <payload>` to the bot in private, where the platform has such links. */
   privateLink(payload: string): string | undefined;
+  /** A fixed notice as the chat's character words it, if it does. */
+  notice(name: string): string | undefined;
   /** This plugin's data for the chat, shared by its topics. */
   readonly storage: Storage;
   readonly timers: Timers;

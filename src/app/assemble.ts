@@ -15,11 +15,11 @@ import { SettingsAdmin } from "../admin/settings.ts";
 import { ToolsAdmin } from "../admin/tools.ts";
 import { UsageAdmin } from "../admin/usage.ts";
 import type { MenuEntry } from "../api/channel.ts";
-import type { Host, Mask, Plugin } from "../api/contract.ts";
+import type { Host, Plugin } from "../api/contract.ts";
 import type { Usage } from "../api/model.ts";
 import { Alerts } from "../chats/alerts.ts";
 import { Budgets } from "../chats/budgets.ts";
-import { Conversations } from "../chats/conversation.ts";
+import { Conversations, type PluginViews } from "../chats/conversation.ts";
 import { Groups } from "../chats/group.ts";
 import { ServiceHealth } from "../chats/health.ts";
 import { Models, type ModelsNeeds } from "../chats/models.ts";
@@ -107,8 +107,13 @@ async function foundation(setup: Setup, opened: Opened, onSetback: OutboxNeeds["
   return { ...setup, ...opened, ...reaching, installationId, gateway, outbox, events, background: new Background(log) };
 }
 
-function withChats(below: Awaited<ReturnType<typeof foundation>>, masks: ModelsNeeds["masks"]) {
-  const conversations = new Conversations(below);
+function withChats(below: Awaited<ReturnType<typeof foundation>>, hooks: () => Hooks) {
+  const plugins: PluginViews = {
+    character: (conversation) => hooks().character(conversation),
+    standsIn: (ownerId) => hooks().standsIn(ownerId),
+  };
+  const masks: ModelsNeeds["masks"] = (conversation, signal) => hooks().masks(conversation, signal);
+  const conversations = new Conversations({ ...below, plugins });
   const replies = new Replies(below.outbox, below.store);
   const alerts = new Alerts({ ...below, conversations, replies });
   const paying = { ...below, alerts, budgets: new Budgets(below.store) };
@@ -178,7 +183,7 @@ export async function assemble(setup: Setup, opened: Opened): Promise<App> {
   ];
   const chats = withChats(
     await foundation(setup, opened, (inside, setback): Promise<void> => reportSetback(chats, inside, setback)),
-    (conversation, signal): Promise<Mask[]> => parts.hooks.masks(conversation, signal),
+    (): Hooks => parts.hooks,
   );
   const parts = withHost(
     withInbox(chats, (job): Promise<void> => handle(job)),

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { BusinessKeys } from "../../plugins/business/index.ts";
 import type { Channel } from "../api/channel.ts";
 import type { Plugin } from "../api/contract.ts";
 import { TELEGRAM, TelegramChannel } from "../channels/telegram/index.ts";
@@ -7,6 +8,7 @@ import type { GatewayNeeds } from "../gateway/gateway.ts";
 import { channelContextFor } from "../host/host.ts";
 import { isEnabled } from "../host/plugins.ts";
 import { describeError, SetupError } from "../lib/errors.ts";
+import { SECOND } from "../lib/time.ts";
 import { isPlatformSet, lackOf, PLATFORM_NAMES, withPlatform } from "./platforms.ts";
 import type { Setup } from "./setup.ts";
 
@@ -29,13 +31,20 @@ const channelSchema = z.object({
   download: method,
 });
 
-function telegramOf({ config, log, fetch }: Setup): Channel[] {
+async function telegramOf({ config, log, fetch }: Setup): Promise<Channel[]> {
   const { BOT_TOKEN: token, TELEGRAM_API_ROOT: apiRoot, WEBHOOK_URL: webhookUrl } = config.current;
   const rates = () => ({
     perChatMinute: config.current.TELEGRAM_CHAT_RATE,
     perSecond: config.current.TELEGRAM_GLOBAL_RATE,
   });
-  return token ? [new TelegramChannel({ token, apiRoot, fetch, log, webhookUrl, rates })] : [];
+  if (!token) return [];
+  const access = { token, apiRoot, fetch, log };
+  const telegram = new TelegramChannel({ ...access, webhookUrl, rates });
+  const keys = () => config.current as Partial<BusinessKeys>;
+  if (keys().BUSINESS_ENABLED !== true) return [telegram];
+  const { BusinessChannel } = await import("../channels/telegram/business.ts");
+  const silenceMs = (): number => (keys().BUSINESS_SILENCE_SECONDS ?? 0) * SECOND;
+  return [telegram, new BusinessChannel(telegram, { ...access, silenceMs })];
 }
 
 function channelOfPlugin(setup: Setup, plugin: Plugin, taken: string[]): Channel | undefined {
@@ -54,7 +63,7 @@ function channelOfPlugin(setup: Setup, plugin: Plugin, taken: string[]): Channel
 /** Every platform that the config sets. Nothing is connected yet. */
 export async function platformsOf(setup: Setup): Promise<Channel[]> {
   const config = setup.config.current;
-  const channels = telegramOf(setup);
+  const channels = await telegramOf(setup);
   for (const { plugin } of setup.installed.filter((one) => isEnabled(one.plugin, config))) {
     const channel = channelOfPlugin(setup, plugin, [...NATIVE_CHANNELS.names, ...channels.map(({ name }) => name)]);
     if (channel) channels.push(channel);

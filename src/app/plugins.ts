@@ -1,5 +1,7 @@
 // The only file that names a plugin.
 
+import { business } from "../../plugins/business/index.ts";
+import { casual } from "../../plugins/casual/index.ts";
 import { catchup } from "../../plugins/catchup/index.ts";
 import { file } from "../../plugins/file/index.ts";
 import { focus } from "../../plugins/focus/index.ts";
@@ -9,6 +11,7 @@ import { mcp } from "../../plugins/mcp/index.ts";
 import { media } from "../../plugins/media/index.ts";
 import { memory } from "../../plugins/memory/index.ts";
 import { moderation } from "../../plugins/moderation/index.ts";
+import { personas } from "../../plugins/personas/index.ts";
 import { sandbox } from "../../plugins/sandbox/index.ts";
 import { scheduler } from "../../plugins/scheduler/index.ts";
 import { skills } from "../../plugins/skills/index.ts";
@@ -37,6 +40,9 @@ export const BUNDLED_PLUGINS: readonly Plugin[] = [
   group,
   moderation,
   welcome,
+  personas,
+  business,
+  casual,
 ];
 
 const names = (text: string): string[] => text.split(/\s+/);

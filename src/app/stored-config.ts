@@ -1,7 +1,7 @@
 // What the console has stored, joined to the rest of the config once the data is open.
 
 import type { LiveConfig } from "../config/live.ts";
-import { NEWLY_HEEDED } from "../config/openmim.ts";
+import { NEWLY_HEEDED, unconfirmed } from "../config/openmim.ts";
 import { secretsIn } from "../config/schema.ts";
 import { keyOfEndpoint } from "../config/stored.ts";
 import type { Logger } from "../lib/log.ts";
@@ -35,6 +35,7 @@ export async function noteUpgrade(
   const keys = NEWLY_HEEDED.filter((key) => config.loaded.origins[key]);
   if (keys.length)
     log.warn(`These settings were ignored until now, and take effect from this start: ${keys.join(", ")}`);
+  for (const key of keys) await meta.set(unconfirmed(key), "1");
   await meta.delete(FROM_FIRST_RELEASE);
 }
 

@@ -1,8 +1,9 @@
+import type { Sender } from "../api/events.ts";
 import type { Reply } from "../api/scope.ts";
 import type { LiveConfig } from "../config/live.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { describeError } from "../lib/errors.ts";
-import { clip } from "../lib/text/clip.ts";
+import { clip, oneLine } from "../lib/text/clip.ts";
 import type { Label } from "../lib/text/locale.ts";
 import { labelIn } from "../lib/text/locale.ts";
 import { plainText } from "../lib/text/rich-text.ts";
@@ -60,6 +61,12 @@ export class Alerts {
     if (!ownKey) return this.failure(conversation, kind, cause);
     if (ownKey.setBy && (await this.needs.store.limits.once(`alert:${chatId}:${kind}`, ALERT_EVERY)))
       await this.#tellUser(ownKey.setBy, texts[locale].ownKeyFailed(record, causeIn(conversation, cause)));
+  }
+
+  /** Tells the person in whose name the bot answers, and not whoever wrote to them. */
+  async notAnswered({ ownerId, say }: Conversation, { name }: Sender, cause: string): Promise<void> {
+    if (ownerId && (await this.needs.store.limits.once(`alert:${ownerId}:not answered`, ALERT_EVERY)))
+      await this.#tellUser(ownerId, { text: say.notAnswered(clip(oneLine(name), 60), cause), inert: true });
   }
 
   /** The one message that goes round the outbox, which cannot store it. */

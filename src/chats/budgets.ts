@@ -55,7 +55,13 @@ class HeldByOthers {
 }
 
 function meterOf({ conversation, payer: { userId = ALL, ownKey }, item }: Claim): Meter {
-  return { day: budgetDay(conversation.config.TIMEZONE), chatId: conversation.chatId, userId, item: item.name, ownKey };
+  return {
+    day: budgetDay(conversation.config.TIMEZONE),
+    chatId: conversation.payerId,
+    userId,
+    item: item.name,
+    ownKey,
+  };
 }
 
 function reached({ conversation, payer, item }: Claim, used: (holder: Holder) => number): Holder[] {
@@ -120,7 +126,7 @@ export class Budgets {
     while (outcome instanceof HeldByOthers) {
       payer.slot?.release();
       const { holder } = outcome;
-      const whose = { user: payer.userId, chat: conversation.chatId, bot: ALL }[holder];
+      const whose = { user: payer.userId, chat: conversation.payerId, bot: ALL }[holder];
       outcome = await this.#waiting.run(
         `${item.name} ${holder} ${whose} ${payer.background ?? false}`,
         signal,

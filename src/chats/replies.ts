@@ -20,6 +20,11 @@ export function noteOfBot({ chatId, threadId, profile: { bot } }: Conversation, 
   return { chatId, threadId, role: "user", sender, text, date: Date.now(), reason: "from_bot" };
 }
 
+/** A guest gets the answer to their query and nothing else. In someone's name, the bot sends answers and no notices. */
+function takes({ kind, ownerId }: Conversation, { isAnswer }: ReplyOptions): boolean {
+  return kind !== "guest" && (!ownerId || isAnswer === true);
+}
+
 /** Writes to a conversation. Each call resolves once the outbox has stored it. */
 export class Replies {
   constructor(
@@ -28,8 +33,7 @@ export class Replies {
   ) {}
 
   async send(to: Conversation, reply: Reply, options: ReplyOptions = {}): Promise<void> {
-    // A guest gets the answer to their query and nothing else.
-    if (to.kind !== "guest") await this.outbox.post(to, await this.#deliveries(to, reply, options), options);
+    if (takes(to, options)) await this.outbox.post(to, await this.#deliveries(to, reply, options), options);
   }
 
   /** A turn's answer, in place of its preview. */
@@ -40,7 +44,7 @@ export class Replies {
 
   /** One reply as several messages, of which the first takes its place. */
   async sendParts(to: Conversation, parts: AnswerPart[], options: ReplyOptions): Promise<void> {
-    if (to.kind === "guest") return;
+    if (!takes(to, options)) return;
     const all: Delivery[] = [];
     // Each part may notify as many people as a whole answer, so they are resolved together.
     const pointers = await resolvePointers(options.store ?? this.store, to, parts.map(({ text }) => text).join("\n"));

@@ -34,8 +34,11 @@ export class Rights {
   constructor(private readonly gateway: Gateway) {}
 
   /** Asks the platform each time. Undefined if it does not say. */
-  async isAdmin({ chatId, address, kind, channel }: Conversation, sender: Sender): Promise<boolean | undefined> {
-    if (kind !== "group") return sender.id === chatId;
+  async isAdmin(
+    { chatId, address, kind, channel, ownerId }: Conversation,
+    sender: Sender,
+  ): Promise<boolean | undefined> {
+    if (kind !== "group") return sender.id === chatId && !ownerId;
     // An anonymous admin speaks under the group's own id.
     if (sender.kind === "anonymous_admin") return sender.id === chatId || sender.id === address;
     return (

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { WrittenPersona } from "../api/contract.ts";
 import type { GroupSetting } from "../api/setting.ts";
 import { setting } from "../api/setting.ts";
 import type { Config } from "../config/schema.ts";
@@ -40,6 +41,10 @@ export function coreSetting<Key extends keyof CoreValues>(
   key: Key,
 ): CoreValues[Key] {
   return settingIn(record, { key, default: DEFAULTS[key](config) });
+}
+
+export function writtenPersona(record: ChatRecord, config: Config): WrittenPersona {
+  return { text: coreSetting(record, config, "persona"), isOwn: record.settings.values?.persona !== undefined };
 }
 
 /** The same settings, as /gadmin offers them. */

@@ -1,6 +1,7 @@
 import type { BotIdentity } from "../api/channel.ts";
+import type { Character } from "../api/contract.ts";
 import { clip, oneLine } from "../lib/text/clip.ts";
-import { defineTexts } from "../lib/text/locale.ts";
+import { defineTexts, type Locale } from "../lib/text/locale.ts";
 import type { ChatRecord } from "../store/chats.ts";
 
 /** A title is a stranger's text, so it stays on one line and inside quotes. */
@@ -42,6 +43,7 @@ export const texts = defineTexts({
     sharedIdentity: "All anonymous admins share one identity. Send this under your own name.",
     openForm: "✏️ Enter it",
     staleButton: "This button no longer works.",
+    notAnswered: (name: string, cause: string) => `⚠️ I could not answer ${name} for you: ${cause}`,
     alert: (chat: ChatRecord, cause: string) => `⚠️ A failure in ${chatLabel(chat)}:\n${cause}`,
   },
   "zh-CN": {
@@ -75,9 +77,32 @@ export const texts = defineTexts({
     sharedIdentity: "所有匿名管理员共用一个身份，请用自己的身份发送。",
     openForm: "✏️ 填写",
     staleButton: "这个按钮已失效。",
+    notAnswered: (name, cause) => `⚠️ 我没能替你回复 ${name}：${cause}`,
     alert: (chat, cause) => `⚠️ ${chatLabel(chat)} 出现故障：\n${cause}`,
   },
 });
+
+export type Texts = (typeof texts)["en"];
+
+/** The others carry facts or instructions that must arrive as they are. */
+const REWORDABLE = [
+  "working",
+  "stopped",
+  "inLine",
+  "failed",
+  "tooLong",
+  "outOfRounds",
+  "gaveUp",
+  "slowDown",
+  "unknownCommand",
+  "adminsOnly",
+] as const;
+
+export function textsIn(locale: Locale, notices: Character["notices"]): Texts {
+  if (!notices) return texts[locale];
+  const reworded = Object.fromEntries(REWORDABLE.flatMap((name) => (notices[name] ? [[name, notices[name]]] : [])));
+  return { ...texts[locale], ...reworded, hello: (bot) => notices.hello ?? texts[locale].hello(bot) };
+}
 
 export const admissionTexts = defineTexts({
   en: {

@@ -3,7 +3,7 @@ import type { SessionsAdmin } from "../admin/sessions.ts";
 import type { SettingsAdmin } from "../admin/settings.ts";
 import type { MenuEntry } from "../api/channel.ts";
 import type { ButtonAction, Command, CommandScope } from "../api/contract.ts";
-import type { Reply } from "../api/scope.ts";
+import type { Chat, Reply } from "../api/scope.ts";
 import { texts } from "../chats/texts.ts";
 import { defineTexts } from "../lib/text/locale.ts";
 import { consoleStart } from "./console.ts";
@@ -24,6 +24,10 @@ const words = defineTexts({
   },
 });
 
+function hello(chat: Chat): string {
+  return chat.notice("hello") ?? texts[chat.locale].hello(chat.bot);
+}
+
 function help(menu: MenuEntry[], { chat, speaker }: CommandScope): string {
   const say = words[chat.locale];
   const audiences = ["anyone", "admin", ...(speaker.isOperator ? (["operator"] as const) : [])] as const;
@@ -34,7 +38,7 @@ function help(menu: MenuEntry[], { chat, speaker }: CommandScope): string {
       ...entries.map(({ name, description }) => `/${name} — ${description[chat.locale]}`),
     ].join("\n");
   });
-  return [texts[chat.locale].hello(chat.bot), ...sections].join("\n\n");
+  return [hello(chat), ...sections].join("\n\n");
 }
 
 export function basicCommands(
@@ -51,7 +55,7 @@ export function basicCommands(
     const id = await admin.members.idOf(speaker);
     const say = texts[chat.locale];
     const refusal = chat.kind === "private" ? say.privateNotAllowed(id) : say.groupNotAllowed(chat.address);
-    return `${say.hello(chat.bot)}\n${chat.allowed ? words[chat.locale].seeHelp(id) : refusal}`;
+    return `${hello(chat)}\n${chat.allowed ? words[chat.locale].seeHelp(id) : refusal}`;
   }
 
   return [
@@ -81,7 +85,7 @@ export function basicCommands(
       access: "admin",
       async run({ chat, speaker }) {
         await admin.settings.resetConversation(speaker, chat.id, chat.threadId);
-        return words[chat.locale].reset;
+        return chat.notice("reset") ?? words[chat.locale].reset;
       },
     },
   ];

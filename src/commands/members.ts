@@ -59,7 +59,8 @@ export function forgetButton(members: MembersAdmin): ButtonAction {
 export function memberCommands(members: MembersAdmin): Command[] {
   async function setMuted({ chat, speaker }: CommandScope, muted: boolean): Promise<string> {
     await members.setMuted(speaker, chat.id, muted);
-    return words[chat.locale][muted ? "muted" : "unmuted"];
+    const notice = muted ? "muted" : "unmuted";
+    return chat.notice(notice) ?? words[chat.locale][notice];
   }
 
   return [

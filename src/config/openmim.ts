@@ -34,5 +34,11 @@ export const OPENMIM_PLUGINS: ReadonlySet<string> = new Set([
 ]);
 
 /** Release 0.1.0 accepted these and ignored them. */
-export const NEWLY_HEEDED: readonly string[] =
-  "WEB_PANEL_ENABLED WEB_PANEL_HOST WEB_PANEL_PORT WEB_PANEL_PUBLIC_BASE_URL WEB_PANEL_ACCESS_TOKEN".split(" ");
+export const NEWLY_HEEDED: readonly string[] = `WEB_PANEL_ENABLED WEB_PANEL_HOST WEB_PANEL_PORT
+  WEB_PANEL_PUBLIC_BASE_URL WEB_PANEL_ACCESS_TOKEN BUSINESS_ENABLED BUSINESS_ALLOWED_USER_IDS BUSINESS_MAX_REPLY_CHARS
+  BUSINESS_TYPING_DELAY_MIN BUSINESS_TYPING_DELAY_MAX BUSINESS_TYPING_DELAY_PER_CHAR CUSTOMIZATION_FILE`.split(/\s+/);
+
+/** The name in `meta` that marks such a key as having been set before it had any effect. */
+export function unconfirmed(key: string): string {
+  return `unconfirmed:${key}`;
+}

@@ -65,11 +65,17 @@ function eventIn(read: IdReader, address: number, event: ChatEvent<string>): Cha
 }
 
 export function inboundOf(channel: string, read: IdReader, given: ChannelEvent): Inbound {
-  const { key, chat, kind, title, parent, topic, event } = given;
+  const { key, chat, kind, title, parent, ownerId = null, topic, event } = given;
   const address = kind === "private" ? read.person(chat) : read.group(chat);
   return {
     key: read.key(key),
-    chat: { channel, address, kind, title: storable(title), parent: parent === undefined ? null : read.group(parent) },
+    chat: {
+      channel,
+      address,
+      kind,
+      title: storable(title),
+      parent: parent === undefined ? ownerId : read.group(parent),
+    },
     threadId: topic === undefined ? 0 : read.part(address, topic, "topic"),
     event: eventIn(read, address, event),
   };

@@ -77,7 +77,7 @@ export class Actions {
     const admitted = await takeQuota(store, conversation, { kind: "presses", sender, at: job.sentAt });
     // A toast costs nothing, but in its place a message would.
     if (!admitted && typedIn !== undefined && !(await mayWarn(store, conversation, sender))) return;
-    const screen: Screen = admitted ? await this.#pressed(job, press) : { toast: texts[conversation.locale].slowDown };
+    const screen: Screen = admitted ? await this.#pressed(job, press) : { toast: conversation.say.slowDown };
     const toast = screen.toast && clip(conversation.redact(screen.toast), TOAST_CHARS);
     await job.finish(async (inside) => {
       if (screen.show || screen.ask) await openQuestions.follow(inside, conversation, screen.ask, messageId);
@@ -104,7 +104,7 @@ export class Actions {
     const isAsked = conversation.oneToOne || question?.messageId === messageId;
     return question && isAsked && isOpenAt(question, receivedAt)
       ? this.#answer(job, question, sender, input ?? "")
-      : { toast: texts[conversation.locale].lateValue };
+      : { toast: conversation.say.lateValue };
   }
 
   #answer(job: Job, question: OpenQuestion, sender: Sender, typed: string): Promise<Screen & { refused?: boolean }> {
@@ -147,8 +147,8 @@ export class Actions {
     access: Access | undefined,
   ): Promise<string | undefined> {
     const allowed = await this.needs.rights.allow(conversation, speaker, access);
-    if (allowed !== false) return allowed ? undefined : texts[conversation.locale].rightsUnknown;
-    return texts[conversation.locale][access === "operator" ? "operatorsOnly" : "adminsOnly"];
+    if (allowed !== false) return allowed ? undefined : conversation.say.rightsUnknown;
+    return conversation.say[access === "operator" ? "operatorsOnly" : "adminsOnly"];
   }
 
   /** Runs a button's action if the sender may, and gives the reason as a toast if not. */
@@ -161,7 +161,7 @@ export class Actions {
     const { registry, handles, hooks } = this.needs;
     const button = registry.current.buttons.get(name);
     if (!button || !(conversation.allowed || button.item.anywhere))
-      return { toast: texts[conversation.locale].staleButton, refused: true };
+      return { toast: conversation.say.staleButton, refused: true };
     if (isIgnored(conversation, sender, button.item)) return { refused: true };
     const speaker = handles.speaker(conversation, sender);
     const toast = await this.#objection(conversation, speaker, button.item.access);

@@ -5,7 +5,7 @@ import type { Alerts } from "../chats/alerts.ts";
 import type { Conversation } from "../chats/conversation.ts";
 import { mayWarn, takeQuota } from "../chats/quotas.ts";
 import { isBlocked, isOperator } from "../chats/rights.ts";
-import { admissionTexts, chatLabel, texts } from "../chats/texts.ts";
+import { admissionTexts, chatLabel } from "../chats/texts.ts";
 import type { Job } from "../inbox/job.ts";
 import { clip, oneLine } from "../lib/text/clip.ts";
 import { HOUR, pause, SECOND } from "../lib/time.ts";
@@ -46,7 +46,7 @@ export class Admission {
     const { id, kind, access, address } = conversation.record;
     if (kind === "group" && access === null) await this.#askOperators(conversation, by);
     if (access === "denied" || !(await this.needs.store.limits.once(`refused:${id}`, HOUR))) return;
-    await job.reply(texts[conversation.locale][kind === "group" ? "groupNotAllowed" : "privateNotAllowed"](address));
+    await job.reply(conversation.say[kind === "group" ? "groupNotAllowed" : "privateNotAllowed"](address));
   }
 
   /** False if the sender is over their rate, which they have then been told. */
@@ -58,7 +58,7 @@ export class Admission {
 
   async slowDown(job: Job, sender: Sender): Promise<void> {
     if (!isBlocked(job.conversation, sender.id) && (await mayWarn(this.needs.store, job.conversation, sender)))
-      await job.reply(texts[job.conversation.locale].slowDown);
+      await job.reply(job.conversation.say.slowDown);
   }
 
   async #askOperators({ config, record }: Conversation, by: Sender): Promise<void> {

@@ -6,7 +6,6 @@ import type { Conversation } from "../chats/conversation.ts";
 import type { OpenQuestion, OpenQuestions } from "../chats/open-questions.ts";
 import { ANSWER_PATIENCE, isOpenAt } from "../chats/open-questions.ts";
 import type { Replies } from "../chats/replies.ts";
-import { texts } from "../chats/texts.ts";
 import type { Registry } from "../host/registry.ts";
 import type { Job } from "../inbox/job.ts";
 import { HOUR } from "../lib/time.ts";
@@ -76,7 +75,7 @@ export async function questionAnsweredBy(
     await job.finish(async (inside) => {
       await openQuestions.close(inside, conversation);
       if (deletes) await replies.delete(conversation, message.id, inside);
-      await replies.send(conversation, texts[conversation.locale][notice], { store: inside });
+      await replies.send(conversation, conversation.say[notice], { store: inside });
     });
   } else if (conversation.oneToOne) await openQuestions.close(store, conversation);
   return undefined;

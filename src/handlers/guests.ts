@@ -3,7 +3,6 @@
 import type { GuestQuery } from "../api/events.ts";
 import { frameMessage } from "../api/frames.ts";
 import { mayWarn, takeQuota } from "../chats/quotas.ts";
-import { texts } from "../chats/texts.ts";
 import type { Job } from "../inbox/job.ts";
 import { attachmentsOf, entryOf } from "../router/talk.ts";
 import type { Store } from "../store/index.ts";
@@ -24,7 +23,7 @@ export async function answerGuest(
     if (!(await takeQuota(store, conversation, { kind: "turns", sender, at: job.sentAt }))) {
       if (!(await mayWarn(store, conversation, sender))) return;
       const display = new GuestDisplay(needs, conversation, queryId, { placeholder: {}, save: async () => {} });
-      return job.finish((inside) => display.conclude({ text: texts[conversation.locale].slowDown }, inside));
+      return job.finish((inside) => display.conclude({ text: conversation.say.slowDown }, inside));
     }
     await job.saveProgress(FRESH_TURN);
   }

@@ -1,7 +1,6 @@
 import type { Message } from "../api/events.ts";
 import type { Conversation } from "../chats/conversation.ts";
 import { forgetDeleted } from "../chats/deletions.ts";
-import { texts } from "../chats/texts.ts";
 import type { Hooks } from "../host/hooks.ts";
 import type { Job } from "../inbox/job.ts";
 import { redactedJson } from "../inbox/payload.ts";
@@ -46,8 +45,7 @@ export class Messages {
         return hooks.onMessage(conversation, message, false);
       case "refuse":
         if (verdict.reason === "not_allowed") return admission.refuseStranger(job, message.sender);
-        if (await admission.admitCommand(job, message.sender))
-          await job.reply(texts[conversation.locale].unknownCommand);
+        if (await admission.admitCommand(job, message.sender)) await job.reply(conversation.say.unknownCommand);
         return;
       case "drop":
         return;

@@ -84,6 +84,15 @@ export class ChatHandle implements Chat {
     return this.#conversation.profile.bot;
   }
 
+  get ownerId(): number | undefined {
+    return this.#conversation.ownerId;
+  }
+
+  notice(name: string): string | undefined {
+    const { notices = {} } = this.#conversation.character;
+    return Object.hasOwn(notices, name) ? notices[name] : undefined;
+  }
+
   get storage(): Storage {
     return this.#needs.store.storage(this.id, this.#owner);
   }

@@ -1,11 +1,20 @@
 import * as z from "zod";
-import type { AnswerPart, Mask, PluginParts, TimerOutcome, TimerScope, TurnResult } from "../api/contract.ts";
+import type {
+  AnswerPart,
+  Character,
+  Mask,
+  PluginParts,
+  TimerOutcome,
+  TimerScope,
+  TurnResult,
+} from "../api/contract.ts";
 import type { Attachment, Message, Sender } from "../api/events.ts";
 import type { Finding } from "../api/finding.ts";
 import type { HistoryEntry } from "../api/history.ts";
 import type { Chat, Scope, Speaker, Turn } from "../api/scope.ts";
 import type { DueTimer } from "../api/timers.ts";
 import type { Conversation } from "../chats/conversation.ts";
+import { writtenPersona } from "../chats/settings.ts";
 import { describeError } from "../lib/errors.ts";
 import { clip, storable } from "../lib/text/clip.ts";
 import type { Label } from "../lib/text/locale.ts";
@@ -70,6 +79,22 @@ export class Hooks {
   explain(conversation: Conversation, entry: HistoryEntry): Promise<string[]> {
     return this.#texts("explain", conversation, undefined, (hook, owner) =>
       hook(entry, this.needs.handles.chat(conversation, owner)),
+    );
+  }
+
+  character(conversation: Conversation): Character {
+    const { runner, handles } = this.needs;
+    const written = writtenPersona(conversation.record, conversation.config);
+    const given = this.#of("character").map(({ owner, item: hook }) =>
+      runner.callNow("character", owner, () => hook(handles.chat(conversation, owner), written)),
+    );
+    const first = <Key extends keyof Character>(key: Key): Character[Key] => given.find((one) => one?.[key])?.[key];
+    return { persona: first("persona") ?? written.text, style: first("style"), notices: first("notices") };
+  }
+
+  standsIn(ownerId: number): boolean {
+    return this.#of("standsIn").some(
+      ({ owner, item: hook }) => this.needs.runner.callNow("standsIn", owner, () => hook(ownerId)) === true,
     );
   }
 

@@ -1,8 +1,11 @@
 import { resolve } from "node:path";
 import type { Kysely } from "kysely";
 import type { ChannelContext, Host, Plugin } from "../api/contract.ts";
+import { isOperatorId } from "../chats/access.ts";
 import type { Alerts } from "../chats/alerts.ts";
 import type { Conversations } from "../chats/conversation.ts";
+import type { LiveConfig } from "../config/live.ts";
+import { unconfirmed } from "../config/openmim.ts";
 import { type Config, yieldedKey } from "../config/schema.ts";
 import type { Logger } from "../lib/log.ts";
 import type { Fetch } from "../lib/net/fetch.ts";
@@ -28,6 +31,7 @@ export interface Surroundings {
 
 export interface HostNeeds extends Surroundings {
   installationId: string;
+  config: LiveConfig;
   store: Store;
   conversations: Conversations;
   alerts: Alerts;
@@ -75,6 +79,9 @@ export function hostFor(needs: HostNeeds, plugin: Plugin, config: Config): Host 
     plugin: <Api>(other: string) =>
       (registry.coming?.find(({ owner }) => owner === other)?.item.provides ??
         registry.current.parts("provides").find(({ owner }) => owner === other)?.item) as Api,
+    isUnconfirmed: async (key) => (await store.meta.get(unconfirmed(key))) !== undefined,
+    confirm: (key) => store.meta.delete(unconfirmed(key)),
+    isOperator: (id) => isOperatorId(id, needs.config.current),
     hideSecrets: (secrets) => needs.redactor.add(...secrets),
     alertOperators: (kind, text) => needs.alerts.alert(`${name} ${kind}`, text),
   };

@@ -85,9 +85,11 @@ export class Tools {
     const suits = (tool: Tool): boolean | undefined =>
       kind === "guest"
         ? tool.stateless
-        : kind === "unasked"
-          ? tool.harmless && ruleFor(conversation, tool) === "on"
-          : true;
+        : conversation.ownerId
+          ? tool.stateless || tool.harmless
+          : kind === "unasked"
+            ? tool.harmless && ruleFor(conversation, tool) === "on"
+            : true;
     return fitting(this.of(conversation).filter(({ item }) => ruleFor(conversation, item) !== "off" && suits(item)));
   }
 

@@ -2,7 +2,6 @@ import PQueue from "p-queue";
 import type { ConversationKey } from "../api/events.ts";
 import type { Alerts } from "../chats/alerts.ts";
 import type { Conversation, Conversations } from "../chats/conversation.ts";
-import { texts } from "../chats/texts.ts";
 import type { Drain, LanesFactory } from "../lib/lanes.ts";
 import { LaneGroups } from "../lib/lanes.ts";
 import type { Logger } from "../lib/log.ts";
@@ -173,7 +172,7 @@ export class Inbox {
     await this.needs.store.transaction(async (store) => {
       const options = { store, replaces: this.#previewOf(row, conversation) };
       if (conversation.allowed && laneOf(row).kind !== "background")
-        await replies.send(conversation, texts[conversation.locale].gaveUp, options);
+        await replies.send(conversation, conversation.say.gaveUp, options);
       await store.timers.pause(row.id);
       await store.inbox.finish(row.id);
     });

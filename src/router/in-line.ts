@@ -1,7 +1,6 @@
 import type { Message } from "../api/events.ts";
 import type { Conversation } from "../chats/conversation.ts";
 import type { Replies } from "../chats/replies.ts";
-import { texts } from "../chats/texts.ts";
 import { MINUTE, SECOND } from "../lib/time.ts";
 import type { Store } from "../store/index.ts";
 
@@ -17,9 +16,9 @@ export async function tellIfInLine(
   { id, sender }: Message,
   orderKey: string,
 ): Promise<void> {
-  const { chatId, threadId, locale } = conversation;
+  const { chatId, threadId } = conversation;
   const since = await store.inbox.waitingSince({ chatId, threadId, kind: "plain" }, orderKey);
   if (since === undefined || Date.now() - since < SLOW_AFTER) return;
   if (await store.limits.once(`in line:${chatId}:${sender.id}`, TELL_EVERY))
-    await replies.send(conversation, texts[locale].inLine, { replyTo: id, store });
+    await replies.send(conversation, conversation.say.inLine, { replyTo: id, store });
 }

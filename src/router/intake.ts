@@ -3,7 +3,6 @@ import { fromEarlierAddress } from "../api/events.ts";
 import type { Conversation, Conversations } from "../chats/conversation.ts";
 import type { OpenQuestions } from "../chats/open-questions.ts";
 import type { Replies } from "../chats/replies.ts";
-import { texts } from "../chats/texts.ts";
 import type { Received } from "../gateway/port.ts";
 import type { Hooks } from "../host/hooks.ts";
 import type { Registry } from "../host/registry.ts";
@@ -151,7 +150,7 @@ export class Intake {
     if (how === "cancelled") return;
     const cutShort = !meansOwn && (await store.outbox.cutAnswerShort(conversation));
     if (event.type !== "message" || !(ids.length || cutShort)) return;
-    await this.needs.replies.send(conversation, texts[conversation.locale].stopped, {
+    await this.needs.replies.send(conversation, conversation.say.stopped, {
       replyTo: event.message.id,
       store,
     });

@@ -14,6 +14,8 @@ export function routeIn(conversation: Conversation, message: Message, { commands
   const { command, sender } = message;
   const wanted = command && command.addressee !== "another_bot" ? commands.get(command.name)?.item : undefined;
   if (isIgnored(conversation, sender, wanted)) return { action: "drop", reason: "blocked" };
+  // Whoever else writes in a chat that is held in their name is the owner.
+  if (conversation.ownerId && allowed && sender.id !== record.id) return { action: "store", reason: "unaddressed" };
   const [muted, aliases] = [record.settings.muted ?? [], coreSetting(record, config, "aliases")];
   return route(message, { isPrivate: kind === "private", allowed, muted, aliases, commands });
 }

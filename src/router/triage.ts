@@ -64,6 +64,7 @@ function triageMessage(conversation: Conversation, message: Message, catalog: Ca
 }
 
 export function triage(conversation: Conversation, event: ChatActivity, catalog: Catalog, isBusy: boolean): Triage {
+  if (conversation.ownerId && !conversation.allowed) return { to: "nowhere" };
   switch (event.type) {
     case "message":
       return event.edited

@@ -25,6 +25,7 @@ export interface ChatRecord {
   channel: string;
   /** The id that the channel knows it by today. */
   address: number;
+  /** What a group belongs to, or the person in whose name a private chat is held. */
   parent: number | null;
   kind: ChatKind;
   title: string;

@@ -1,5 +1,4 @@
 import type { Conversation } from "../chats/conversation.ts";
-import { texts } from "../chats/texts.ts";
 import { plainText, type RichText, splitRichText } from "../lib/text/rich-text.ts";
 import { SECOND } from "../lib/time.ts";
 import type { Answer } from "../outbox/fitting.ts";
@@ -35,8 +34,8 @@ export class GuestDisplay implements Display {
   }
 
   async #putPlaceholder(): Promise<void> {
-    const { channel, locale } = this.conversation;
-    const working = { queryId: this.queryId, content: plainText(texts[locale].working) };
+    const { channel, say } = this.conversation;
+    const working = { queryId: this.queryId, content: plainText(say.working) };
     this.options.placeholder.inlineId = await this.needs.gateway.port(channel).answerGuest(working);
     await this.options.save();
   }
@@ -52,7 +51,7 @@ export class GuestDisplay implements Display {
   async conclude(answer: Answer | undefined, store: Store): Promise<void> {
     const { conversation, queryId } = this;
     const { inlineId } = this.options.placeholder;
-    const final = answer ?? (inlineId ? { text: texts[conversation.locale].failed } : undefined);
+    const final = answer ?? (inlineId ? { text: conversation.say.failed } : undefined);
     if (!final) return;
     const whole = render(final, conversation);
     const content = shortened(whole, conversation.config.GUEST_MODE_MAX_REPLY_CHARS);

@@ -1,7 +1,6 @@
 import PQueue from "p-queue";
 import type { ToolCall } from "../api/model.ts";
 import type { Conversation } from "../chats/conversation.ts";
-import { texts } from "../chats/texts.ts";
 import type { Port } from "../gateway/port.ts";
 import { clip } from "../lib/text/clip.ts";
 import { plainText, type RichText } from "../lib/text/rich-text.ts";
@@ -43,7 +42,7 @@ export class Preview implements Display {
     private readonly conversation: Conversation,
     private readonly options: DisplayOptions,
   ) {
-    this.#statusText = texts[conversation.locale].working;
+    this.#statusText = conversation.say.working;
     this.#port = needs.gateway.port(conversation.channel);
     this.#asDraft = conversation.kind === "private" && this.#port.can("draft");
   }
@@ -110,7 +109,7 @@ export class Preview implements Display {
 
   #schedule(ms: number): void {
     clearTimeout(this.#timer);
-    if (this.#closed || !(this.#asDraft || this.#port.can("edit"))) return;
+    if (this.#closed || this.conversation.character.style || !(this.#asDraft || this.#port.can("edit"))) return;
     this.#timer = setTimeout(() => this.#inTurn(() => this.#update()), Math.min(ms, this.#port.limits.previewMs ?? ms));
   }
 

@@ -7,12 +7,11 @@ import type { TurnResult } from "../api/contract.ts";
 import { withoutFrames } from "../api/frames.ts";
 import { type AssistantMessage, addUsage, type Completion, type Model, type Usage } from "../api/model.ts";
 import { Unavailable } from "../api/unavailable.ts";
+import type { Alerts } from "../chats/alerts.ts";
 import { budgetDay } from "../chats/caps.ts";
 import type { Models } from "../chats/models.ts";
 import { currencyOf } from "../chats/prices.ts";
 import { MODEL_KEY } from "../chats/secrets.ts";
-import { coreSetting } from "../chats/settings.ts";
-import { texts } from "../chats/texts.ts";
 import { type Job, Stopped } from "../inbox/job.ts";
 import type { Slot } from "../lib/fair-slots.ts";
 import { ModelError } from "../models/errors.ts";
@@ -54,6 +53,7 @@ interface Ending {
 export interface TurnNeeds extends DisplayNeeds, TurnPluginsNeeds {
   store: Store;
   models: Models;
+  alerts: Alerts;
   onTurn(trace: Trace): void;
 }
 
@@ -94,6 +94,10 @@ export class TurnRun {
       await this.#display.close();
     }
     const { conversation } = this.job;
+    if (conversation.ownerId && ending.outcome === "failed" && ending.shown) {
+      await this.needs.alerts.notAnswered(conversation, this.question.sender, ending.shown.text);
+      ending.shown = undefined;
+    }
     const trace = this.#trace(ending);
     const answer = ending.outcome === "failed" ? "" : (ending.kept?.text ?? "");
     const result = { outcome: ending.outcome, answer, retryAt: ending.notice?.until };
@@ -160,7 +164,7 @@ export class TurnRun {
         inGroup: conversation.kind !== "private",
         title: question.kind === "guest" ? undefined : record.title,
         locale,
-        persona: coreSetting(record, config, "persona"),
+        character: conversation.character,
         instructions:
           question.kind === "guest" ? [`Use at most ${config.GUEST_MODE_MAX_REPLY_CHARS} characters.`] : instructions,
       }),
@@ -215,11 +219,12 @@ export class TurnRun {
   }
 
   #answered({ message, truncated }: Completion): Ending {
-    const say = texts[this.job.conversation.locale];
+    const say = this.job.conversation.say;
     const text = this.job.conversation.redact(withoutFrames(message.text).trimEnd());
     const remark = message.calls.length ? say.outOfRounds : truncated ? say.truncated : "";
     const lastRound = this.progress.rounds.at(-1);
-    if (!text && !remark && lastRound && this.#plugins.isGesture(lastRound)) return { outcome: "answered" };
+    const maySayNothing = this.job.conversation.ownerId || (!remark && lastRound && this.#plugins.isGesture(lastRound));
+    if (!text && maySayNothing) return { outcome: "answered" };
     const whole = [text, remark].filter(Boolean).join("\n\n") || say.failed;
     const revised = this.question.revise?.(whole) ?? whole;
     if (!revised.trim()) return { outcome: "answered" };
@@ -242,7 +247,7 @@ export class TurnRun {
   /** Rethrows what a later run may get past: a shutdown, a failing database, a bug. */
   #unanswered(error: unknown): Ending {
     const { conversation, signal } = this.job;
-    const say = texts[conversation.locale];
+    const say = conversation.say;
     if (signal.reason instanceof Stopped) return { outcome: "stopped", kept: { text: "(I was told to stop.)" } };
     if (error instanceof Unavailable) {
       this.#plugins.notes.push(error.message);

@@ -82,6 +82,7 @@ export class FakeTelegram {
   #acknowledged = 0;
   #wakers = new Set<() => void>();
   #files = new Map<string, Buffer>();
+  #connections = new Map();
   #lastId = 100;
 
   get unacknowledged() {
@@ -167,6 +168,32 @@ export class FakeTelegram {
     });
   }
 
+  /** Connects the bot to a user's account. Returns the connection's id. */
+  connect(owner, changes = {}) {
+    const id = `connection-${owner.id}`;
+    const connection = {
+      id,
+      user: owner,
+      user_chat_id: owner.id,
+      date: 1,
+      is_enabled: true,
+      rights: { can_reply: true },
+    };
+    this.#connections.set(id, { ...connection, ...changes });
+    this.push({ business_connection: this.#connections.get(id) });
+    return id;
+  }
+
+  #checkBusiness(method: string, { business_connection_id: id, chat_id }) {
+    const connection = this.#connections.get(id);
+    if (!connection) throw badRequest("business connection not found");
+    if (method === "getBusinessConnection") return connection;
+    if (!connection.is_enabled || !connection.rights.can_reply) throw badRequest("BOT_ACCESS_FORBIDDEN");
+    const hasWritten = ({ business_message: message }) =>
+      message?.business_connection_id === id && message.from.id === Number(chat_id);
+    if (!this.updates.some(hasWritten)) throw badRequest("BUSINESS_PEER_USAGE_MISSING");
+  }
+
   changeMembership(chat, from, before: string, after: string) {
     const member = (status: string) => ({ status, user: BOT });
     this.push({
@@ -206,7 +233,9 @@ export class FakeTelegram {
       const params = multipart ? readForm(request) : JSON.parse(request.body.toString() || "{}");
       this.calls.push({ method: name, params, at: performance.now() });
       await this.intercept(name, params);
-      const result = name === "getUpdates" ? await this.#poll(params, response) : this.#answer(name, params);
+      const connection = params.business_connection_id && this.#checkBusiness(name, params);
+      const result =
+        name === "getUpdates" ? await this.#poll(params, response) : (connection ?? this.#answer(name, params));
       sendJson(response, 200, { ok: true, result });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

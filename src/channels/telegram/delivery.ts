@@ -21,8 +21,19 @@ const NOT_EDITABLE = /to edit not found|can't be edited|message_id_invalid/i;
 /** Telegram would fetch a link that the model was tricked into filling with the chat's words. */
 const NO_PREVIEW = { link_preview_options: { is_disabled: true } };
 
-export function addressed({ chat, topic }: Destination): { chat_id: number; message_thread_id?: number } {
-  return { chat_id: Number(chat), message_thread_id: topic ? Number(topic) : undefined };
+/** With `connection`, the message goes out in a connected account's name. */
+export type Addressee = Destination & { connection?: string };
+
+export function addressed({ chat, topic, connection }: Addressee): {
+  chat_id: number;
+  message_thread_id?: number;
+  business_connection_id?: string;
+} {
+  return {
+    chat_id: Number(chat),
+    message_thread_id: topic ? Number(topic) : undefined,
+    business_connection_id: connection,
+  };
 }
 
 export function aimedAt({ chat }: Destination, messageId: string): { chat_id: number; message_id: number } {

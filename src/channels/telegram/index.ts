@@ -22,7 +22,8 @@ import { delivering, sendFile, sendText } from "./delivery.ts";
 import { download } from "./files.ts";
 import { isAdmin } from "./members.ts";
 import type { Me } from "./mentions.ts";
-import { poll } from "./polling.ts";
+import { poll, type StoreUpdates } from "./polling.ts";
+import { BUSINESS_UPDATES } from "./update-schema.ts";
 import { readUpdate } from "./updates.ts";
 import { TelegramWebhook } from "./webhook.ts";
 
@@ -39,12 +40,19 @@ export interface TelegramOptions extends TelegramAccess {
   rates(): { perChatMinute: number; perSecond: number };
 }
 
+function isBusiness(update: unknown): boolean {
+  return BUSINESS_UPDATES.some((kind) => kind in Object(update));
+}
+
 export class TelegramChannel implements Channel {
   readonly name: string = TELEGRAM;
   readonly can: Partial<Capabilities>;
+  /** Stores the updates of connected accounts. Without it they are dropped. */
+  onBusiness: StoreUpdates | undefined;
   readonly #webhook: TelegramWebhook | undefined;
   readonly #client: TelegramClient;
   #me: Me = { id: 0, usernames: [] };
+  #identity: Promise<BotIdentity<string>> | undefined;
   #lastPollSucceeded = false;
 
   constructor(private readonly options: TelegramOptions) {
@@ -65,8 +73,18 @@ export class TelegramChannel implements Channel {
     };
   }
 
+  connect(signal: AbortSignal): Promise<BotIdentity<string>> {
+    this.#identity = this.#reach(signal);
+    return this.#identity;
+  }
+
+  /** Who the bot is, for a channel that shares its connection. */
+  identify(signal: AbortSignal): Promise<BotIdentity<string>> {
+    return this.#identity ?? this.connect(signal);
+  }
+
   /** Waits for Telegram to be reachable, since a server often starts before its network. */
-  async connect(signal: AbortSignal): Promise<BotIdentity<string>> {
+  async #reach(signal: AbortSignal): Promise<BotIdentity<string>> {
     for (let attempt = 0; ; attempt++) {
       try {
         const me = await this.#client.call((api, bounded) => api.getMe(bounded), { signal });
@@ -89,7 +107,11 @@ export class TelegramChannel implements Channel {
   }
 
   listen(accept: Accept, signal: AbortSignal): Promise<void> {
-    const store = (updates: unknown[]): Promise<void> => accept(updates.flatMap((update) => this.#read(update)));
+    const store: StoreUpdates = async (updates) => {
+      await accept(updates.flatMap((update) => this.#read(update)));
+      const business = this.onBusiness ? updates.filter(isBusiness) : [];
+      if (business.length) await this.onBusiness?.(business);
+    };
     if (this.#webhook) return this.#webhook.receive(store, signal);
     const onPoll = (succeeded: boolean): void => {
       this.#lastPollSucceeded = succeeded;

@@ -151,6 +151,33 @@ export const updateSchema = z.object({
   stopped_message_generation: place.optional(),
 });
 
+export const connectionSchema = z.object({
+  id: z.string(),
+  user,
+  is_enabled: z.boolean(),
+  rights: z.object({ can_reply: z.boolean().optional() }).optional(),
+  /** Where `rights` is missing. */
+  can_reply: z.boolean().optional(),
+});
+
+const businessMessage = message.extend({
+  business_connection_id: z.string(),
+  sender_business_bot: z.unknown().optional(),
+  is_from_offline: z.boolean().optional(),
+});
+
+export const businessUpdateSchema = z.object({
+  update_id: id,
+  business_connection: connectionSchema.optional(),
+  business_message: businessMessage.optional(),
+  edited_business_message: businessMessage.optional(),
+  deleted_business_messages: z
+    .object({ business_connection_id: z.string(), chat, message_ids: z.array(id) })
+    .optional(),
+});
+
+export type WireConnection = z.output<typeof connectionSchema>;
+export type WireBusinessUpdate = z.output<typeof businessUpdateSchema>;
 export type WireUser = z.output<typeof user>;
 export type WireFile = z.output<typeof file>;
 export type WireChat = z.output<typeof chat>;
@@ -163,8 +190,10 @@ export type WireMembership = z.output<typeof membership>;
 export type WireTotals = z.output<typeof totals>;
 export type WireUpdate = z.output<typeof updateSchema>;
 
+export const BUSINESS_UPDATES: string[] = Object.keys(businessUpdateSchema.shape).slice(1);
+
 /** The list is sticky at Telegram, so every poll names it. */
-export const ALLOWED_UPDATES = Object.keys(updateSchema.shape).filter((name) => name !== "update_id") as Exclude<
-  keyof WireUpdate,
+export const ALLOWED_UPDATES = [...Object.keys(updateSchema.shape).slice(1), ...BUSINESS_UPDATES] as Exclude<
+  keyof (WireUpdate & WireBusinessUpdate),
   "update_id"
 >[];
