@@ -58,6 +58,7 @@ export { endingOf } from "./lib/text/model-endings.ts";
 export { readModelText } from "./lib/text/model-markup.ts";
 export * from "./lib/text/numerals.ts";
 export { pageOf } from "./lib/text/pages.ts";
+export * from "./lib/text/words.ts";
 
 // Outside services, paid or not.
 

@@ -125,6 +125,8 @@ export interface Chat {
   act(action: ChatAction): Promise<boolean>;
   /** Whether the chat's admins have told the bot to ignore a member. */
   isBlocked(memberId: number): boolean;
+  /** Whether a member has used /muteme, and so wants nothing more kept about them. */
+  isMuted(memberId: number): boolean;
   /** Up to 20 MB on Telegram. Throws with a cause that can be shown to the user. */
   download(attachment: Attachment, signal: AbortSignal): Promise<Uint8Array>;
 }

@@ -215,6 +215,10 @@ export class ChatHandle implements Chat {
     return isBlocked(this.#conversation, memberId);
   }
 
+  isMuted(memberId: number): boolean {
+    return this.#conversation.record.settings.muted?.includes(memberId) ?? false;
+  }
+
   async download(attachment: Attachment, signal: AbortSignal): Promise<Uint8Array> {
     return this.#needs.gateway.port(this.#conversation.channel).channel.download(attachment, signal);
   }

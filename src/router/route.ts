@@ -1,4 +1,5 @@
 import type { Message } from "../api/events.ts";
+import { hasPhrase } from "../lib/text/words.ts";
 
 export const ANSWER_REASONS = ["private", "mention", "reply", "alias"] as const;
 export type AnswerReason = (typeof ANSWER_REASONS)[number];
@@ -23,21 +24,9 @@ export interface RouteFacts {
   commands: { has(name: string): boolean };
 }
 
-/** A letter or digit of a script that puts spaces between words. */
-const WORD_CHARACTER = /(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}])[\p{L}\p{N}_]/u;
-
 /** A link, a bare domain or an e-mail address. */
 const ADDRESS =
   /https?:\/\/[^\s，。！？、；）]+|(?<![\w@.-])[\w@-]{1,64}(\.[\w@-]{1,64}){0,8}\.[a-z]{2,10}\b(\/[^\s，。！？、；）]*)?/g;
-
-/** "Al" is called in "hi Al" and "Al你好", but not in "also". */
-function calls(text: string, alias: string): boolean {
-  const joined = (a = "", b = ""): boolean => WORD_CHARACTER.test(a) && WORD_CHARACTER.test(b);
-  for (let at = text.indexOf(alias); at >= 0 && alias; at = text.indexOf(alias, at + 1)) {
-    if (!joined(text[at - 1], alias[0]) && !joined(alias.at(-1), text[at + alias.length])) return true;
-  }
-  return false;
-}
 
 function addressedBy(message: Message, { isPrivate, aliases }: RouteFacts): AnswerReason | undefined {
   if (isPrivate) return "private";
@@ -46,7 +35,7 @@ function addressedBy(message: Message, { isPrivate, aliases }: RouteFacts): Answ
   if (message.mentionsMe) return "mention";
   if (message.replyTo?.fromMe && !message.mentionsAnotherBot) return "reply";
   const ownWords = aliases.length ? message.text.replace(ADDRESS, " ").toLowerCase() : "";
-  return aliases.some((alias) => calls(ownWords, alias.toLowerCase())) ? "alias" : undefined;
+  return aliases.some((alias) => hasPhrase(ownWords, alias.toLowerCase())) ? "alias" : undefined;
 }
 
 /** What to do with a message, and why. */
