@@ -170,11 +170,12 @@ export interface AnswerPart {
   voice?: OutgoingFile;
 }
 
-/** Changes text on its way to a model's provider, and back. */
+/** Changes text on its way to a model's provider, and back. It serves one call, so it may remember what it hid. */
 export interface Mask {
   /** Must give the same for the same text, or providers stop caching the prompt. */
   hide(text: string): string;
-  reveal(text: string): string;
+  /** Text that `isUnfinished` may end in the middle of a label, which must not be shown. */
+  reveal(text: string, isUnfinished: boolean): string;
 }
 
 /**

@@ -4,7 +4,7 @@ import { parseArguments } from "../api/model.ts";
 
 type Change = (text: string) => string;
 
-/** Each value by itself, so that the JSON stays whole. An id is a number in one place and a label in the other. */
+/** Each value by itself, so that the JSON stays whole. A number stays one where its label is one. */
 function inArguments(json: string, change: Change): string {
   const parsed = parseArguments(json);
   if (!parsed) return change(json);
@@ -29,22 +29,31 @@ function inMessage(message: ModelMessage, change: Change): ModelMessage {
   return message.role === "user" ? { ...message, text: change(message.text) } : inAnswer(message, change);
 }
 
-/** A model whose provider sees only masked text. Its reasoning was written under the mask, and goes back as it is. */
+/**
+ * A model whose provider sees only masked text. Its reasoning holds labels and may be signed, so it is kept only
+ * where the provider needs it back: with tool calls.
+ */
 export function masked(model: Model, masksFor: (signal: AbortSignal) => Promise<Mask[]>): Model {
   return {
     async complete(request) {
       const masks = await masksFor(request.signal);
       if (!masks.length) return model.complete(request);
       const hide: Change = (given) => masks.reduce((text, mask) => mask.hide(text), given);
-      const reveal: Change = (given) => masks.reduceRight((text, mask) => mask.reveal(text), given);
+      const revealing =
+        (isUnfinished: boolean): Change =>
+        (given) =>
+          masks.reduceRight((text, mask) => mask.reveal(text, isUnfinished), given);
       const { system, messages, onText } = request;
       const completion = await model.complete({
         ...request,
         system: hide(system),
         messages: messages.map((message) => inMessage(message, hide)),
-        onText: onText && ((text) => onText(reveal(text))),
+        onText: onText && ((text) => onText(revealing(true)(text))),
       });
-      return { ...completion, message: inAnswer(completion.message, reveal) };
+      const { message, truncated } = completion;
+      const { calls, state } = inAnswer({ ...message, text: "" }, revealing(false));
+      const text = revealing(truncated)(message.text);
+      return { ...completion, message: { ...message, text, calls, state: calls.length ? state : undefined } };
     },
   };
 }
