@@ -15,6 +15,7 @@ import {
 import { indented } from "./lines.ts";
 import type { Memory } from "./memory.ts";
 import { Queues } from "./queues.ts";
+import { Reading } from "./readers.ts";
 import type { Fact } from "./store/facts.ts";
 import { saveSummary, summaryOf } from "./store/summaries.ts";
 import { label, texts } from "./texts.ts";
@@ -80,16 +81,19 @@ export class Archivist {
   }
 
   /** `known` are the memories that the model was shown. */
-  async #write(scope: Scope, digest: Digest): Promise<Digested & { known?: Fact[] }> {
+  async #write(scope: Scope, digest: Digest, reading: Reading): Promise<Digested & { known?: Fact[] }> {
     const { memory } = this;
     const { chat, signal } = scope;
-    const theirs = await memory.backend(chat)?.summarise(scope, digest);
+    // A server writes no lines for readers, so the model's call takes the place of its own.
+    const theirs = !reading.instructions.length && (await memory.backend(chat)?.summarise(scope, digest));
     if (theirs) return theirs;
     const known = memory.host.config.MEMORY_AUTO_CAPTURE
       ? await knownFacts(memory.facts(chat), digest.entries)
       : undefined;
-    const answer = await chat.model.complete({ ...digestRequest(digest, known, chat.timezone), signal });
-    const { text, facts } = readDigest(answer, digest.entries);
+    const request = digestRequest(digest, known, chat.timezone);
+    const system = [request.system, ...reading.instructions].join("\n");
+    const answer = await chat.model.complete({ ...request, system, signal });
+    const { text, facts } = readDigest(reading.take(answer, digest.entries), digest.entries);
     if (!text) throw new Error("the model wrote no summary");
     return { text, facts: known ? facts : [], known };
   }
@@ -99,7 +103,8 @@ export class Archivist {
     const [{ resetAfter }, previous] = await Promise.all([chat.history.bounds(), summaryOf(chat)]);
     const entries = await entriesToDigest(chat, previous?.upTo ?? resetAfter, upTo);
     if (!entries.length) return false;
-    const { text, facts, droppedUris = [], known = [] } = await this.#write(scope, { previous, entries });
+    const reading = new Reading(this.memory.readers, chat);
+    const { text, facts, droppedUris = [], known = [] } = await this.#write(scope, { previous, entries }, reading);
 
     // Erasing holds this lock too, so nothing is kept of what was erased or deleted during the call.
     const saved = await this.memory.exclusively(chat, signal, async () => {
@@ -113,6 +118,7 @@ export class Archivist {
       await saveSummary(chat, { text: clip(text, MAX_SUMMARY_CHARS), upTo, since, resetAfter, members });
       return true;
     });
+    if (saved) await reading.handOver(this.memory.host.log);
     await this.memory.changed(chat);
     return saved;
   }

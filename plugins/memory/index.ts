@@ -1,4 +1,5 @@
 import { definePlugin, HOUR, type Plugin, type PluginParts } from "skald-bot/plugin";
+import type { MemoryApi } from "./api.ts";
 import { Archivist, compactCommand, summaryLines } from "./archive.ts";
 import { BROWSE, browseAction, memoryCommand } from "./browse.ts";
 import { config, isOn, type MemoryHost, memorySwitch } from "./config.ts";
@@ -12,6 +13,8 @@ import { Memory } from "./memory.ts";
 import { PANEL, panelAction } from "./panel.ts";
 import { recall } from "./recall.ts";
 import { addResourceCommand } from "./resources.ts";
+import { KNOWN_MEMBERS, membersNamed } from "./search/people.ts";
+import { topicalTermsOf } from "./search/terms.ts";
 import { Ledger } from "./store/ledger.ts";
 import { purgeResults } from "./store/results.ts";
 import { migrations } from "./store/schema.ts";
@@ -23,6 +26,17 @@ import { resourceTools } from "./tools/resources.ts";
 import { resultTool } from "./tools/results.ts";
 import { Viking } from "./viking/index.ts";
 import { examine, vikingCommand } from "./viking/status.ts";
+
+function apiOf({ readers }: Memory): MemoryApi {
+  return {
+    addReader(reader) {
+      readers.add(reader);
+      return () => void readers.delete(reader);
+    },
+    membersNamed: async (chat, text) => membersNamed(text, await chat.members.list({ limit: KNOWN_MEMBERS })),
+    termsOf: topicalTermsOf,
+  };
+}
 
 function setup(host: MemoryHost): PluginParts {
   const stopping = new AbortController();
@@ -38,6 +52,7 @@ function setup(host: MemoryHost): PluginParts {
   return {
     tools: tools.map((tool) => ({ ...tool, offered: isOn })),
     toolGuide,
+    provides: apiOf(memory),
     commands: [
       memoryCommand(memory),
       compactCommand(memory, archivist),

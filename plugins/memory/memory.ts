@@ -1,5 +1,6 @@
 import type { Chat } from "skald-bot/plugin";
 import type { SkillsApi } from "../skills/api.ts";
+import type { SummaryReader } from "./api.ts";
 import type { Backend } from "./backend.ts";
 import type { MemoryHost } from "./config.ts";
 import { Meaning } from "./meaning/index.ts";
@@ -15,6 +16,7 @@ export class Memory {
   readonly db: Db;
   readonly messages: MessageIndex;
   readonly meaning: Meaning | undefined;
+  readonly readers = new Set<SummaryReader>();
   server: Backend | undefined;
 
   constructor(
