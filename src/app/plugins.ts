@@ -12,6 +12,8 @@ import { media } from "../../plugins/media/index.ts";
 import { memory } from "../../plugins/memory/index.ts";
 import { moderation } from "../../plugins/moderation/index.ts";
 import { personas } from "../../plugins/personas/index.ts";
+import { profiles } from "../../plugins/profiles/index.ts";
+import { pseudonyms } from "../../plugins/pseudonyms/index.ts";
 import { sandbox } from "../../plugins/sandbox/index.ts";
 import { scheduler } from "../../plugins/scheduler/index.ts";
 import { skills } from "../../plugins/skills/index.ts";
@@ -40,6 +42,8 @@ export const BUNDLED_PLUGINS: readonly Plugin[] = [
   group,
   moderation,
   welcome,
+  profiles,
+  pseudonyms,
   personas,
   business,
   casual,
