@@ -20,6 +20,8 @@ export interface PlatformAccess {
   openSocket: OpenSocket;
   /** For an address that a message names, and that is not the platform's own. */
   guardedFetch: Fetch;
+  /** Whether the config names one of this platform's ids as an operator, or as an allowed group. For invitations. */
+  isListed(kind: "operator" | "group", id: string): boolean;
 }
 
 /** A platform's folder exports these from its `index.ts`, which is loaded only if the platform is set. */

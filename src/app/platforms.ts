@@ -1,5 +1,6 @@
 // The bundled platforms beside Telegram. One that is not set loads nothing.
 
+import { numberOfRef } from "../api/ids.ts";
 import type { Platform, PlatformAccess } from "../api/platform.ts";
 import { PLATFORM_KEYS, type PlatformName } from "../config/platforms.ts";
 import type { Config } from "../config/schema.ts";
@@ -35,6 +36,11 @@ function accessTo(name: PlatformName, setup: Setup, config: Config): PlatformAcc
     log: setup.log.child({ channel: name }),
     fetch: isFromConsole ? setup.guard.fetch : setup.fetch,
     guardedFetch: setup.guard.fetch,
+    isListed(kind, id) {
+      const { ADMIN_IDS, ALLOWED_CHAT_IDS } = setup.config.current;
+      const number = numberOfRef(`${name}:${id}`);
+      return kind === "operator" ? ADMIN_IDS.includes(number) : ALLOWED_CHAT_IDS.includes(-number);
+    },
     async openSocket(url, options) {
       const checks = isFromConsole ? await setup.guard.admit(asHttp(url)) : {};
       return openSocket(url, { ...options, ...checks, proxyUrl: setup.proxyFor(asHttp(url)) });
