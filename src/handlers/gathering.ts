@@ -105,7 +105,7 @@ export async function gather(job: Job, act: Act): Promise<Act> {
 /** A reply shows one item of an album, and from another topic none of its words. Our own log has the rest. */
 export async function withWholeQuote({ history }: Store, { chatId }: Conversation, act: Act): Promise<Act> {
   const { replyTo } = act;
-  if (!replyTo?.id || replyTo.fromMe) return act;
+  if (!replyTo?.id || (replyTo.fromMe && replyTo.text)) return act;
   const album = replyTo.albumId ? await history.ofAlbum(chatId, replyTo.albumId) : [];
   const entries = album.length ? album : [(await history.byMessageId(chatId, replyTo.id)) ?? []].flat();
   const [stored] = entries;
