@@ -9,7 +9,7 @@ import type { Setup } from "./setup.ts";
 
 const MODULES: Partial<Record<PlatformName, () => Promise<Platform>>> = {
   // discord
-  // qq
+  qq: () => import("../channels/qq/index.ts"),
   // matrix
 };
 
