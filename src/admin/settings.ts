@@ -2,6 +2,7 @@ import type { PluginParts } from "../api/contract.ts";
 import type { GroupSetting } from "../api/setting.ts";
 import type { Conversation } from "../chats/conversation.ts";
 import { settingIn } from "../chats/settings.ts";
+import type { Hooks } from "../host/hooks.ts";
 import type { Registry } from "../host/registry.ts";
 import { clip } from "../lib/text/clip.ts";
 import type { Locale } from "../lib/text/locale.ts";
@@ -57,7 +58,7 @@ export interface SettingsView {
 
 /** A chat's settings, and the log of changes to them. */
 export class SettingsAdmin {
-  constructor(private readonly needs: { gate: Gate; store: Store; registry: Registry }) {}
+  constructor(private readonly needs: { gate: Gate; store: Store; registry: Registry; hooks: Hooks }) {}
 
   async view(actor: Actor, chatId: number): Promise<SettingsView> {
     const { record, locale } = await this.needs.gate.asAdmin(actor, chatId);
@@ -73,10 +74,11 @@ export class SettingsAdmin {
 
   /** Takes a value, or the text that an admin typed for it. Without one, the default holds again. */
   async setSetting(actor: Actor, chatId: number, wanted: { key: string; value: unknown }): Promise<void> {
-    const { gate, registry } = this.needs;
+    const { gate, registry, hooks } = this.needs;
     const conversation = await gate.asAdmin(actor, chatId);
-    const setting = registry.current.settings.get(wanted.key)?.item;
-    if (!setting) throw new Refusal("not_found");
+    const found = registry.current.settings.get(wanted.key);
+    if (!found) throw new Refusal("not_found");
+    const { owner, item: setting } = found;
     const value = checked(conversation, setting, wanted.value);
     const what = inEachLocale((locale) =>
       words[locale].changed(
@@ -87,6 +89,7 @@ export class SettingsAdmin {
     await gate.change(actor, conversation, what, ({ chats }) =>
       chats.changeEntry(chatId, "values", setting.key, value),
     );
+    await hooks.onSetting(await gate.asMember(chatId), owner);
   }
 
   async resetConversation(actor: Actor, chatId: number, threadId: number): Promise<void> {

@@ -246,6 +246,8 @@ export interface PluginParts<Shape extends ConfigShape = ConfigShape> {
    * `.meta({ live: true })`, only those are. `host.config` stays as it was.
    */
   onConfig?(config: ConfigOf<Shape>): Maybe<never>;
+  /** Follows an admin's change to one of the plugin's `settings`. The admin waits five seconds. */
+  onSetting?(chat: Chat): Maybe<never>;
   /** Follows a reload that has started another plugin, for linking to what that `provides`. */
   onPluginStart?(name: string): Maybe<never>;
   /** Live checks for `skald doctor`, which does not call `start`. */

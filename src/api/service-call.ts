@@ -33,13 +33,22 @@ async function failure(response: Response, { apiKey }: ServiceAccess): Promise<E
   return new ServiceRefusal(message, { keyFault });
 }
 
+/** Posts JSON or a form, once, for an answer that is not JSON. Read that with `readBody`. */
+export async function postToService(
+  access: ServiceAccess,
+  call: { path: string; body: object; signal: AbortSignal },
+): Promise<Response> {
+  const response = await send(access, call.path, call.signal, call.body);
+  if (!response.ok) throw await failure(response, access);
+  return response;
+}
+
 /** Posts JSON or a form, once, and returns the checked answer. */
 export async function callService<Answer>(
   access: ServiceAccess,
   call: { path: string; body: object; answer: z.ZodType<Answer>; maxBytes?: number; signal: AbortSignal },
 ): Promise<Answer> {
-  const response = await send(access, call.path, call.signal, call.body);
-  if (!response.ok) throw await failure(response, access);
+  const response = await postToService(access, call);
   const answer = parseJson(call.answer, (await readBody(response, call.maxBytes ?? 2 ** 20)).toString());
   if (answer === undefined) throw new Error("The service's answer has an unexpected form.");
   return answer;

@@ -15,7 +15,7 @@ const TRUTH: Record<string, boolean> = {
   0: false,
 };
 /** What people paste after the base URL. */
-const ROUTE = /\/(chat\/completions|responses|messages|images\/generations|audio\/transcriptions)$/;
+const ROUTE = /\/(chat\/completions|responses|messages|images\/generations|audio\/(transcriptions|speech))$/;
 
 function asText(value: unknown): unknown {
   return typeof value === "number" ? String(value) : typeof value === "string" ? value.trim() : value;

@@ -23,6 +23,7 @@ export const HOOK_RULES = {
   keepResult: QUICK,
   explain: QUICK,
   secrets: QUICK,
+  onSetting: QUICK,
   present: { deadline: MINUTE, onFailure: "skip" },
   mask: { deadline: 5 * SECOND, onFailure: "raise" },
   describe: { deadline: 3 * MINUTE, onFailure: "raise" },

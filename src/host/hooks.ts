@@ -173,6 +173,11 @@ export class Hooks {
       );
   }
 
+  async onSetting(conversation: Conversation, owner: string): Promise<void> {
+    const hook = this.#of("onSetting").find((part) => part.owner === owner)?.item;
+    if (hook) await this.needs.runner.notify("onSetting", owner, () => hook(this.#observerChat(conversation, owner)));
+  }
+
   async onJoin(conversation: Conversation, members: Sender[]): Promise<void> {
     const { runner } = this.needs;
     const calls = this.#of("onJoin").map(({ owner, item: hook }) =>
