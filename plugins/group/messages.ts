@@ -1,24 +1,37 @@
 // Reacting to a message, and pinning it.
-import { defineTool, describeError, entryId, postedEntry, type Tool, type Turn, writtenId, z } from "skald-bot/plugin";
+import {
+  defineGesture,
+  defineTool,
+  describeError,
+  entryId,
+  postedEntry,
+  type Tool,
+  type Turn,
+  writtenId,
+  z,
+} from "skald-bot/plugin";
 
 /** The longest emoji, a family or a flag, has 15 units. */
 const EMOJI_CHARS = 40;
 const QUEUED = "It is in line, and will be done shortly. Do not call again.";
 
-export const react: Tool = defineTool({
+export const react: Tool = defineGesture({
   name: "react",
   description: "To a message",
-  parameters: z.object({ id: entryId, emoji: z.string().trim() }),
+  parameters: z.object({ id: entryId.optional(), emoji: z.string().trim() }),
+  harmless: true,
   offered: (chat) => chat.can("react"),
-  async run({ id, emoji }, { chat }) {
+  async run({ id, emoji }, turn) {
+    const { chat } = turn;
     if (!emoji || emoji.length > EMOJI_CHARS) throw new Error("give one emoji.");
-    const { messageId } = await postedEntry(chat, id);
+    const { messageId } = id === undefined ? turn : await postedEntry(chat, id);
+    if (!messageId) throw new Error("give the id= of a message.");
     const isDone = await chat.act({ type: "react", messageId, emoji }).catch((error: unknown) => {
       throw new Error(
         `${emoji} was refused (${describeError(error)}). A chat allows only some emoji: try 👍 or ❤ once.`,
       );
     });
-    return isDone ? `Reacted to ${writtenId(id)}.` : QUEUED;
+    return isDone ? `Reacted${id ? ` to ${writtenId(id)}` : ""}.` : QUEUED;
   },
 });
 

@@ -9,7 +9,7 @@ const LISTED_CHARS = 150;
 const timing = z.object({
   prompt: z.string().trim().min(1).describe("What to do then, complete in itself"),
   delay_minutes: z.number().optional(),
-  at: z.string().optional().describe("Chat's local time: YYYY-MM-DD HH:MM"),
+  at: z.string().optional().describe("Local time: YYYY-MM-DD HH:MM"),
   cron: z.string().optional().describe("5 fields, local time"),
 });
 
@@ -49,7 +49,7 @@ export const tools: Tool[] = [
   }),
   defineTool({
     name: "list_tasks",
-    description: "This chat's scheduled tasks.",
+    description: "This chat's tasks.",
     parameters: z.object({}),
     harmless: true,
     run: async (_, { chat }) => (await chat.timers.list<TaskData>()).map(describe).join("\n") || "There are none.",

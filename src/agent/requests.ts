@@ -30,6 +30,8 @@ export interface TurnRequests extends Prompt {
   signal: AbortSignal;
   /** Gets the answer so far. It may turn out to be a plan, in which case `onTools` follows. "" takes it back. */
   onText(text: string): void;
+  /** Whether the model may have nothing to add to a round. */
+  mayEndOn?(round: AssistantMessage): boolean;
   /** The request passed only without `history`. Unless `isCertain`, that may have been chance. */
   onHistoryRefused?(isCertain: boolean): void;
 }
@@ -125,12 +127,21 @@ export class Requester {
       this.#hasSpoken ||= text !== "";
       this.turn.onText(text);
     };
+    const mayBeEmpty = rounds.slice(-1).some((round) => this.turn.mayEndOn?.(round));
     for (;;) {
       const question = this.#isBlind || withholds ? withoutPictures(prompt.question) : prompt.question;
       const sent = this.#budget === undefined ? whole : fit(whole, this.#budget);
       const messages = [...joinTalk(sent.history.flat()), question, ...sent.rounds];
       try {
-        const request = { system: prompt.system, messages, tools: toolbox.specs, forbidTools, signal, onText };
+        const request = {
+          system: prompt.system,
+          messages,
+          tools: toolbox.specs,
+          forbidTools,
+          mayBeEmpty,
+          signal,
+          onText,
+        };
         const completion = await model.complete(request);
         this.#hasPassed = true;
         return completion;

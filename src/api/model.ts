@@ -42,6 +42,8 @@ export interface ModelRequest {
   tools: ToolSpec[];
   /** The tools stay in the request, which keeps it cached, but may not be called. */
   forbidTools?: boolean;
+  /** An answer with neither words nor calls is no failure. */
+  mayBeEmpty?: boolean;
   signal: AbortSignal;
   /** Gets the whole answer so far each time it grows. If the attempt then fails, it gets "". */
   onText?(text: string): void;

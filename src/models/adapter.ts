@@ -142,7 +142,7 @@ function tidy(raw: RawAnswer, request: ModelRequest, origin: string): Completion
   if (ending && ending !== "truncated" && !truncated) throw paid(ending, `the answer was broken off: ${raw.finish}`);
   if (message.text.length > MAX_ANSWER_CHARS) throw paid("refused", "the answer is too long");
   if (leakedCall && !message.calls.length) throw paid("garbled", "the model wrote a tool call as text");
-  if (message.text || message.calls.length) return { message, usage, truncated };
+  if (message.text || message.calls.length || (request.mayBeEmpty && !truncated)) return { message, usage, truncated };
   throw paid(
     "empty",
     truncated ? "the model used up its token limit before it answered" : "the model's answer was empty",

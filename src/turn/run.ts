@@ -192,6 +192,7 @@ export class TurnRun {
       rounds: progress.rounds,
       signal,
       onText: (text) => config.STREAM_ENABLED && this.#preview(text),
+      mayEndOn: (round) => this.#plugins.isGesture(round),
       concludes: (round) => this.#plugins.concludes(round),
       onTools: () => display.status(),
       save: () => {
