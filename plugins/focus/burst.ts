@@ -7,12 +7,14 @@ import {
   type HistoryEntry,
   MINUTE,
   SECOND,
+  THE_GROUP,
   type TimerChange,
   type TimerOutcome,
   type TimerScope,
 } from "skald-bot/plugin";
 import { FRESH_PACE, type Limits, lastHour, nextScoreAt, openingsIn, type Pace, readScore } from "./rules.ts";
-import { interests, joinIn, words } from "./texts.ts";
+import { interests, joinIn, reasonFor } from "./texts.ts";
+import { spellHere } from "./topic.ts";
 
 const SHOWN = { entries: 12, chars: 300 };
 const VERDICTS_KEPT = 50;
@@ -22,15 +24,18 @@ const REACTIONS = ["👍", "❤", "🔥", "😁", "🎉"];
 const SILENCE = "PASS";
 
 const JOIN =
-  "Nobody has asked you. Decide whether to join in on the latest talk. Answer briefly, only if you add something. " +
-  `Otherwise write just ${SILENCE}, or just one of ${REACTIONS.join(" ")} to react. The latest: `;
+  "Nobody has asked you. Decide whether to join in on the latest talk. Answer briefly, only if you add something. ";
+const invitation = (subject: string): string =>
+  `The group has invited you into its talk${subject && ` about ${JSON.stringify(subject)}`}. ` +
+  "Answer briefly, as one of them, if you have anything to say. ";
+const OR_ELSE = `Otherwise write just ${SILENCE}, or just one of ${REACTIONS.join(" ")} to react. The latest: `;
 
-/** What a burst, from one history entry to another, was scored. */
+/** What a burst, from one history entry to another, was scored. Under /topic none is. */
 export interface Verdict {
   threadId: number;
   from: number;
   to: number;
-  score: number;
+  score?: number;
 }
 
 async function paceOf(chat: Chat): Promise<Pace> {
@@ -41,23 +46,39 @@ export async function verdictsOf(chat: Chat): Promise<Verdict[]> {
   return (await chat.storage.get<Verdict[]>("verdicts")) ?? [];
 }
 
+async function addVerdict(chat: Chat, verdict: Verdict): Promise<void> {
+  await chat.storage.set("verdicts", [...(await verdictsOf(chat)), verdict].slice(-VERDICTS_KEPT));
+}
+
+export function mayJoin(chat: Chat): boolean {
+  return chat.setting(joinIn) || spellHere(chat) !== undefined;
+}
+
+export async function isQuiet(chat: Chat): Promise<boolean> {
+  return Boolean(await chat.storage.get("quiet"));
+}
+
 async function isListening(chat: Chat): Promise<boolean> {
-  return chat.setting(joinIn) && !(await chat.storage.get("quiet"));
+  return mayJoin(chat) && !(await isQuiet(chat));
 }
 
 /** The time at which a burst began, or the message to join in on once it has scored high. */
-export type BurstData = number | { entryId: number; score: number };
+export type BurstData = number | { entryId: number; score?: number };
 
 /** Scoring runs in the background, where no question waits for it. */
 function newBurst(limits: Limits): TimerChange<BurstData> {
   return { at: Date.now() + limits.FOCUS_SETTLE_SECONDS * SECOND, data: Date.now(), background: true };
 }
 
+export function startBurst(chat: Chat, limits: Limits): Promise<void> {
+  return chat.timers.set(String(chat.threadId), newBurst(limits));
+}
+
 /** Starts the topic's timer with the first message of a burst. */
 export async function noticeTalk(chat: Chat, limits: Limits): Promise<void> {
   const key = String(chat.threadId);
   if (!(await isListening(chat)) || (await chat.timers.list()).some((timer) => timer.key === key && timer.at)) return;
-  await chat.timers.set(key, newBurst(limits));
+  await startBurst(chat, limits);
 }
 
 async function score({ chat, signal }: TimerScope, talk: HistoryEntry[]): Promise<number> {
@@ -74,10 +95,11 @@ async function score({ chat, signal }: TimerScope, talk: HistoryEntry[]): Promis
 
 async function join({ chat, startTurn }: TimerScope, { messageId, text }: HistoryEntry, reason: string): Promise<void> {
   let reaction: string | undefined;
+  const spell = spellHere(chat);
   await startTurn({
     kind: "unasked",
-    sender: { id: 0, name: "The group", kind: "channel" },
-    text: JOIN + clip(text, SHOWN.chars),
+    sender: THE_GROUP,
+    text: (spell ? invitation(spell.subject) : JOIN) + OR_ELSE + clip(text, SHOWN.chars),
     reason,
     messageId,
     revise(answer) {
@@ -94,7 +116,7 @@ export async function onBurst({ data }: DueTimer<BurstData>, scope: TimerScope, 
   if (!(await isListening(chat))) return {};
   if (typeof data === "number") return scoreBurst(data, scope, limits);
   const [entry] = await chat.history.get([data.entryId]);
-  if (entry) await join(scope, entry, words[chat.locale].scored(data.score, limits.FOCUS_JOIN_SCORE_THRESHOLD));
+  if (entry) await join(scope, entry, reasonFor(data.score, limits, chat.locale));
   return { next: newBurst(limits) };
 }
 
@@ -108,22 +130,31 @@ async function scoreBurst(began: number, scope: TimerScope, limits: Limits): Pro
   if (!first || !last) return {};
 
   const settledAt = Math.min((talk.at(-1)?.date ?? 0) + limits.FOCUS_SETTLE_SECONDS * SECOND, began + LONGEST_BURST);
+  const burst = { threadId, from: first.id, to: last.id };
+  const waiting = (at: number): TimerOutcome => ({ next: { at, data: began, background: true } });
+  const joining = (score?: number): TimerOutcome => ({ next: { at: Date.now(), data: { entryId: last.id, score } } });
   // Topics share the chat's pace, so they take turns at it.
-  const result = await chat.exclusively(signal, async () => {
+  return chat.exclusively(signal, async () => {
     const [pace, now] = [await paceOf(chat), Date.now()];
+    const topicAt = lastHour(pace.topicAt ?? [], now);
+    if (spellHere(chat) && topicAt.length < limits.FOCUS_TOPIC_TURNS_PER_HOUR) {
+      if (settledAt > now) return waiting(settledAt);
+      await chat.storage.set("pace", { ...pace, topicAt: [...topicAt, now] });
+      await addVerdict(chat, burst);
+      return joining();
+    }
+    if (!chat.setting(joinIn)) return {};
+
     const readyAt = Math.max(settledAt, nextScoreAt(pace, limits));
-    if (readyAt > now) return { readyAt };
+    if (readyAt > now) return waiting(readyAt);
     const scoredAt = [...lastHour(pace.scoredAt, now), now];
     await chat.storage.set("pace", { ...pace, scoredAt });
-    const verdict = { threadId, from: first.id, to: last.id, score: await score(scope, talk) };
+    const verdict = { ...burst, score: await score(scope, talk) };
     const high = verdict.score >= limits.FOCUS_JOIN_SCORE_THRESHOLD;
     const joinedAt = [...lastHour(pace.joinedAt, now), ...(high ? [now] : [])];
-    await chat.storage.set("pace", { scoredAt, joinedAt, lowScores: high ? 0 : pace.lowScores + 1 });
-    await chat.storage.set("verdicts", [...(await verdictsOf(chat)), verdict].slice(-VERDICTS_KEPT));
-    return { highScore: high ? verdict.score : undefined };
+    await chat.storage.set("pace", { ...pace, scoredAt, joinedAt, lowScores: high ? 0 : pace.lowScores + 1 });
+    await addVerdict(chat, verdict);
+    // Talk that came during the call found this timer still set, so it looks once more.
+    return high ? joining(verdict.score) : { next: newBurst(limits) };
   });
-  if (result.readyAt) return { next: { at: result.readyAt, data: began, background: true } };
-  // Talk that came during the call found this timer still set, so it looks once more.
-  if (result.highScore === undefined) return { next: newBurst(limits) };
-  return { next: { at: Date.now(), data: { entryId: last.id, score: result.highScore } } };
 }

@@ -11,6 +11,11 @@ export const config = {
   FOCUS_SETTLE_SECONDS: setting.seconds().default(10).describe("The lull that ends a burst of talk."),
   FOCUS_SCORES_PER_HOUR: setting.integer().default(20).describe("Scoring calls an hour in one chat."),
   FOCUS_JOINS_PER_HOUR: setting.integer().default(4).describe("Unasked turns an hour in one chat."),
+  FOCUS_TOPIC_MINUTES: setting.integer({ min: 1, max: 1440 }).default(30).describe("How long `/topic` holds."),
+  FOCUS_TOPIC_TURNS_PER_HOUR: setting
+    .integer({ min: 1 })
+    .default(12)
+    .describe("Further unasked turns an hour in one chat, under `/topic`."),
 };
 
 export type Limits = ConfigOf<typeof config>;
@@ -24,6 +29,8 @@ export interface Pace {
   scoredAt: number[];
   joinedAt: number[];
   lowScores: number;
+  /** The turns that /topic has started. */
+  topicAt?: number[];
 }
 
 export const FRESH_PACE: Pace = { scoredAt: [], joinedAt: [], lowScores: 0 };

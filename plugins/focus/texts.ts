@@ -1,4 +1,5 @@
-import { defineTexts, type GroupSetting, setting } from "skald-bot/plugin";
+import { defineTexts, type GroupSetting, type Locale, setting } from "skald-bot/plugin";
+import type { Limits } from "./rules.ts";
 
 const INTERESTS_CHARS = 500;
 
@@ -37,7 +38,13 @@ export const words = defineTexts({
     unscored: "it has not been scored (a cool-down, an hourly cap, /quiet or the budget)",
     quiet: "I will speak only when spoken to, until /unquiet.",
     unquiet: "I may join in again.",
-    off: "Joining in is off here. An admin can turn it on in /gadmin.",
+    off: "/quiet no longer holds. Joining in is off here. An admin can turn it on in /gadmin.",
+    inTopic: "/topic was open",
+    topicOpen: (minutes: number) => `I will join in more readily for ${minutes} minutes, or until /notopic.`,
+    topicClosed: "The topic is closed.",
+    noTopic: "No topic is open.",
+    stillQuiet: "I have been told to keep quiet. Send /unquiet first.",
+    groupsOnly: "That is for groups. Here I answer everything.",
   },
   "zh-CN": {
     scored: (score, needed) => `这段对话的参与评分为 ${score}/10，门槛是 ${needed}`,
@@ -46,6 +53,17 @@ export const words = defineTexts({
     unscored: "未评分（冷却中、达到每小时上限、/quiet 或额度用完）",
     quiet: "在 /unquiet 之前，我只在被叫到时说话。",
     unquiet: "我可以继续主动参与了。",
-    off: "本群未开启主动参与。管理员可以在 /gadmin 中开启。",
+    off: "/quiet 已解除。本群未开启主动参与。管理员可以在 /gadmin 中开启。",
+    inTopic: "当时 /topic 已开启",
+    topicOpen: (minutes) => `接下来 ${minutes} 分钟我会更积极地参与，发送 /notopic 可提前结束。`,
+    topicClosed: "话题模式已结束。",
+    noTopic: "话题模式没有开启。",
+    stillQuiet: "我现在被要求保持安静。请先发送 /unquiet。",
+    groupsOnly: "这个命令用于群聊。在这里，每条消息我都会回答。",
   },
 });
+
+/** Talk under /topic has no score. */
+export function reasonFor(score: number | undefined, limits: Limits, locale: Locale): string {
+  return score === undefined ? words[locale].inTopic : words[locale].scored(score, limits.FOCUS_JOIN_SCORE_THRESHOLD);
+}

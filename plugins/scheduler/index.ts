@@ -2,12 +2,13 @@ import { type DueTimer, definePlugin, type Plugin } from "skald-bot/plugin";
 import { buttons, commands } from "./commands.ts";
 import { runTask } from "./due.ts";
 import { taskList } from "./list.ts";
+import { remarksApi, runRemark } from "./remarks.ts";
 import { eraseTasksOf, type TaskData } from "./tasks.ts";
 import { tools } from "./tools.ts";
 
 export const scheduler: Plugin = definePlugin({
   name: "scheduler",
-  setup() {
+  setup(host) {
     const runningSince = Date.now();
     return {
       tools,
@@ -23,7 +24,11 @@ export const scheduler: Plugin = definePlugin({
       buttons,
       lists: [taskList],
       pages: [{ label: { en: "Tasks", "zh-CN": "定时任务" }, action: "tasks.panel" }],
-      onTimer: (timer, scope) => runTask(timer as DueTimer<TaskData>, scope, runningSince),
+      provides: remarksApi(host),
+      onTimer(timer, scope) {
+        const task = timer as DueTimer<TaskData>;
+        return task.data.remark ? runRemark(task, scope) : runTask(task, scope, runningSince);
+      },
       onErase: ({ memberId }, chat) => (memberId === undefined ? undefined : eraseTasksOf(chat, memberId)),
     };
   },

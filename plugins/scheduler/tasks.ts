@@ -17,6 +17,8 @@ export interface TaskData extends Schedule {
   timezone: string;
   /** The message that asked for it. Its id holds only while the chat keeps that address. */
   origin?: { address: number; messageId: number };
+  /** The name of a ready-made task that nobody waits for. */
+  remark?: string;
   /** In a row. */
   failures?: number;
 }
@@ -74,7 +76,7 @@ export async function createTask(
     askedAt = Date.now(),
     messageId,
     ...task
-  }: Pick<TaskData, "kind" | "text" | "cron" | "every"> & {
+  }: Pick<TaskData, "kind" | "text" | "cron" | "every" | "remark"> & {
     at: number;
     askedAt?: number;
     messageId: number | undefined;
@@ -89,7 +91,10 @@ export async function createTask(
   return chat.exclusively(signal, async () => {
     // A command runs again when its message is edited, or if the process dies before its reply is stored.
     const earlier = task.kind === "reminder" ? await reminderFrom(chat, messageId, id) : undefined;
-    if (!earlier && (await chat.timers.list()).length >= MAX_TASKS) throw new TaskRefused(say.tooMany(MAX_TASKS));
+    const tasks = await chat.timers.list<TaskData>();
+    const same = task.remark && tasks.find((other) => other.data.remark === task.remark);
+    if (same) return same.key;
+    if (!earlier && tasks.length >= MAX_TASKS) throw new TaskRefused(say.tooMany(MAX_TASKS));
     const key = earlier?.key ?? `t${randomBytes(4).toString("hex")}`;
     await chat.timers.set(key, { at, data, urgent: task.kind === "reminder" });
     return key;

@@ -11,12 +11,15 @@ import { mcp } from "../../plugins/mcp/index.ts";
 import { media } from "../../plugins/media/index.ts";
 import { memory } from "../../plugins/memory/index.ts";
 import { moderation } from "../../plugins/moderation/index.ts";
+import { openers } from "../../plugins/openers/index.ts";
 import { personas } from "../../plugins/personas/index.ts";
 import { profiles } from "../../plugins/profiles/index.ts";
 import { pseudonyms } from "../../plugins/pseudonyms/index.ts";
 import { sandbox } from "../../plugins/sandbox/index.ts";
 import { scheduler } from "../../plugins/scheduler/index.ts";
 import { skills } from "../../plugins/skills/index.ts";
+import { speech } from "../../plugins/speech/index.ts";
+import { stickers } from "../../plugins/stickers/index.ts";
 import { time } from "../../plugins/time/index.ts";
 import { web } from "../../plugins/web/index.ts";
 import { welcome } from "../../plugins/welcome/index.ts";
@@ -42,6 +45,9 @@ export const BUNDLED_PLUGINS: readonly Plugin[] = [
   group,
   moderation,
   welcome,
+  openers,
+  stickers,
+  speech,
   profiles,
   pseudonyms,
   personas,

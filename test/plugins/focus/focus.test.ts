@@ -1,49 +1,19 @@
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { readScore } from "../../../plugins/focus/rules.ts";
 import { HOUR, MINUTE, SECOND } from "../../../src/lib/time.ts";
 import { open, reply } from "../../support/admin.ts";
+import { clockedWorld } from "../../support/clock.ts";
 import { until } from "../../support/helpers.ts";
-import { ADMIN, MEMBER, user } from "../../support/telegram.ts";
-import { A, B, World } from "../../support/world.ts";
+import { ADMIN, inTopic, MEMBER, user } from "../../support/telegram.ts";
+import { A, B } from "../../support/world.ts";
 
 const isScoring = (request) => request.system.startsWith("You judge");
 
-/** A world whose clock the test moves. `pass` returns once whatever came due in that time has been handled. */
-async function start({ score = "2", turn = () => ({ text: "PASS" }), config = {} } = {}) {
-  vi.useFakeTimers({ toFake: ["Date"] });
-  onTestFinished(() => vi.useRealTimers());
-  let [chat, seen, ticks] = [undefined, 0, 0];
-  const parts = {
-    onMessage(_, heard) {
-      chat = heard.chat;
-      seen++;
-    },
-    onTimer: () => void ticks++,
-  };
-  const world = await World.start(config, [{ name: "ticker", setup: () => parts }]);
+async function start({ score = "2", turn = () => ({ text: "PASS" }), config = {}, joinsIn = true } = {}) {
+  const { world, say, pass } = await clockedWorld(config);
   world.model.script = (request) => (isScoring(request) ? { text: score } : turn(request));
-  await open(world, A, "Join in unasked");
-  async function pass(ms) {
-    // The first tick lets the message's own timer be set before the time moves. Then come scoring and joining in.
-    for (const [step, background] of [
-      [0, false],
-      [ms, true],
-      [0, false],
-    ]) {
-      const before = ticks;
-      vi.setSystemTime(Date.now() + step);
-      await chat.timers.set("tick", { at: Date.now(), data: null, background });
-      await until("the tick", () => ticks > before);
-    }
-  }
-  async function say(text, { from = MEMBER, to = A, lull = MINUTE, extra = {} } = {}) {
-    const before = seen;
-    const message = world.telegram.say(to, from, text, extra);
-    await until("the message", () => seen > before);
-    await pass(lull);
-    return message;
-  }
-  return { world, say, scorings: () => world.model.requests.filter(isScoring) };
+  if (joinsIn) await open(world, A, "Join in unasked");
+  return { world, say, pass, scorings: () => world.model.requests.filter(isScoring) };
 }
 
 const why = async (world, message) => (await world.send(A, MEMBER, "/why", { reply_to_message: message })).text;
@@ -133,4 +103,60 @@ test("joining in recalls by the talk, and not by the instruction to join in", as
   const { question } = world.model.requests.findLast((request) => request.question.includes("Nobody has asked"));
   expect(question).toContain("4417");
   expect(question).not.toContain("Nobody may decide");
+});
+
+test("that turn may react with the tool, which takes no second call", async () => {
+  const { world, say } = await start({ score: "9", turn: () => ({ calls: [["react", { emoji: "🎉", done: true }]] }) });
+  const news = await say("the bread has won a prize");
+  expect(world.telegram.callsTo("setMessageReaction")).toMatchObject([{ message_id: news.message_id }]);
+  expect([world.model.requests.length, world.telegram.in(A).length]).toEqual([2, 1]);
+});
+
+test("/topic joins in without scoring, where it was sent, until it ends by itself", async () => {
+  const { world, say, pass, scorings } = await start({ joinsIn: false, turn: () => ({ text: "Rye, surely." }) });
+  await world.send(A, MEMBER, "/topic");
+  await say("a member cannot open one");
+  expect((await world.send(A, ADMIN, "/topic flour")).text).toContain("30 minutes");
+  await pass(10 * MINUTE);
+  await say("another group is talking", { to: B });
+  await say("another topic is talking", { extra: inTopic(30) });
+  expect(world.model.requests).toEqual([]);
+
+  await say("which flour is the best?");
+  const answer = await world.sees(A, "Rye, surely.");
+  expect(world.model.requests[0].question).toContain('about "flour"');
+  expect(await why(world, world.telegram.asUpdate(answer))).toContain("/topic was open");
+  await pass(20 * MINUTE);
+  await say("and which is the cheapest?");
+  expect([world.model.requests.length, scorings()]).toEqual([1, []]);
+  expect((await world.send(A, ADMIN, "/notopic")).text).toBe("No topic is open.");
+});
+
+test("/topic is bounded by the hour however often it is opened, and passes a cool-down", async () => {
+  const config = { FOCUS_TOPIC_TURNS_PER_HOUR: 2, FOCUS_SCORES_PER_HOUR: 1 };
+  const { world, say, scorings } = await start({ config });
+  await say("this is scored low");
+  await say("this waits for the next hour");
+  for (let n = 0; n < 4; n++) {
+    await world.send(A, ADMIN, "/topic");
+    await say(`remark number ${n}`);
+  }
+  expect([scorings().length, world.model.requests.length]).toEqual([1, 3]);
+});
+
+test("/notopic, /quiet and a spent budget each end the talk of /topic", async () => {
+  const turn = () => ({ text: "PASS", tokens: 90_000 });
+  const { world, say } = await start({ joinsIn: false, turn, config: { GROUP_DAILY_TOKENS: 100_000 } });
+  for (const command of ["/notopic", "/quiet"]) {
+    await world.send(A, ADMIN, "/topic");
+    await world.send(A, ADMIN, command);
+    await say("is anybody listening?", { lull: 11 * MINUTE });
+  }
+  expect((await world.send(A, ADMIN, "/topic")).text).toContain("/unquiet first");
+  await world.send(A, ADMIN, "/unquiet");
+  await say("the topic stays closed");
+  expect(world.model.requests).toEqual([]);
+  await world.send(A, ADMIN, "/topic");
+  for (const text of ["this spends the budget", "and this finds it spent"]) await say(text);
+  expect(world.model.requests).toHaveLength(1);
 });

@@ -18,6 +18,7 @@ const ENDPOINT_TITLES: Record<string, string> = {
   IMAGE_GEN: "Drawing",
   TRANSCRIBE: "Transcription",
   CAPTION: "Captions",
+  SPEECH: "Speech",
   MEMORY_EMBEDDING: "Embeddings",
 };
 

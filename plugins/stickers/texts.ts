@@ -1,0 +1,43 @@
+import { defineTexts } from "skald-bot/plugin";
+
+export const words = defineTexts({
+  en: {
+    title: "Stickers",
+    command: "Add or remove sticker packs",
+    tool: "answer with a sticker",
+    own: (names: string[]) => `This chat's sticker packs: ${names.join(", ")}`,
+    none: "This chat has no sticker packs of its own.",
+    operators: (names: string[]) => `The operator's, for all chats: ${names.join(", ")}`,
+    operatorsTag: "the operator's",
+    howToAdd:
+      "To add one, reply to this message with its name or link, or reply to one of its stickers with /stickers.",
+    usage: "To add a pack, send /stickers with its name or link, or in reply to one of its stickers.",
+    nameOrLink: "A pack's name or link",
+    remove: (name: string) => `Remove ${name}`,
+    added: (name: string) => `Added the sticker pack ${name}`,
+    removed: (name: string) => `Removed the sticker pack ${name}`,
+    notAdded: (cause: string) => `Not added: ${cause}`,
+    tooMany: (most: number) => `a chat can have ${most} packs. Remove one first.`,
+    noPack: "that sticker is in no pack.",
+    unsupported: "This chat's platform has no sticker packs.",
+  },
+  "zh-CN": {
+    title: "贴纸",
+    command: "添加或移除贴纸包",
+    tool: "用贴纸回应",
+    own: (names) => `本群的贴纸包：${names.join("、")}`,
+    none: "本群还没有自己的贴纸包。",
+    operators: (names) => `运营者为所有聊天提供的：${names.join("、")}`,
+    operatorsTag: "运营者提供",
+    howToAdd: "要添加贴纸包，请用它的名称或链接回复这条消息，或用 /stickers 回复其中的一张贴纸。",
+    usage: "要添加贴纸包，请发送 /stickers 加它的名称或链接，或用 /stickers 回复其中的一张贴纸。",
+    nameOrLink: "贴纸包的名称或链接",
+    remove: (name) => `移除 ${name}`,
+    added: (name) => `添加了贴纸包 ${name}`,
+    removed: (name) => `移除了贴纸包 ${name}`,
+    notAdded: (cause) => `未添加：${cause}`,
+    tooMany: (most) => `每个聊天最多 ${most} 个贴纸包，请先移除一个。`,
+    noPack: "这张贴纸不属于任何贴纸包。",
+    unsupported: "这个平台没有贴纸包。",
+  },
+});
