@@ -16,6 +16,8 @@ export interface ChannelLimits {
   textChars: number;
   /** Where a message may hold only so many pieces of formatting. */
   textEntities?: number;
+  /** Where markup and escapes count towards `textChars`: how long the content is with them. */
+  lengthOf?(content: RichText): number;
   fileBytes: number;
   chatRate: Rate;
   overallRate: Rate;
@@ -184,7 +186,7 @@ export interface Capabilities {
     rightsOf(chat: string, user: string): Promise<MemberRights>;
   };
   /** Undefined in a kind of chat that has none. An answer then replies to the message that it points at. */
-  messageLink(to: Destination, messageId: string): string | undefined;
+  messageLink(to: Destination, messageId: string): string | undefined | Promise<string | undefined>;
   typing(to: Destination): Promise<void>;
   /** A preview in a private chat that fades by itself. */
   draft(to: Destination, draftId: number, content: RichText): Promise<void>;

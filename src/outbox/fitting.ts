@@ -85,7 +85,7 @@ export function render(answer: Answer, audience: Pick<Audience, "redact">): Rich
 }
 
 export function splitFor({ limits }: ChannelProfile, content: RichText, reserved = 0): RichText[] {
-  return splitRichText(content, limits.textChars - reserved, limits.textEntities ?? Infinity);
+  return splitRichText(content, limits.textChars - reserved, limits.textEntities ?? Infinity, limits.lengthOf);
 }
 
 function followedBy(content: MarkedText, text: string): MarkedText {

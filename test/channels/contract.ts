@@ -260,9 +260,8 @@ export function channelContract(name: string, capabilities: string[], open: () =
     testOf("messageLink", "each message has a link of its own", async () => {
       const { channel, first, hear, say } = await listening();
       const second = await hear(() => say("again"));
-      const [one, other] = [first, second].map(
-        ({ event }) => new URL(channel.can.messageLink(first, event.message.id)),
-      );
+      const linkTo = async ({ event }) => new URL(await channel.can.messageLink(first, event.message.id));
+      const [one, other] = [await linkTo(first), await linkTo(second)];
       expect([one.protocol, one.href === other.href]).toEqual(["https:", false]);
     });
 

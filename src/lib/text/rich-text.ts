@@ -31,6 +31,8 @@ export function withLinksSpelt({ text, entities }: RichText, separator = "\n"): 
 export const MESSAGE_LENGTH = 4096;
 /** Telegram ignores formatting past about this many entities. */
 const MESSAGE_ENTITIES = 100;
+/** A part is not cut down to less than this for its markup's sake. */
+const SHORTEST_PART = 40;
 const BREAKS = ["\n\n", "\n", " "];
 
 /** Made when first needed: it loads Unicode's tables. */
@@ -57,12 +59,14 @@ function within(entity: Entity, start: number, end: number): Entity {
 
 /**
  * Splits text into messages. Formatting carries across parts; only a part that is all white space is left out.
- * A part has more than `maxEntities` only if they all cover its first character.
+ * A part has more than `maxEntities` only if they all cover its first character. It is too long by `lengthOf`
+ * only if a few words are, such as a link with a huge address.
  */
 export function splitRichText(
   { text, entities }: RichText,
   maxLength: number = MESSAGE_LENGTH,
   maxEntities: number = MESSAGE_ENTITIES,
+  lengthOf?: (part: RichText) => number,
 ): RichText[] {
   const parts: RichText[] = [];
   const sorted = entities.toSorted((a, b) => a.offset - b.offset);
@@ -75,10 +79,16 @@ export function splitRichText(
     takeBefore(start + 1);
     const firstTooMany = sorted[next + Math.max(0, maxEntities - inside.length)];
     const limit = Math.min(start + maxLength, firstTooMany?.offset ?? Infinity);
-    const end = limit >= text.length ? text.length : cutPoint(text, start, limit);
+    let end = limit >= text.length ? text.length : cutPoint(text, start, limit);
     takeBefore(end);
-    const part = text.slice(start, end);
-    if (part.trim()) parts.push({ text: part, entities: inside.map((entity) => within(entity, start, end)) });
+    const partTo = (stop: number): RichText => ({
+      text: text.slice(start, stop),
+      entities: inside.filter(({ offset }) => offset < stop).map((entity) => within(entity, start, stop)),
+    });
+    while (lengthOf && end - start > SHORTEST_PART && lengthOf(partTo(end)) > maxLength)
+      end = cutPoint(text, start, start + Math.floor((end - start) * 0.9));
+    for (; (inside.at(-1)?.offset ?? -1) >= end; next--) inside.pop();
+    if (text.slice(start, end).trim()) parts.push(partTo(end));
     inside = inside.filter(({ offset, length }) => offset + length > end);
     start = end;
   }

@@ -96,3 +96,17 @@ test("spelling out links does not search the text for each", () => {
   searches.mockRestore();
   expect([spelt, count]).toEqual([content.text + "\nhttps://a.example/2".repeat(500), 0]);
 });
+
+test("where markup counts, each part fits with it, and no character or style is lost", () => {
+  const lengthOf = ({ text, entities }) => text.length + text.split("a").length + Math.min(entities.length, 4) * 2;
+  fc.assert(
+    fc.property(richText, fc.integer({ min: 100, max: 150 }), (whole, limit) => {
+      const parts = splitRichText(whole, limit, Infinity, lengthOf);
+      expect(parts.filter((part) => lengthOf(part) > limit)).toEqual([]);
+      expect(parts.flatMap(styledUnits)).toEqual(styledUnits(whole));
+    }),
+    { seed: 1 },
+  );
+  const lengths = splitRichText(plainText("a".repeat(150)), 150, Infinity, lengthOf).map(({ text }) => text.length);
+  expect(lengths).toHaveLength(3);
+});
