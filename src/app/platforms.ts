@@ -8,7 +8,7 @@ import { asHttp, openSocket } from "../lib/net/socket.ts";
 import type { Setup } from "./setup.ts";
 
 const MODULES: Partial<Record<PlatformName, () => Promise<Platform>>> = {
-  // discord
+  discord: () => import("../channels/discord/index.ts"),
   qq: () => import("../channels/qq/index.ts"),
   // matrix
 };
