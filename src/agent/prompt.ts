@@ -41,7 +41,7 @@ export function systemPrompt({ bot, inGroup, title, locale, character, instructi
     .join("\n");
 }
 
-export function messagesOf(entry: HistoryEntry, timezone: string, withTools: boolean): ModelMessage[] {
+export function messagesOf(entry: HistoryEntry, timezone: string | undefined, withTools: boolean): ModelMessage[] {
   if (entry.role === "user") return [{ role: "user", text: frameMessage(entry, timezone, entry.id) }];
   const answer: ModelMessage[] = entry.text
     ? [{ role: "assistant", text: entry.text, calls: [], state: entry.state }]
@@ -49,12 +49,16 @@ export function messagesOf(entry: HistoryEntry, timezone: string, withTools: boo
   return [...(withTools ? (entry.rounds ?? []) : []), ...answer];
 }
 
-/** Members' messages in a row become one, which is cheaper and suits more chat templates. */
+/**
+ * Members' messages in a row become one, which is cheaper and suits more chat templates. A question stays by itself,
+ * as it was when it was asked, so that the provider's cache reaches past it.
+ */
 export function joinTalk(messages: ModelMessage[]): ModelMessage[] {
   const joined: ModelMessage[] = [];
-  for (const message of messages) {
+  for (const [index, message] of messages.entries()) {
     const last = joined.at(-1);
-    if (last?.role === "user" && message.role === "user") last.text += `\n${message.text}`;
+    const isTalk = message.role === "user" && messages[index + 1]?.role !== "assistant";
+    if (last?.role === "user" && isTalk) last.text += `\n${message.text}`;
     else joined.push({ ...message });
   }
   return joined;

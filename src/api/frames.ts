@@ -33,12 +33,19 @@ export interface Framable {
   forwardedFrom?: string;
 }
 
-/** `id` is that of its entry in the history, by which the model can point at it. */
-export function frameMessage(message: Framable, timezone: string, id?: number): string {
-  const { date, time } = localTime(message.date, timezone);
+function stampOf(at: number, timezone: string): string {
+  const { date, time } = localTime(at, timezone);
+  return ` at="${date.slice(5)} ${time}"`;
+}
+
+/**
+ * `id` is that of its entry in the history, by which the model can point at it. With no `timezone` it has no time,
+ * which stands for that of the message before.
+ */
+export function frameMessage(message: Framable, timezone: string | undefined, id?: number): string {
   const { sender, quote, forwardedFrom, attachments = [] } = message;
   return [
-    `<msg ${identity(sender)} at="${date.slice(5)} ${time}"${forwardedFrom ? ` forwarded_from=${quoted(forwardedFrom)}` : ""}${id ? ` ${writtenId(id)}` : ""}>`,
+    `<msg ${identity(sender)}${timezone ? stampOf(message.date, timezone) : ""}${forwardedFrom ? ` forwarded_from=${quoted(forwardedFrom)}` : ""}${id ? ` ${writtenId(id)}` : ""}>`,
     quote ? `<quote ${identity(quote.sender)}>${asData(clip(quote.text, QUOTE_CHARS))}</quote>` : "",
     ...attachments.map(({ kind, name }) => `<file ${kind}=${quoted(name)}/>`),
     `${asData(message.text)}</msg>`,

@@ -130,7 +130,6 @@ export class Questions {
       attachments: partsOf(act).flatMap(attachmentsOf),
       recentAttachments: earlier,
       remarks: [
-        ...(sender.username ? [`Asker: @${sender.username}`] : []),
         ...(repliedTo ? [`The quoted message has ${writtenId(repliedTo.id)}.`] : []),
         ...(earlier.some((file) => isPicture(file) && !file.words)
           ? ["The pictures are from earlier messages, and may not matter."]

@@ -36,6 +36,11 @@ export function promptBound({ system, tools, messages }: ModelRequest): number {
   return counts.reduce((sum, count) => sum + count, roughCount(system));
 }
 
+/** A token for each character, which only a text of nothing but emoji exceeds. */
+export function mostTokens(messages: readonly ModelMessage[]): number {
+  return messages.reduce((sum, message) => sum + sizeBy(({ length }) => length, message), 0);
+}
+
 export function totalTokens(messages: readonly ModelMessage[]): number {
   return messages.reduce((sum, message) => sum + tokensOf(message), 0);
 }

@@ -158,6 +158,9 @@ export class TurnRun {
       this.#plugins.gather("context"),
       loadPictures(gateway.port(conversation.channel).channel, attachments, signal),
     ]);
+    const { id, username } = question.sender;
+    const asker =
+      question.kind === "asked" && username && window.named.get(id) !== username ? [`Asker: @${username}`] : [];
     const promptWith = (instructions: string[], context: string[]): Prompt => ({
       system: systemPrompt({
         bot: conversation.profile.bot,
@@ -170,7 +173,7 @@ export class TurnRun {
       }),
       question: currentMessage({
         framed: question.framed,
-        context: [...context, ...notes, ...(question.remarks ?? [])],
+        context: [...context, ...notes, ...asker, ...(question.remarks ?? [])],
         pictures,
         timezone,
         askedAt: this.#isAwaited ? job.sentAt : undefined,

@@ -3,8 +3,8 @@ import { entriesToCut, withoutState, withReasoningUpTo } from "../agent/trimming
 import { DECLINED, type HistoryEntry } from "../api/history.ts";
 import type { AssistantMessage, ModelMessage } from "../api/model.ts";
 import type { Conversation } from "../chats/conversation.ts";
-import { HOUR } from "../lib/time.ts";
-import { totalTokens } from "../models/tokens.ts";
+import { HOUR, MINUTE } from "../lib/time.ts";
+import { mostTokens, totalTokens } from "../models/tokens.ts";
 import type { Store } from "../store/index.ts";
 
 /** No entry is smaller, so this many rows are sure to overfill the window, however much talk has piled up. */
@@ -15,9 +15,11 @@ export interface Window {
   messages: ModelMessage[][];
   /** The id of its newest entry, or 0. */
   end: number;
+  /** The usernames that it shows, by their members' ids. */
+  named: ReadonlyMap<number, string | undefined>;
 }
 
-export const NO_WINDOW: Window = { messages: [], end: 0 };
+export const NO_WINDOW: Window = { messages: [], end: 0, named: new Map() };
 
 /** What the history keeps of a turn that a content filter refused. It takes its question out of later windows. */
 export function declinedAnswer(question: HistoryEntry[]): Pick<AssistantMessage, "text" | "state"> {
@@ -32,15 +34,24 @@ function withoutDeclined(entries: HistoryEntry[]): HistoryEntry[] {
   return entries.filter(({ id }) => !ids.has(id));
 }
 
-/** Each speaker's first message ties their username to them, which on every message would only cost tokens. */
-function withUsernamesOnce(entries: HistoryEntry[]): HistoryEntry[] {
+/**
+ * What the model reads of the entries. Only a speaker's first message has their username, and only the first of a
+ * minute its time, which on every message would only cost tokens. A question keeps the time that it was asked with.
+ */
+function framed(entries: HistoryEntry[], timezone: string, withTools: boolean): Pick<Window, "messages" | "named"> {
   const named = new Map<number, string | undefined>();
-  return entries.map((entry) => {
-    const { id, username } = entry.sender;
-    const isKnown = named.get(id) === username;
-    named.set(id, username);
-    return isKnown && username ? { ...entry, sender: { ...entry.sender, username: undefined } } : entry;
+  let shownMinute = NaN;
+  const messages = entries.map((entry, index) => {
+    const { sender, role, date } = entry;
+    const isKnown = named.get(sender.id) === sender.username;
+    named.set(sender.id, sender.username);
+    const minute = Math.floor(date / MINUTE);
+    const isTimed = minute !== shownMinute || entries[index + 1]?.role === "assistant";
+    if (role === "user") shownMinute = minute;
+    const shown = isKnown && sender.username ? { ...entry, sender: { ...sender, username: undefined } } : entry;
+    return messagesOf(shown, isTimed ? timezone : undefined, withTools);
   });
+  return { messages, named };
 }
 
 /** The recent history that a turn sees, without the question itself. Moves the window's start on when it is full. */
@@ -57,12 +68,19 @@ export async function loadWindow(
     windowAfter,
   );
   const entries = withoutDeclined(recent).filter((entry) => !question.some(({ id }) => id === entry.id));
-  const messages = withUsernamesOnce(entries).map((entry) => messagesOf(entry, conversation.timezone, withTools));
-  const sizes = messages.map((entry) => totalTokens(entry.map(withoutState)));
-  const cut = entriesToCut(sizes, maxTokens);
+  const whole = framed(entries, conversation.timezone, withTools);
+  const cut = cutFor(whole.messages, maxTokens);
   const lastCut = entries[cut - 1];
   if (lastCut) await store.history.moveWindow(conversation, lastCut.id);
-  return { messages: withReasoningUpTo(messages.slice(cut), maxTokens), end: entries.at(-1)?.id ?? 0 };
+  // Framed anew, since the first usernames and times have gone with the cut.
+  const { messages, named } = cut ? framed(entries.slice(cut), conversation.timezone, withTools) : whole;
+  return { messages: withReasoningUpTo(messages, maxTokens), named, end: entries.at(-1)?.id ?? 0 };
+}
+
+/** Estimating tokens is slow, and needless while the window has fewer characters than its limit. */
+function cutFor(messages: ModelMessage[][], maxTokens: number): number {
+  const stateless = messages.map((entry) => entry.map(withoutState));
+  return mostTokens(stateless.flat()) <= maxTokens ? 0 : entriesToCut(stateless.map(totalTokens), maxTokens);
 }
 
 export interface RefusedWindow {
