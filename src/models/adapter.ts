@@ -9,7 +9,7 @@ import { Redactor } from "../lib/redactor.ts";
 import { storable } from "../lib/text/clip.ts";
 import { endingOf } from "../lib/text/model-endings.ts";
 import { readModelText, readUnfinishedText } from "../lib/text/model-markup.ts";
-import { DeadlineError, HOUR, SECOND, withDeadline } from "../lib/time.ts";
+import { DeadlineError, HOUR, SECOND } from "../lib/time.ts";
 import { errorFromResponse, ModelError } from "./errors.ts";
 import { estimateUsage } from "./tokens.ts";
 
@@ -66,45 +66,45 @@ export function ownState<State>(message: AssistantMessage, origin: string): Stat
 
 /** Servers refuse half a surrogate pair, which is the only kind of surrogate that `JSON.stringify` escapes. */
 function wellFormed(json: string): string {
+  if (!json.includes("\\ud")) return json;
   return json.replace(/\\(\\|ud[89a-f]..)/g, (escaped) => (escaped === "\\\\" ? escaped : "\ufffd"));
 }
 
-/**
- * The `fetch` for an SDK. It sends these headers alone, since SDKs add credentials from the environment, and it
- * throws for a failed status with the whole body, which SDKs discard when it has an unexpected shape.
- */
-export function sdkFetch(fetch: Fetch, headers: Record<string, string>): typeof globalThis.fetch {
-  return async (url, init) => {
-    const response = await fetch(String(url), {
-      ...init,
-      headers: { "content-type": "application/json", ...headers },
-      body: typeof init?.body === "string" ? wellFormed(init.body) : init?.body,
-    });
+/** With the whole body, which SDKs discard when it has an unexpected shape. */
+class FailedStatus extends Error {
+  constructor(
+    readonly response: Pick<Response, "status" | "headers">,
+    readonly body: string,
+  ) {
+    super("the server refused the request");
+  }
+}
+
+/** Posts with these headers alone, since SDKs add credentials from the environment. Throws for a failed status. */
+export function jsonPost(
+  fetch: Fetch,
+  own: Record<string, string>,
+): (url: string, json: string, signal: RequestInit["signal"]) => Promise<Response> {
+  const headers = { "content-type": "application/json", ...own };
+  return async (url, json, signal) => {
+    const response = await fetch(url, { method: "POST", headers, body: wellFormed(json), signal });
     if (response.ok) return response;
-    const body = (await readStart(response, 64_000)).bytes.toString();
-    return Response.json({ error: { skaldRawBody: body } }, { status: response.status, headers: response.headers });
+    throw new FailedStatus(response, (await readStart(response, 64_000)).bytes.toString());
   };
 }
 
-function rawFailure(error: unknown): { status: number; headers: Headers; body: string } | undefined {
-  type Wrapped = { skaldRawBody?: string; error?: Wrapped };
-  const { status, headers, error: wrapped } = Object(error) as { status: number; headers: Headers; error?: Wrapped };
-  const body = wrapped?.skaldRawBody ?? wrapped?.error?.skaldRawBody;
-  return body === undefined ? undefined : { status, headers, body };
-}
-
 /** SDKs and `fetch` each wrap what is thrown below them. */
-function addressRefusal(error: unknown): AddressRefused | undefined {
-  if (error instanceof AddressRefused) return error;
-  return error instanceof Error ? addressRefusal(error.cause) : undefined;
+function causeOfKind<Kind>(error: unknown, kind: new (...args: never[]) => Kind): Kind | undefined {
+  if (error instanceof kind) return error;
+  return error instanceof Error ? causeOfKind(error.cause, kind) : undefined;
 }
 
 /** Any failure of an exchange as a `ModelError` that does not hold the key. */
 export function asModelError(error: unknown, { apiKey = "" }: Endpoint): ModelError {
   const redactor = new Redactor([apiKey]);
-  const raw = rawFailure(error);
-  if (raw) return errorFromResponse(raw.status, redactor.redact(raw.body), raw.headers);
-  const refusal = addressRefusal(error);
+  const failed = causeOfKind(error, FailedStatus);
+  if (failed) return errorFromResponse(failed.response.status, redactor.redact(failed.body), failed.response.headers);
+  const refusal = causeOfKind(error, AddressRefused);
   if (refusal) return new ModelError("refused", `the server's address is refused: ${redactor.redact(refusal.message)}`);
   const known =
     error instanceof ModelError
@@ -157,10 +157,22 @@ export function modelOver(
   const idleMs = options.timeoutSeconds * SECOND;
   return {
     async complete(request) {
-      const stalled = new AbortController();
-      const idle = setTimeout(() => stalled.abort(new DeadlineError(idleMs)), idleMs);
-      const follow = (): void => stalled.abort(request.signal.reason);
       request.signal.throwIfAborted();
+      const ended = new AbortController();
+      let end = (_reason: unknown): void => {};
+      const ending = new Promise<never>((_, reject) => {
+        end = (reason) => {
+          reject(reason);
+          ended.abort(reason);
+        };
+      });
+      const idle = setTimeout(() => end(new DeadlineError(idleMs)), idleMs);
+      // Another try would be as endless, and paid for.
+      const endless = setTimeout(
+        () => end(new ModelError("refused", "the answer never ended")),
+        longestCall(options.timeoutSeconds),
+      );
+      const follow = (): void => end(request.signal.reason);
       request.signal.addEventListener("abort", follow);
       let [shown, received] = ["", 0];
       const tools = toolNames(request);
@@ -174,23 +186,21 @@ export function modelOver(
         request.onText?.(readUnfinishedText(text, tools));
       };
       try {
-        const raw = await withDeadline(longestCall(options.timeoutSeconds), stalled.signal, (signal) =>
-          protocol(request, { signal, progress }),
+        return tidy(
+          await Promise.race([protocol(request, { signal: ended.signal, progress }), ending]),
+          request,
+          origin,
         );
-        return tidy(raw, request, origin);
       } catch (error) {
         request.signal.throwIfAborted();
         if (shown) request.onText?.("");
-        // Another try would be as endless, and paid for.
-        const isEndless = error instanceof DeadlineError && !stalled.signal.aborted;
-        const failure = isEndless
-          ? new ModelError("refused", "the answer never ended")
-          : asModelError(error, options.endpoint);
+        const failure = asModelError(error, options.endpoint);
         if (received || failure.failure === "garbled")
           failure.usage ??= estimateUsage(request, { role: "assistant", text: shown, calls: [] });
         throw failure;
       } finally {
         clearTimeout(idle);
+        clearTimeout(endless);
         request.signal.removeEventListener("abort", follow);
       }
     },

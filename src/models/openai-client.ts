@@ -1,17 +1,12 @@
-import OpenAI from "openai";
+// One POST is all that these protocols take from OpenAI's SDK, whose work around it cost more than the call itself.
 import type { Endpoint } from "../api/model.ts";
 import type { Fetch } from "../lib/net/fetch.ts";
-import { DAY } from "../lib/time.ts";
-import { sdkFetch } from "./adapter.ts";
+import { jsonPost } from "./adapter.ts";
 
-/** The SDK with nothing left to its defaults: they retry, wait ten minutes and read `OPENAI_*` variables. */
-export function openAiClient({ baseUrl, apiKey }: Endpoint, fetch: Fetch): OpenAI {
-  return new OpenAI({
-    baseURL: baseUrl,
-    apiKey: "sent by sdkFetch",
-    fetch: sdkFetch(fetch, apiKey ? { authorization: `Bearer ${apiKey}` } : {}),
-    maxRetries: 0,
-    timeout: DAY,
-    logLevel: "off",
-  });
+/** Gives the response if its status is a success. */
+export type Post = (path: string, body: object, signal: AbortSignal) => Promise<Response>;
+
+export function openAiClient({ baseUrl, apiKey }: Endpoint, fetch: Fetch): Post {
+  const post = jsonPost(fetch, { accept: "application/json", ...(apiKey && { authorization: `Bearer ${apiKey}` }) });
+  return (path, body, signal) => post(baseUrl.replace(/\/$/, "") + path, JSON.stringify(body), signal);
 }

@@ -7,14 +7,14 @@ import { type ChatState, readChatResponse } from "./response.ts";
 
 /** Chat Completions, as OpenAI and the many servers that imitate it speak it. */
 export function openAiChatModel(options: ModelOptions): Model {
-  const client = openAiClient(options.endpoint, options.fetch);
+  const post = openAiClient(options.endpoint, options.fetch);
   const origin = originOf("openai_compatible", options.endpoint);
   const known = new Quirks(options.endpoint, CURABLE);
 
   const protocol: Protocol = (request, exchange) =>
     known.workAround(async (quirks) => {
       const body = chatRequest(request, options, origin, quirks);
-      const response = await client.chat.completions.create(body, { signal: exchange.signal }).asResponse();
+      const response = await post("/chat/completions", body, exchange.signal);
       const answer = await readChatResponse(response, request, exchange);
       if ((answer.state as ChatState | undefined)?.reasoning?.reasoning_content) known.learn("wantsReasoningField");
       return answer;

@@ -7,14 +7,14 @@ import { readResponse } from "./response.ts";
 
 /** OpenAI's Responses API, with nothing stored at the server. */
 export function openAiResponsesModel(options: ModelOptions): Model {
-  const client = openAiClient(options.endpoint, options.fetch);
+  const post = openAiClient(options.endpoint, options.fetch);
   const origin = originOf("openai_responses", options.endpoint);
   const known = new Quirks(options.endpoint, CURABLE);
 
   const protocol: Protocol = (request, exchange) =>
     known.workAround(async (quirks) => {
       const body = responsesRequest(request, options, origin, quirks);
-      const response = await client.responses.create(body, { signal: exchange.signal }).asResponse();
+      const response = await post("/responses", body, exchange.signal);
       const answer = await readResponse(response, request, exchange);
       // llama.cpp calls an answer complete even when the limit cut it.
       const reachedLimit = answer.finish === "completed" && answer.usage?.output === body.max_output_tokens;
