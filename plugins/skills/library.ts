@@ -1,4 +1,5 @@
 // The operator's skills: a folder each under LOCAL_SKILL_ROOT, alone or in collections.
+import { existsSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { describeError, type Logger, SECOND } from "skald-bot/plugin";
@@ -78,6 +79,8 @@ export class Library {
   skills(): Promise<LibrarySkill[]> {
     if (this.#large && performance.now() - this.#large.at < LARGE_SHELF.keptFor)
       return Promise.resolve(this.#large.skills);
+    // Most bots have no such folder, and an error from `readdir` would cost every turn twenty times as much.
+    if (!existsSync(this.root)) return Promise.resolve([]);
     // Turns that begin together share one look at the disk.
     this.#looking ??= this.#look().finally(() => {
       this.#looking = undefined;

@@ -9,6 +9,8 @@ import { isDiskFull } from "../store/faults.ts";
 import type { App } from "./assemble.ts";
 import { startChores } from "./chores.ts";
 
+/** Chats that are worked on beside those whose turns run. Any more wait in the database, and take no memory. */
+const SPARE_LANES = 256;
 const SHUTDOWN_GRACE = 20 * SECOND;
 /** Erasures that were left undone get this long before the first message is handled. */
 const CATCH_UP_PATIENCE = 5 * SECOND;
@@ -87,8 +89,10 @@ export class Lifecycle {
   }
 
   async #serve(channel: string, shared: boolean): Promise<void> {
-    const { outbox, inbox, clock, gateway, setup } = this.app;
-    const lanes: LanesFactory = (shared && this.sharedLanes) || ((_name, drain) => new LocalLanes(drain, setup.log));
+    const { outbox, inbox, clock, gateway, setup, turns } = this.app;
+    const slots = (): number => setup.config.current.MAX_CONCURRENT_TURNS + SPARE_LANES + turns.backlog;
+    const lanes: LanesFactory =
+      (shared && this.sharedLanes) || ((_name, drain) => new LocalLanes(drain, setup.log, slots));
     await outbox.serve(channel, lanes);
     await inbox.serve(channel, lanes);
     clock.serve(channel);

@@ -3,6 +3,7 @@ import type { Chat, Scope, Speaker } from "../api/scope.ts";
 import type { Conversation } from "../chats/conversation.ts";
 import type { Rights } from "../chats/rights.ts";
 import { isOperator } from "../chats/rights.ts";
+import type { Bound } from "../lib/time.ts";
 import type { ChatHandleNeeds, HandleOptions } from "./chat.ts";
 import { ChatHandle } from "./chat.ts";
 
@@ -27,20 +28,16 @@ export class Handles {
     };
   }
 
-  scope(
-    conversation: Conversation,
-    owner: string,
-    sender: Sender,
-    signal: AbortSignal,
-    options: HandleOptions = {},
-  ): Scope {
+  scope(conversation: Conversation, owner: string, sender: Sender, bound: Bound, options: HandleOptions = {}): Scope {
     const { store, paidServices } = this.needs;
-    const user = { userId: sender.id, background: options.background, signal };
+    const user = { userId: sender.id, background: options.background };
     return {
       chat: new ChatHandle(this.needs, conversation, owner, options, sender.id),
       speaker: this.speaker(conversation, sender),
-      signal,
-      use: (service, work) => paidServices.use(conversation, user, service, work),
+      get signal() {
+        return bound.signal;
+      },
+      use: (service, work) => paidServices.use(conversation, { ...user, signal: bound.signal }, service, work),
       audit: (what) => store.audit.add(conversation.chatId, sender, what),
     };
   }

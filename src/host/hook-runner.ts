@@ -1,6 +1,16 @@
 import type { Background } from "../lib/background.ts";
 import type { Logger } from "../lib/log.ts";
-import { backoff, DeadlineError, HOUR, MINUTE, pause, SECOND, withDeadline, within } from "../lib/time.ts";
+import {
+  type Bound,
+  backoff,
+  DeadlineError,
+  HOUR,
+  MINUTE,
+  pause,
+  SECOND,
+  within,
+  withLazyDeadline,
+} from "../lib/time.ts";
 
 interface HookRule {
   deadline: number;
@@ -68,10 +78,18 @@ export class HookRunner {
     parent: AbortSignal | undefined,
     hook: (signal: AbortSignal) => Result,
   ): Outcome<Name, Result> {
-    return this.#apply(name, owner, () => withDeadline(HOOK_RULES[name].deadline, parent, hook), parent) as Outcome<
-      Name,
-      Result
-    >;
+    return this.callLazily(name, owner, parent, ({ signal }) => hook(signal));
+  }
+
+  /** The same for the hooks of every turn, most of which never read their signal. */
+  callLazily<Name extends HookName, Result>(
+    name: Name,
+    owner: string,
+    parent: AbortSignal | undefined,
+    hook: (bound: Bound) => Result,
+  ): Outcome<Name, Result> {
+    const attempt = () => withLazyDeadline(HOOK_RULES[name].deadline, parent, hook);
+    return this.#apply(name, owner, attempt, parent) as Outcome<Name, Result>;
   }
 
   /** For a hook that takes no signal. True if it succeeded. */

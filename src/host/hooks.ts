@@ -18,6 +18,7 @@ import { writtenPersona } from "../chats/settings.ts";
 import { describeError } from "../lib/errors.ts";
 import { clip, storable } from "../lib/text/clip.ts";
 import type { Label } from "../lib/text/locale.ts";
+import type { Bound } from "../lib/time.ts";
 import { MAX_ANSWER_MESSAGES } from "../outbox/fitting.ts";
 import type { HandleOptions } from "./chat.ts";
 import type { Handles } from "./handles.ts";
@@ -27,11 +28,11 @@ import type { Owned, Registry } from "./registry.ts";
 type Invoke<Name extends keyof PluginParts, Result> = (
   hook: NonNullable<PluginParts[Name]>,
   owner: string,
-  signal: AbortSignal,
+  bound: Bound,
 ) => Result;
 
 /** A turn as one plugin sees it, with that call's signal. */
-export type TurnView = (owner: string, signal: AbortSignal) => Turn;
+export type TurnView = (owner: string, bound: Bound) => Turn;
 
 const OBSERVING: HandleOptions = { background: true };
 const DESCRIPTION_CHARS = 12_000;
@@ -63,8 +64,9 @@ export class Hooks {
     invoke: Invoke<Name, unknown>,
   ): Promise<string[]> {
     const ask = ({ owner, item }: Owned<NonNullable<PluginParts[Name]>>) =>
-      this.needs.runner.call(name, owner, parent, async (signal) => String((await invoke(item, owner, signal)) || ""));
-    return (await Promise.all(this.#of(name).map(ask))).flatMap((text) => (text ? conversation.redact(text) : []));
+      this.needs.runner.callLazily(name, owner, parent, (bound) => invoke(item, owner, bound));
+    const said = await Promise.all(this.#of(name).map(ask));
+    return said.filter(Boolean).map((text) => conversation.redact(String(text)));
   }
 
   promptParts(
@@ -73,7 +75,7 @@ export class Hooks {
     view: TurnView,
     parent: AbortSignal,
   ): Promise<string[]> {
-    return this.#texts(name, conversation, parent, (hook, owner, signal) => hook(view(owner, signal)));
+    return this.#texts(name, conversation, parent, (hook, owner, bound) => hook(view(owner, bound)));
   }
 
   explain(conversation: Conversation, entry: HistoryEntry): Promise<string[]> {
@@ -99,10 +101,10 @@ export class Hooks {
   }
 
   async present(answer: string, view: TurnView, parent: AbortSignal): Promise<AnswerPart[] | undefined> {
+    const { runner } = this.needs;
     for (const { owner, item: present } of this.#of("present")) {
-      const parts = await this.needs.runner.call("present", owner, parent, async (signal) =>
-        answerParts.optional().parse((await present(answer, view(owner, signal))) || undefined),
-      );
+      const given = await runner.callLazily("present", owner, parent, (bound) => present(answer, view(owner, bound)));
+      const parts = given && runner.callNow("present", owner, () => answerParts.parse(given));
       if (parts) return parts;
     }
     return undefined;
@@ -110,7 +112,7 @@ export class Hooks {
 
   async masks(conversation: Conversation, parent: AbortSignal): Promise<Mask[]> {
     const masks = this.#of("mask").map(({ owner, item: mask }) =>
-      this.needs.runner.call("mask", owner, parent, () => mask(this.needs.handles.chat(conversation, owner))),
+      this.needs.runner.callLazily("mask", owner, parent, () => mask(this.needs.handles.chat(conversation, owner))),
     );
     return (await Promise.all(masks)).flatMap((mask) => mask || []);
   }
@@ -125,7 +127,7 @@ export class Hooks {
     if (!keeper) return undefined;
     const { owner, item: keep } = keeper;
     return this.needs.runner.call("keepResult", owner, parent, async (signal) =>
-      String((await keep(result, view(owner, signal))) || ""),
+      String((await keep(result, view(owner, { signal }))) || ""),
     );
   }
 
@@ -141,7 +143,7 @@ export class Hooks {
     for (const { owner, item: describe } of this.#of("describe")) {
       const words = await runner
         .call("describe", owner, parent, (signal) =>
-          describe(attachment, handles.scope(conversation, owner, sender, signal)),
+          describe(attachment, handles.scope(conversation, owner, sender, { signal })),
         )
         .catch((error: unknown) => void failures.push(error));
       if (words) return clip(conversation.redact(storable(String(words))), DESCRIPTION_CHARS);
@@ -199,7 +201,7 @@ export class Hooks {
   afterTurn(result: TurnResult, view: TurnView): void {
     const { runner } = this.needs;
     const calls = this.#of("afterTurn").map(({ owner, item: hook }) =>
-      runner.call("afterTurn", owner, undefined, (signal) => hook(result, view(owner, signal))),
+      runner.callLazily("afterTurn", owner, undefined, (bound) => hook(result, view(owner, bound))),
     );
     void runner.observe("afterTurn", Promise.all(calls));
   }
@@ -234,7 +236,7 @@ export class Hooks {
   ): Promise<Awaited<Result>> {
     const { runner, handles } = this.needs;
     return runner.call(kind, owner, signal, (bounded) =>
-      action({ ...handles.scope(conversation, owner, speaker, bounded), speaker }),
+      action({ ...handles.scope(conversation, owner, speaker, { signal: bounded }), speaker }),
     );
   }
 

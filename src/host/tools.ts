@@ -106,7 +106,7 @@ export class Tools {
         permits ??= new PQueue({ concurrency: 1 });
         await permits.add(() => this.#permit(conversation, tool, sender));
         signal.throwIfAborted();
-        return tool.run(args, view(owner, signal));
+        return tool.run(args, view(owner, { signal }));
       },
     }));
   }

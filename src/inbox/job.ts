@@ -147,14 +147,12 @@ export class Job {
 
   /** The events that wait behind this one. */
   async following(limit: number): Promise<{ id: number; receivedAt: number; event: InboxEvent }[]> {
-    const rows = await this.needs.store.inbox.waiting(laneOf(this.row), limit);
-    return rows
-      .filter(({ id }) => id > this.id)
-      .map(({ id, created_at, payload }) => ({
-        id,
-        receivedAt: created_at,
-        event: this.needs.payloads.decode(this.conversation, payload),
-      }));
+    const rows = await this.needs.store.inbox.waiting(laneOf(this.row), this.id, limit);
+    return rows.map(({ id, created_at, payload }) => ({
+      id,
+      receivedAt: created_at,
+      event: this.needs.payloads.decode(this.conversation, payload),
+    }));
   }
 
   /** Commits the job's last changes together with the mark that it is done. */

@@ -8,13 +8,14 @@ export interface Slot {
 export class FairSlots<Key> {
   /** In the order in which the keys are served. */
   readonly #waiting = new Map<Key, Set<() => void>>();
+  #waiters = 0;
   #taken = 0;
 
   constructor(private readonly limit: () => number) {}
 
   /** How many wait behind another of their own key. */
   get backlog(): number {
-    return [...this.#waiting.values()].reduce((sum, queue) => sum + queue.size - 1, 0);
+    return this.#waiters - this.#waiting.size;
   }
 
   /** The signal ends the wait. Work that has begun keeps its slot until it settles, or lends it. */
@@ -52,11 +53,13 @@ export class FairSlots<Key> {
       };
       const giveUp = (): void => {
         queue.delete(begin);
+        this.#waiters--;
         if (!queue.size) this.#waiting.delete(key);
         reject(signal.reason);
       };
       signal.addEventListener("abort", giveUp, { once: true });
       queue.add(begin);
+      this.#waiters++;
       // The limit may have been raised.
       this.#handOut();
     });
@@ -67,6 +70,7 @@ export class FairSlots<Key> {
       const [begin] = queue;
       if (!begin || this.#taken >= this.limit()) return;
       queue.delete(begin);
+      this.#waiters--;
       this.#waiting.delete(key);
       if (queue.size) this.#waiting.set(key, queue);
       this.#taken++;

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { Logger } from "./log.ts";
-import { SECOND } from "./time.ts";
+import { breathe, SECOND } from "./time.ts";
 
 /** Works through one lane until it is empty. Returns the milliseconds after which to come back, if any. */
 export type Drain = (lane: string, closing: AbortSignal) => Promise<number | undefined>;
@@ -18,14 +18,25 @@ export type LanesFactory = (name: string, drain: Drain) => Lanes;
 
 const RETRY_AFTER = 2 * SECOND;
 
+/** How many lanes start before the event loop looks at its sockets again. */
+const STARTS_AT_ONCE = 8;
+
+/**
+ * A lane that waits to start is only its name, however many do. Each starts in a task of its own: started together,
+ * they would advance in step, and all their garbage would live long enough to be copied.
+ */
 export class LocalLanes implements Lanes {
   readonly #running = new Map<string, { done: Promise<void>; again: boolean }>();
+  readonly #waiting = new Set<string>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #closing = new AbortController();
+  #scheduled = 0;
 
   constructor(
     private readonly drain: Drain,
     private readonly log: Logger,
+    /** How many may run at once. */
+    private readonly slots: () => number = () => Infinity,
   ) {
     setMaxListeners(0, this.#closing.signal);
   }
@@ -36,6 +47,20 @@ export class LocalLanes implements Lanes {
     if (running || this.#closing.signal.aborted) return;
     clearTimeout(this.#timers.get(lane));
     this.#timers.delete(lane);
+    this.#waiting.add(lane);
+    this.#schedule();
+  }
+
+  #schedule(): void {
+    const wanted = Math.min(STARTS_AT_ONCE, this.#waiting.size, this.slots() - this.#running.size);
+    for (; this.#scheduled < wanted; this.#scheduled++) setImmediate(this.#startNext);
+  }
+
+  readonly #startNext = (): void => {
+    this.#scheduled--;
+    const [lane] = this.#waiting;
+    if (lane === undefined) return;
+    this.#waiting.delete(lane);
     const state = { done: Promise.resolve(), again: false };
     this.#running.set(lane, state);
     state.done = this.drain(lane, this.#closing.signal)
@@ -48,16 +73,25 @@ export class LocalLanes implements Lanes {
         this.#running.delete(lane);
         if (state.again) this.wake(lane);
         else if (delay !== undefined) this.#timers.set(lane, setTimeout(() => this.wake(lane), delay).unref());
+        this.#schedule();
       });
+    this.#schedule();
+  };
+
+  #workOn(lane: string | undefined): Promise<void> | undefined {
+    const [any] = this.#running.values();
+    if (lane === undefined ? this.#waiting.size : this.#waiting.has(lane))
+      return this.#scheduled ? breathe() : (any?.done ?? breathe());
+    return (lane === undefined ? any : this.#running.get(lane))?.done;
   }
 
   async idle(lane?: string): Promise<void> {
-    const busy = () => (lane === undefined ? this.#running.values().next().value : this.#running.get(lane));
-    for (let running = busy(); running; running = busy()) await running.done;
+    for (let work = this.#workOn(lane); work; work = this.#workOn(lane)) await work;
   }
 
   close(): Promise<void> {
     this.#closing.abort();
+    this.#waiting.clear();
     return this.idle();
   }
 }

@@ -26,30 +26,68 @@ export class DeadlineError extends Error {
   }
 }
 
+export interface Bound {
+  readonly signal: AbortSignal;
+}
+
+/** A signal that is made only if it is asked for: on Node 20 that takes longer than most hooks run. */
+class LazySignal {
+  #controller: AbortController | undefined;
+  #abortion: { reason: unknown } | undefined;
+
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController();
+    if (this.#abortion) this.#controller.abort(this.#abortion.reason);
+    return this.#controller.signal;
+  }
+
+  abort(reason: unknown): void {
+    this.#abortion ??= { reason };
+    this.#controller?.abort(reason);
+  }
+}
+
+/** Like `withDeadline`, for work that seldom reads its signal and often returns at once. */
+export function withLazyDeadline<T>(
+  ms: number,
+  parent: AbortSignal | undefined,
+  work: (bound: Bound) => T | PromiseLike<T>,
+): Promise<T> {
+  return new Promise((resolve, reject) => {
+    parent?.throwIfAborted();
+    const bound = new LazySignal();
+    const result = work(bound);
+    if (typeof (result as PromiseLike<T> | undefined)?.then !== "function") return resolve(result);
+    const release = (): void => {
+      clearTimeout(timer);
+      parent?.removeEventListener("abort", follow);
+    };
+    const end = (reason: unknown): void => {
+      release();
+      reject(reason);
+      bound.abort(reason);
+    };
+    // AbortSignal.any would be shorter, but on Node 20 it keeps every child of a long-lived signal alive.
+    const follow = (): void => end(parent?.reason);
+    const timer = globalThis.setTimeout(() => end(new DeadlineError(ms)), ms);
+    if (parent?.aborted) follow();
+    else parent?.addEventListener("abort", follow);
+    const settling = Promise.resolve(result);
+    settling.then(release, release);
+    settling.then(resolve, reject);
+  });
+}
+
 /**
  * Runs `work` with a signal that aborts with `parent` or after `ms`. Rejects at that moment even if
  * the work ignores its signal.
  */
-export async function withDeadline<T>(
+export function withDeadline<T>(
   ms: number,
   parent: AbortSignal | undefined,
   work: (signal: AbortSignal) => T | Promise<T>,
 ): Promise<T> {
-  parent?.throwIfAborted();
-  // AbortSignal.any would be shorter, but on Node 20 it keeps every child of a long-lived signal alive.
-  const controller = new AbortController();
-  const follow = (): void => controller.abort(parent?.reason);
-  const timer = globalThis.setTimeout(() => controller.abort(new DeadlineError(ms)), ms);
-  parent?.addEventListener("abort", follow);
-  try {
-    return await new Promise<T>((resolve, reject) => {
-      controller.signal.addEventListener("abort", () => reject(controller.signal.reason));
-      Promise.resolve(work(controller.signal)).then(resolve, reject);
-    });
-  } finally {
-    clearTimeout(timer);
-    parent?.removeEventListener("abort", follow);
-  }
+  return withLazyDeadline(ms, parent, ({ signal }) => work(signal));
 }
 
 /** A deadline for work that takes no signal. The work itself goes on. */

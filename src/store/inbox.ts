@@ -68,6 +68,10 @@ const startNext = precompiled((db: Db, lane: LaneKey) =>
   starting(db).where("id", "=", waitingIn(db, lane).select("id").orderBy("id").limit(sql.lit(1))),
 );
 
+const waiting = precompiled((db: Db, { after, limit, ...lane }: LaneKey & { after: number; limit: number }) =>
+  waitingIn(db, lane).selectAll().where("id", ">", after).orderBy("id").limit(sql<number>`${limit} + 0`),
+);
+
 const heads = precompiled((db: Db, { limit, ...lane }: LaneKey & { limit: number }) =>
   waitingIn(db, lane)
     .select(({ fn }) => ["order_key", fn.min("id").as("id")])
@@ -118,8 +122,9 @@ export class InboxStore {
     return (await unfinished(this.db).selectAll().execute()) as InboxRow[];
   }
 
-  async waiting(lane: Lane, limit: number): Promise<InboxRow[]> {
-    return (await waitingIn(this.db, keyOf(lane)).selectAll().orderBy("id").limit(limit).execute()) as InboxRow[];
+  /** Those behind one, oldest first. */
+  async waiting(lane: Lane, after: number, limit: number): Promise<InboxRow[]> {
+    return (await waiting(this.db, { ...keyOf(lane), after, limit })) as InboxRow[];
   }
 
   /** The oldest event of each order key in a lane, oldest first. */

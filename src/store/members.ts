@@ -27,6 +27,19 @@ const note = precompiled((db: Db, rows: Tables["skald_members"][]) =>
     ),
 );
 
+type Listing = { chatId: number; limit: number; pattern?: string; ids?: number[] };
+
+function listing(db: Db, { chatId, limit, pattern, ids }: Listing) {
+  const own = db.selectFrom("skald_members").where("chat_id", "=", chatId);
+  let wanted = own.select("user_id").groupBy("user_id");
+  if (ids) wanted = wanted.where("user_id", "in", ids);
+  if (pattern) wanted = wanted.where(sql<boolean>`search like ${pattern} escape '!'`);
+  const latest = wanted.orderBy(sql`max(seen_at)`, "desc").limit(sql<number>`${limit} + 0`);
+  return own.selectAll().where("user_id", "in", latest).orderBy("seen_at", "desc");
+}
+
+const list = precompiled(listing);
+
 function folded(text: string): string {
   return text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
 }
@@ -64,15 +77,10 @@ export class MemberStore {
 
   async list(chatId: number, { limit, ids, named }: MemberQuery): Promise<Member[]> {
     if (ids?.length === 0) return [];
-    const own = this.db.selectFrom("skald_members").where("chat_id", "=", chatId);
-    let wanted = own.select("user_id").groupBy("user_id");
-    if (ids) wanted = wanted.where("user_id", "in", ids);
-    if (named) {
-      const pattern = `%${folded(named).replace(/[%_!]/g, "!$&").replaceAll("\0", "")}%`;
-      wanted = wanted.where(sql<boolean>`search like ${pattern} escape '!'`);
-    }
-    const latest = wanted.orderBy(sql`max(seen_at)`, "desc").limit(limit);
-    return membersIn(await own.selectAll().where("user_id", "in", latest).orderBy("seen_at", "desc").execute());
+    const pattern = named ? `%${folded(named).replace(/[%_!]/g, "!$&").replaceAll("\0", "")}%` : undefined;
+    const query = { chatId, limit, pattern, ids };
+    // A list of ids would give the query a shape for each length.
+    return membersIn(await (ids ? listing(this.db, query).execute() : list(this.db, query)));
   }
 
   async erase(chatId: number, { memberId, before }: Erasure): Promise<void> {

@@ -1,5 +1,6 @@
-import { type Compilable, type CompiledQuery, type Kysely, SqliteAdapter } from "kysely";
+import type { Compilable, CompiledQuery, Kysely } from "kysely";
 import { LRUCache } from "lru-cache";
+import { DirectAdapter } from "./sqlite-dialect.ts";
 
 const SHAPES_KEPT = 120;
 
@@ -44,14 +45,17 @@ export function precompiled<Schema, Input, Row>(
   const byShape = new LRUCache<string, CompiledQuery<Row>>({ max: SHAPES_KEPT });
   return async (db, input) => {
     const values: unknown[] = [];
-    const shape = (db.getExecutor().adapter instanceof SqliteAdapter ? "sqlite" : "postgres") + flatten(input, values);
+    const { adapter } = db.getExecutor();
+    const driver = adapter instanceof DirectAdapter ? adapter.driver : undefined;
+    const shape = (driver ? "sqlite" : "postgres") + flatten(input, values);
     let query = byShape.get(shape);
     if (!query) {
       query = build(db, withSlots(input, []) as Input).compile();
       byShape.set(shape, query);
     }
     const parameters = query.parameters.map((value) => (value instanceof Slot ? values[value.index] : value));
-    return (await db.executeQuery<Row>({ ...query, parameters })).rows;
+    const rows = driver?.rowsAtOnce<Row>(query.sql, parameters, db.isTransaction);
+    return rows ?? (await db.executeQuery<Row>({ ...query, parameters })).rows;
   };
 }
 

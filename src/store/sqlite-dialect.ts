@@ -18,6 +18,10 @@ const CACHED_STATEMENTS = 400;
 const BUSY_RETRY = 5;
 export const BUSY_TIMEOUT = 10_000;
 
+function isBusy(error: unknown): boolean {
+  return String(Object(error).code).startsWith("SQLITE_BUSY");
+}
+
 /** The one connection, handed to callers in the order in which they asked. */
 class SqliteDriver implements Driver, DatabaseConnection {
   readonly #statements = new LRUCache<string, Sqlite.Statement>({ max: CACHED_STATEMENTS });
@@ -41,7 +45,7 @@ class SqliteDriver implements Driver, DatabaseConnection {
       try {
         return attempt();
       } catch (error) {
-        if (waited >= BUSY_TIMEOUT || !String(Object(error).code).startsWith("SQLITE_BUSY")) throw error;
+        if (waited >= BUSY_TIMEOUT || !isBusy(error)) throw error;
         await pause(BUSY_RETRY);
       }
     }
@@ -56,6 +60,20 @@ class SqliteDriver implements Driver, DatabaseConnection {
     if (statement.reader) return { rows: statement.all(parameters) as Row[] };
     const { changes, lastInsertRowid } = statement.run(parameters);
     return { rows: [], numAffectedRows: BigInt(changes), insertId: BigInt(lastInsertRowid) };
+  }
+
+  /** Undefined if the query has to wait: for a transaction that it is no part of, or for another process. */
+  rowsAtOnce<Row>(sql: string, parameters: unknown[], isInTransaction: boolean): Row[] | undefined {
+    if (this.#taken && !isInTransaction) return undefined;
+    try {
+      const statement = this.#prepared(sql);
+      if (statement.reader) return statement.all(parameters) as Row[];
+      statement.run(parameters);
+      return [];
+    } catch (error) {
+      if (isBusy(error)) return undefined;
+      throw error;
+    }
   }
 
   async *streamQuery<Row>({ sql, parameters }: CompiledQuery): AsyncIterableIterator<QueryResult<Row>> {
@@ -95,10 +113,18 @@ class SqliteDriver implements Driver, DatabaseConnection {
   }
 }
 
+/** Leads from a Kysely to its driver, past the ten promises that Kysely makes for each query. */
+export class DirectAdapter extends SqliteAdapter {
+  constructor(readonly driver: Pick<SqliteDriver, "rowsAtOnce">) {
+    super();
+  }
+}
+
 export function sqliteDialect(sqlite: Sqlite.Database): Dialect {
+  const driver = new SqliteDriver(sqlite);
   return {
-    createDriver: () => new SqliteDriver(sqlite),
-    createAdapter: () => new SqliteAdapter(),
+    createDriver: () => driver,
+    createAdapter: () => new DirectAdapter(driver),
     createQueryCompiler: () => new SqliteQueryCompiler(),
     createIntrospector: (db) => new SqliteIntrospector(db),
   };

@@ -41,14 +41,14 @@ export class TurnPlugins {
   }
 
   /** A plugin gets the same `chat` throughout a turn, and may know the turn by it. */
-  readonly #view: TurnView = (owner, signal) => {
+  readonly #view: TurnView = (owner, bound) => {
     const { conversation } = this.job;
     const { kind, sender, text, attachments, recentAttachments = [], messageId, entries } = this.question;
-    const scope = this.needs.handles.scope(conversation, owner, sender, signal, this.#options);
+    const scope = this.needs.handles.scope(conversation, owner, sender, bound, this.#options);
     const chat = this.#chats.get(owner) ?? scope.chat;
     this.#chats.set(owner, chat);
-    return {
-      ...scope,
+    // Spreading the scope would make its signal.
+    return Object.assign(scope, {
       chat,
       kind,
       text,
@@ -57,12 +57,12 @@ export class TurnPlugins {
       messageId,
       entryId: entries?.[0]?.id,
       maxResultChars: conversation.config.TOOL_RESULT_MAX_CHARS,
-      hasTool: (name) => this.offers(name),
+      hasTool: (name: string) => this.offers(name),
       end: () => {
         this.#isEnded = true;
       },
-      note: (line) => void this.notes.push(conversation.redact(line)),
-    };
+      note: (line: string) => void this.notes.push(conversation.redact(line)),
+    });
   };
 
   offers(name: string): boolean {

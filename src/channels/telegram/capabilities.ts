@@ -1,6 +1,7 @@
 import type { ReactionTypeEmoji } from "grammy/types";
 import type { Capabilities } from "../../api/channel.ts";
 import { LOCALES } from "../../lib/text/locale.ts";
+import { SECOND } from "../../lib/time.ts";
 import { blockMessages } from "./blocks.ts";
 import type { TelegramClient } from "./client.ts";
 import { addressed, aimedAt, answerGuest, delivering, editText, entitiesOf } from "./delivery.ts";
@@ -9,7 +10,7 @@ import { mayWrite } from "./members.ts";
 import type { Me } from "./mentions.ts";
 import { stickers } from "./stickers.ts";
 
-const MAX_TYPING_CALLS = 16;
+const TYPING_CALLS_A_SECOND = 16;
 
 async function publishMenu(
   client: TelegramClient,
@@ -43,7 +44,7 @@ export function telegramCapabilities(
 ): Omit<Capabilities, "deleteOnlyOwnInPrivate" | "routes" | "activity" | "forms"> {
   const call = async (request: Parameters<TelegramClient["call"]>[0]): Promise<void> =>
     void (await delivering(client, client.call(request)));
-  let typingCalls = 0;
+  let [typing, typingNow] = [{ second: 0, calls: 0 }, 0];
   return {
     ...groupCapabilities(client),
     edit: (to, id, content, options) => delivering(client, editText(client, aimedAt(to, id), content, options)),
@@ -63,11 +64,13 @@ export function telegramCapabilities(
     },
     delete: (to, id) => call((api, signal) => api.deleteMessage(aimedAt(to, id), signal)),
     async typing(to) {
-      // In a rush, answers need the sockets more.
-      if (typingCalls >= MAX_TYPING_CALLS) return;
-      typingCalls++;
+      const second = Math.floor(performance.now() / SECOND);
+      typing = { second, calls: typing.second === second ? typing.calls + 1 : 1 };
+      // In a rush, answers need the sockets and Telegram's rate more.
+      if (typing.calls > TYPING_CALLS_A_SECOND || typingNow >= TYPING_CALLS_A_SECOND) return;
+      typingNow++;
       await call((api, signal) => api.sendChatAction({ ...addressed(to), action: "typing" }, signal)).finally(
-        () => typingCalls--,
+        () => typingNow--,
       );
     },
     draft: (to, draft_id, content) =>
