@@ -50,7 +50,7 @@ async function checkServers(rest: Rest, applicationId: string, signal: AbortSign
 async function checkGateway({ openSocket }: PlatformAccess, rest: Rest, signal: AbortSignal): Promise<Finding> {
   const { url, session_start_limit: limit } = await rest.get("/gateway/bot", gatewaySchema, signal);
   try {
-    const socket = (await openSocket(`${url}?v=10&encoding=json`)).on("error", () => {});
+    const socket = (await openSocket(`${url}?v=10&encoding=json`, { maxPayload: 2 ** 16 })).on("error", () => {});
     await withDeadline(DEADLINE / 2, signal, (bounded) => once(socket, "message", { signal: bounded })).finally(() =>
       socket.terminate(),
     );

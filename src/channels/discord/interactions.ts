@@ -72,14 +72,8 @@ export async function readInteraction(
   if (!user || opensForm(interaction)) return undefined;
   const sender = senderOf(user, member);
   if (type === KIND.command && data.name) {
-    const args = await readable(
-      data.options
-        .map(({ value }) => value)
-        .join(" ")
-        .trim(),
-      [],
-      setting,
-    );
+    const typed = data.options.map(({ value }) => value).join(" ");
+    const args = await readable(typed.trim(), Object.values(data.resolved?.users ?? {}), setting);
     const command = { name: data.name, args, addressee: "me" } as const;
     const text = `/${data.name} ${args}`.trim();
     return {

@@ -9,7 +9,7 @@ const MARKS = { bold: "**", italic: "*", strikethrough: "~~" };
 const NESTING: Entity["type"][] = ["blockquote", "bold", "italic", "strikethrough", "text_link"];
 
 /** Discord links an address as it stands, with any backslash in it. */
-const ADDRESS = /https?:\/\/[^\s<]+/;
+const ADDRESS = /https?:\/\/[^\s<>，。！？、；：（）「」“”]+/;
 const SIGNS = [
   /[\\*`~_]/,
   /\|(?=\|)|(?<=\|)\|/,
@@ -22,13 +22,21 @@ const SIGNS = [
 ];
 const SPECIAL = new RegExp([ADDRESS, ...SIGNS].map(({ source }) => source).join("|"), "gm");
 
-/** The places of the characters that need a backslash. */
-function signsIn(text: string): Set<number> {
+/** By their places, the characters that cannot be written as they are. */
+function escapesIn({ text, entities }: RichText): Map<number, string> {
+  const escapes = new Map<number, string>();
   // In snake_case they mean nothing, unless another could end the italics.
   const hasLooseUnderscore = /_(?![a-z\d])/i.test(text);
-  const isSign = ({ 0: found, groups: { before, number } = {} }: RegExpExecArray): boolean =>
-    found === "_" ? hasLooseUnderscore : found.length === 1 && Number(number) !== Number(before) + 1;
-  return new Set([...text.matchAll(SPECIAL)].filter(isSign).map(({ index }) => index));
+  for (const { 0: found, index, groups: { before, number } = {} } of text.matchAll(SPECIAL)) {
+    if (found.length > 1) {
+      // Without angle brackets, Discord takes all up to the next space for a part of the address.
+      const edges = entities.flatMap(({ offset, length }) => [offset, offset + length]).filter((edge) => edge > index);
+      const end = Math.min(index + found.length, ...edges);
+      if (text[end]?.trim()) escapes.set(index, `<${text[index]}`).set(end - 1, `${text[end - 1]}>`);
+    } else if (found === "_" ? hasLooseUnderscore : Number(number) !== Number(before) + 1)
+      escapes.set(index, `\\${found}`);
+  }
+  return escapes;
 }
 
 function joined(before: string, after: string): string {
@@ -73,14 +81,15 @@ function depthOf({ type }: Entity): number {
   return NESTING.includes(type) ? NESTING.indexOf(type) : NESTING.length;
 }
 
-export function markdownOf({ text, entities }: RichText): string {
-  const signs = signsIn(text);
+export function markdownOf(content: RichText): string {
+  const { text, entities } = content;
+  const escapes = escapesIn(content);
   const waiting = entities.toSorted((a, b) => a.offset - b.offset || b.length - a.length || depthOf(a) - depthOf(b));
   let at = 0;
 
   function plainUpTo(end: number): string {
     let plain = "";
-    for (; at < end; at++) plain += (signs.has(at) ? "\\" : "") + text[at];
+    for (; at < end; at++) plain += escapes.get(at) ?? text[at];
     return plain;
   }
 

@@ -53,7 +53,7 @@ export const guildSchema = identified.extend({
 });
 
 export const arrivalSchema = guildSchema.extend({
-  joined_at: z.string(),
+  joined_at: z.iso.datetime({ offset: true }),
   system_channel_id: snowflake.nullish(),
   channels: list(channelSchema),
   threads: list(channelSchema),
@@ -122,6 +122,7 @@ export const interactionSchema = identified.extend({
   data: z.object({
     name: text,
     options: list(z.object({ value: z.unknown().optional() })),
+    resolved: z.object({ users: z.record(z.string(), userSchema).optional() }).optional(),
     custom_id: text,
     values: list(z.string()),
     components: list(row),
