@@ -2,6 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
+import { writeNotices } from "./notices.mjs";
 
 const { metafile } = await build({
   entryPoints: { app: "web/main.tsx", style: "web/styles/index.css", icon: "web/icon.svg" },
@@ -18,6 +19,8 @@ const { metafile } = await build({
   alias: { react: "preact/compat", "react-dom": "preact/compat" },
   logLevel: "warning",
 });
+
+writeNotices(metafile, "dist/NOTICES-console.txt");
 
 const built = (start) =>
   Object.keys(metafile.outputs)

@@ -3,10 +3,11 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { brotliCompressSync, constants } from "node:zlib";
 import { build } from "esbuild";
+import { writeNotices } from "./notices.mjs";
 
-// Every start loads these, and bundling them halves its time. Native and lazily loaded packages stay outside.
-const BUNDLED = `commander croner dotenv fastest-levenshtein grammy jsonc-parser kysely lru-cache markdown-it
-  markdown-it-cjk-friendly openai p-queue pino stemmer tokenx ws zod`.split(/\s+/);
+// All packages are bundled but the dependencies: the native SQLite driver, and E2B, which loads undici by name.
+// These two are dependencies only for the plugin API's types.
+const FOR_TYPES = ["kysely", "zod"];
 
 const { dependencies, version } = JSON.parse(readFileSync("package.json", "utf8"));
 
@@ -19,7 +20,7 @@ const englishZod = {
 
 rmSync("dist", { recursive: true, force: true });
 
-await build({
+const { metafile } = await build({
   bundle: true,
   platform: "node",
   format: "esm",
@@ -35,7 +36,8 @@ await build({
     "embedding-worker": "plugins/memory/meaning/local/embedding-worker.js",
     "document-watchdog": "src/lib/text/document-watchdog.js",
   },
-  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
+  external: Object.keys(dependencies).filter((name) => !FOR_TYPES.includes(name)),
+  metafile: true,
   // Also makes outside plugins share the error classes with the runtime.
   splitting: true,
   // Its default entry is UMD, whose require() calls a bundler cannot follow.
@@ -50,6 +52,7 @@ await build({
   },
 });
 chmodSync("dist/skald.js", 0o755);
+writeNotices(metafile, "dist/NOTICES.txt");
 await import("./build-web.mjs");
 
 // Adobe's character maps, with their licence. They are all that the PDF parser needs of a package of 41 MB.

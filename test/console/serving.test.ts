@@ -50,12 +50,12 @@ test("with the console off, none of it is loaded, and /console says so", async (
     expect((await world.send(A, ADMIN, "/console")).text.includes("is off")).toBe(!WEB_PANEL_ENABLED);
     await bot.kill("SIGTERM");
     const urls = readFileSync(list, "utf8").split("\n");
-    // Some packages are bundled, and are known only by what they define.
+    // Packages are bundled, and are known only by what they define.
     const bundled = urls.filter((url) => url.startsWith(`${pathToFileURL("dist")}/`));
     return [...urls, ...bundled.map((url) => readFileSync(new URL(url), "utf8"))].join("\n");
   }
   const [off, on] = [await loadedWith(false), await loadedWith(true)];
-  for (const part of [/node_modules\/hono\//, /OpenAPIRegistry/, /CsvError/, /WebChannel=/, /GroupsAdmin=/])
+  for (const part of [/HonoRequest/, /OpenAPIRegistry/, /CsvError/, /WebChannel=/, /GroupsAdmin=/])
     expect([part.test(off), part.test(on)], `${part}`).toEqual([false, true]);
 });
 
