@@ -90,7 +90,7 @@ const forTheModel = (text: string): string => asData(text).replaceAll("[", "(").
 export function summaryTool(host: Host): Tool {
   return defineTool({
     name: "summarize_history",
-    description: "Summarises all talk here in the last hours, even what you cannot see. Keep its links.",
+    description: "Covers talk you cannot see. Keep its links",
     parameters: z.object({ hours: z.number().positive() }),
     timeoutSeconds: (TOOL_TIME + TOOL_GRACE) / SECOND,
     async run({ hours }, turn) {

@@ -63,11 +63,11 @@ async function textOf(file: Attachment, encoding: string | undefined, { chat, si
 
 const readFile = defineTool({
   name: "read_file",
-  description: "Read an attached, replied-to or recent text, PDF, Office or EPUB file.",
+  description: "An attached or recent document",
   parameters: z.object({
     name: z.string().optional(),
     page: z.int().min(1).optional(),
-    encoding: z.string().optional().describe("If not UTF-8, e.g. gbk"),
+    encoding: z.string().optional(),
   }),
   harmless: true,
   async run({ name, page = 1, encoding }, turn) {

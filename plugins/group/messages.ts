@@ -51,6 +51,7 @@ async function requirePinRights({ chat, speaker }: Turn): Promise<void> {
 export const pinMessage: Tool = defineTool({
   name: "pin_message",
   description: "Pin or unpin",
+  deferrable: true,
   parameters: z.object({ id: entryId, unpin: z.boolean().optional() }),
   adminsOnly: true,
   offered: (chat) => chat.can("pin"),

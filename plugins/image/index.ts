@@ -51,10 +51,10 @@ function setup(host: Host<typeof config>): PluginParts<typeof config> {
 
   const generateImage = defineTool({
     name: "generate_image",
-    description: "Draw a picture and send it to the chat.",
+    description: "Draw and send. use_reference: edit the attached or latest picture",
     parameters: z.object({
       prompt: z.string().trim().min(1),
-      use_reference: z.boolean().optional().describe("Edit the attached, replied-to or latest picture"),
+      use_reference: z.boolean().optional(),
     }),
     timeoutSeconds: host.config.IMAGE_GEN_TIMEOUT + EXTRA_SECONDS,
     offered: (chat) => chat.has(service),

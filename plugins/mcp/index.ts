@@ -22,9 +22,6 @@ const config = {
 /** A slower server joins when it is ready. */
 const START_WAIT = 5 * SECOND;
 const DOCTOR_DEADLINE = 20 * SECOND;
-/** A request holds 128 tools, of which the bot's own take up to about thirty. */
-const MANY_TOOLS = 96;
-const TOO_MANY = 'A chat gets 128 tools at most, the bot\'s own included. Name those you need in "includeTools".';
 
 async function examine(server: string, config: ServerConfig, fetch: Fetch, signal: AbortSignal): Promise<Finding> {
   const name = `mcp ${server}`;
@@ -35,7 +32,6 @@ async function examine(server: string, config: ServerConfig, fetch: Fetch, signa
       return session.tools(bounded);
     });
     const detail = `${tools.length} tools`;
-    if (tools.length > MANY_TOOLS) return { name, status: "warn", detail, fix: TOO_MANY };
     if (config.chats.length) return { name, status: "ok", detail };
     return { name, status: "warn", detail: `${detail}, but no chat gets them`, fix: 'List chat ids in its "chats".' };
   } catch (error) {
@@ -55,7 +51,7 @@ function setup(host: Host<typeof config>): PluginParts {
     .map(([name, server]) => new Server(name, server, host));
 
   return {
-    // The last are left out of a full request, and a large server should not crowd out a small one.
+    // A full request lists the first, and a large server should not crowd out a small one.
     tools: () =>
       servers
         .map(({ tools }) => tools)
@@ -80,8 +76,6 @@ function setup(host: Host<typeof config>): PluginParts {
       }
       const starting = Promise.all(servers.map((server) => server.start()));
       await withDeadline(START_WAIT, undefined, () => starting).catch(() => {});
-      const tools = servers.flatMap((server) => server.tools).length;
-      if (tools > MANY_TOOLS) host.log.warn({ tools }, `Some MCP tools may be left out. ${TOO_MANY}`);
     },
     async stop() {
       await Promise.all(servers.map((server) => server.stop()));

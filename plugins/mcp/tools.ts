@@ -32,6 +32,7 @@ export function localTool(
     parameters: z.record(z.string(), z.unknown()),
     jsonSchema: remote.inputSchema,
     timeoutSeconds,
+    deferrable: true,
     offered: ({ id, address }) => chats.includes(id) || chats.includes(address),
     run: async (args, turn) => presented(await call(args, turn.signal), turn),
   });

@@ -17,7 +17,7 @@ function measureOf(action: Action, minutes = 0): Measure {
 
 export const moderate: Tool = defineTool({
   name: "moderate",
-  description: "Asks an admin to confirm. id: a message's",
+  description: "An admin confirms. id: a message's",
   parameters: z.object({ action: z.enum(ACTIONS), id: entryId, minutes: z.coerce.number().optional() }),
   adminsOnly: true,
   offered: canModerate,

@@ -108,14 +108,14 @@ export function partsFor(
       defineTool({
         ...shared,
         name: "run_python",
-        description: `Run a Python script in this chat's sandbox; print what you need. Files persist between calls, variables do not. Attachments are in in/. Files saved in out/ are sent to the chat.${network}`,
+        description: `Sandboxed; print results. Files persist, variables don't. Attachments: in/. Files in out/ go to the chat.${network}`,
         parameters: z.object({ code: z.string() }),
         run: ({ code }, turn) => run("python", code, turn),
       }),
       defineTool({
         ...shared,
         name: "run_shell",
-        description: "Run bash in this chat's sandbox, with the same in/ and out/.",
+        description: "Bash, in the same sandbox",
         parameters: z.object({ command: z.string() }),
         run: ({ command }, turn) => run("shell", command, turn),
       }),

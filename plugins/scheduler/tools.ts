@@ -7,10 +7,10 @@ import { readWhen } from "./when/index.ts";
 const LISTED_CHARS = 150;
 
 const timing = z.object({
-  prompt: z.string().trim().min(1).describe("What to do then, complete in itself"),
+  prompt: z.string().trim().min(1),
   delay_minutes: z.number().optional(),
-  at: z.string().optional().describe("Local time: YYYY-MM-DD HH:MM"),
-  cron: z.string().optional().describe("5 fields, local time"),
+  at: z.string().optional(),
+  cron: z.string().optional(),
 });
 
 function dueTime({ delay_minutes: delay, at, cron }: z.output<typeof timing>, timezone: string): number {
@@ -35,7 +35,8 @@ function describe({ key, at, data }: Task): string {
 export const tools: Tool[] = [
   defineTool({
     name: "create_task",
-    description: "Schedule a reminder or job. Give one of delay_minutes, at, cron.",
+    description:
+      "Reminder or job; prompt must stand alone. Give one of delay_minutes, at (YYYY-MM-DD HH:MM), cron (5 fields); local time",
     parameters: timing,
     async run(args, turn) {
       if (turn.kind !== "asked") throw new TaskRefused("a scheduled task cannot create tasks.");
@@ -49,14 +50,14 @@ export const tools: Tool[] = [
   }),
   defineTool({
     name: "list_tasks",
-    description: "This chat's tasks.",
+    description: "Scheduled here",
     parameters: z.object({}),
     harmless: true,
     run: async (_, { chat }) => (await chat.timers.list<TaskData>()).map(describe).join("\n") || "There are none.",
   }),
   defineTool({
     name: "cancel_task",
-    description: "Cancel a task.",
+    description: "Unschedule",
     parameters: z.object({ id: z.string() }),
     async run({ id }, turn) {
       await cancelTask(turn, id.trim().replace(/^id=/, ""));

@@ -94,7 +94,8 @@ const INSTRUCTIONS_SHARE = 0.8;
 export function skillTools(catalog: Catalog, sandbox: () => SandboxApi | undefined): Tool[] {
   const listSkills = defineTool({
     name: "list_skills",
-    description: "List or search skills.",
+    description: "Or search them",
+    deferrable: true,
     parameters: z.object({ query: z.string().optional() }),
     harmless: true,
     async run({ query = "" }, { chat, maxResultChars }) {
@@ -113,7 +114,7 @@ export function skillTools(catalog: Catalog, sandbox: () => SandboxApi | undefin
 
   const useSkill = defineTool({
     name: "use_skill",
-    description: "Load a skill's instructions, or read one of its files.",
+    description: "Load its instructions, or a file",
     parameters: z.object({ name: z.string(), file: z.string().optional(), page: z.int().min(1).optional() }),
     async run({ name, file, page = 1 }, turn) {
       const skill = await catalog.open(turn.chat, name);
@@ -141,6 +142,7 @@ export function addSkillTool(catalog: Catalog): Tool {
   return defineTool({
     name: "add_skill",
     description: "Install a skill for this chat.",
+    deferrable: true,
     parameters: z.object({ content: z.string().describe("SKILL.md, with name and description front matter") }),
     adminsOnly: true,
     async run({ content }, turn) {

@@ -3,8 +3,8 @@ import * as z from "zod";
 
 const currentTime = defineTool({
   name: "get_current_time",
-  description: "The current date and time.",
-  parameters: z.object({ timezone: z.string().optional().describe("IANA name; default: the chat's") }),
+  description: "Now, here or in an IANA zone",
+  parameters: z.object({ timezone: z.string().optional() }),
   stateless: true,
   harmless: true,
   run({ timezone }, { chat }) {

@@ -48,7 +48,7 @@ function setup(host: Host<typeof config>): PluginParts<typeof config> {
 
   const searchWeb = defineTool({
     name: "search_web",
-    description: "Search the web. Cite the links you use.",
+    description: "Cite the links",
     parameters: z.object({
       query: z.string().trim().min(1),
       news: z.boolean().optional(),
@@ -62,7 +62,7 @@ function setup(host: Host<typeof config>): PluginParts<typeof config> {
 
   const fetchUrl = defineTool({
     name: "fetch_url",
-    description: "Read a web page, PDF or Office file.",
+    description: "Read a page or document",
     parameters: z.object({ url: z.string(), encoding: z.string().optional() }),
     stateless: true,
     harmless: true,

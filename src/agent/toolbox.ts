@@ -8,6 +8,8 @@ import { SECOND, withDeadline } from "../lib/time.ts";
 /** A tool with its chat and speaker already bound. */
 export interface BoundTool {
   spec: ToolSpec;
+  /** It runs when called, but the request does not list it. */
+  isUnlisted?: boolean;
   parameters: z.ZodType;
   timeoutSeconds: number;
   maxResultChars: number;
@@ -16,6 +18,8 @@ export interface BoundTool {
 
 export interface ToolboxOptions {
   redact(text: string): string;
+  /** The call that the model means, where it has made one through another tool. */
+  meant?(call: ToolCall): ToolCall;
   /** Stores a result that is about to be cut, and returns the id under which it can be read. Never rejects. */
   keep(tool: string, whole: string): Promise<string | undefined>;
   onError(tool: string, error: unknown): void;
@@ -49,11 +53,12 @@ export class Toolbox {
   ) {}
 
   get specs(): ToolSpec[] {
-    return this.tools.map((tool) => tool.spec);
+    return this.tools.filter((tool) => !tool.isUnlisted).map((tool) => tool.spec);
   }
 
   /** Rejects only when the signal aborts. */
-  async run(call: ToolCall, signal: AbortSignal): Promise<string> {
+  async run(made: ToolCall, signal: AbortSignal): Promise<string> {
+    const call = this.options.meant?.(made) ?? made;
     const tool = this.tools.find(({ spec }) => spec.name === call.name);
     if (!tool) return clipMiddle(`Error: unknown tool, or not available here: ${asData(call.name)}`, REFUSAL_CHARS);
     const text = await withDeadline(tool.timeoutSeconds * SECOND, signal, async (bounded) => {

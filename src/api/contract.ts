@@ -47,6 +47,8 @@ export interface Tool<Parameters extends z.ZodType = z.ZodType> {
    * succeeded, the model is not asked again if it wrote words with them or one called `turn.end`.
    */
   gesture?: boolean;
+  /** It is one of many, or seldom needed. Past `TOOL_SEARCH_CHARS` of such tools, the model finds them by a search. */
+  deferrable?: boolean;
   /** Whether the chat has the tool at all. One that is not offered is not run either. */
   offered?(chat: Chat): boolean;
   /** Return the whole output, up to a million characters: the runtime cuts it. A thrown error goes to the model. */

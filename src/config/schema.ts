@@ -124,6 +124,12 @@ const loop = {
     .integer({ min: 100 })
     .default(6000)
     .describe("The longest tool result that the model sees, cut notice included."),
+  TOOL_SEARCH_CHARS: setting
+    .integer()
+    .default(10_000)
+    .describe(
+      "Past this many characters of MCP and seldom used tools, the model finds them by a search. 0: list all that fit.",
+    ),
   PLUGINS: words().describe("Outside plugins to load: file paths or package names."),
   PLUGINS_DISABLED: words().describe("Names of plugins to leave out."),
   MAX_CONCURRENT_TURNS: setting.integer({ min: 1 }).default(256).describe("Turns that one process runs at once."),

@@ -2,6 +2,7 @@ import type { ButtonAction, Command, PluginParts, Tool } from "../api/contract.t
 import type { Service } from "../api/service.ts";
 import type { GroupSetting } from "../api/setting.ts";
 import { SetupError } from "../lib/errors.ts";
+import { SEARCH_TOOL_NAMES } from "./tool-search.ts";
 
 /** A contribution and the plugin that made it. */
 export interface Owned<Item> {
@@ -59,6 +60,8 @@ export class Catalog {
       for (const command of parts.commands ?? []) claim("command", this.commands, command.name, command);
       for (const [name, action] of Object.entries(parts.buttons ?? {})) claim("button", this.buttons, name, action);
     }
+    for (const { owner, item } of SEARCH_TOOL_NAMES.flatMap((name) => this.tools.get(name) ?? []))
+      this.warnings.push(`Plugin ${owner} has a tool named ${item.name}, so Skald's tool search is left out.`);
   }
 
   #makeWay(kind: NameKind, name: string, holder: string | undefined, owner: string): void {

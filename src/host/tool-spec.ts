@@ -57,6 +57,10 @@ function schemaOf({ jsonSchema, parameters }: Tool): Schema {
           // zod bounds every integer by the safe range, which tells a model nothing.
           if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
           if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+          // Nor need it be told that a text is not empty, or a count not negative. The call is checked all the same.
+          if (jsonSchema.minLength === 1) delete jsonSchema.minLength;
+          if (jsonSchema.minimum === 0 && jsonSchema.maximum === undefined) delete jsonSchema.minimum;
+          if (jsonSchema.exclusiveMinimum === 0) delete jsonSchema.exclusiveMinimum;
         },
       }),
   );

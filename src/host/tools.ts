@@ -9,6 +9,7 @@ import type { Handles } from "./handles.ts";
 import type { HookRunner } from "./hook-runner.ts";
 import type { TurnView } from "./hooks.ts";
 import type { Owned, Registry } from "./registry.ts";
+import { SEARCH_TOOL_NAMES, searchTools } from "./tool-search.ts";
 import { type ShownTool, shownOf } from "./tool-spec.ts";
 
 const TIMEOUT_SECONDS = 60;
@@ -16,22 +17,40 @@ const TIMEOUT_SECONDS = 60;
 const MAX_TOOLS = 128;
 /** About 40,000 tokens, which leaves most models room for the talk. */
 const MAX_SPEC_CHARS = 160_000;
+const SEARCH_OWNER = "skald.tools";
 
 export type ToolRule = "on" | "admins" | "off";
 
 /** A tool with what the model is shown of it. */
-export interface ChatTool extends Owned<Tool>, ShownTool {}
+export interface ChatTool extends Owned<Tool>, ShownTool {
+  /** It is left out of the request's list, and reached through the search. */
+  isUnlisted?: boolean;
+  /** It is one of the search's own two. Their results are never cut, since half a definition is of no use. */
+  isSearch?: boolean;
+}
 
-/** As many as a request can hold. Tools from changing lists come last, so they are the ones left out. */
-function fitting(tools: ChatTool[]): ChatTool[] {
-  const kept = new Map<string, ChatTool>();
+/** Past `searchChars`, the deferrable tools go behind the search. So does whatever a request cannot hold. */
+function arranged(tools: ChatTool[], searchChars: number): ChatTool[] {
+  const deferrableChars = tools.reduce((sum, { item, chars }) => (item.deferrable ? sum + chars : sum), 0);
+  // An outside plugin that has one of the search's names keeps it.
+  const canSearch = !tools.some(({ spec }) => SEARCH_TOOL_NAMES.includes(spec.name));
+  const defers = canSearch && searchChars > 0 && deferrableChars > searchChars;
+  const names = new Set<string>();
+  const [listed, unlisted]: [ChatTool[], ChatTool[]] = [[], []];
   let room = MAX_SPEC_CHARS;
   for (const tool of tools) {
-    if (kept.size === MAX_TOOLS || tool.chars > room || kept.has(tool.spec.name)) continue;
-    kept.set(tool.spec.name, tool);
-    room -= tool.chars;
+    if (names.has(tool.spec.name)) continue;
+    names.add(tool.spec.name);
+    const isFull = listed.length === MAX_TOOLS - SEARCH_TOOL_NAMES.length || tool.chars > room;
+    if (isFull || (defers && tool.item.deferrable)) unlisted.push({ ...tool, isUnlisted: true });
+    else {
+      listed.push(tool);
+      room -= tool.chars;
+    }
   }
-  return [...kept.values()];
+  if (!unlisted.length || !canSearch) return listed;
+  const search = searchTools(unlisted.map(({ spec }) => spec));
+  return [...listed, ...search.map((tool) => ({ ...tool, owner: SEARCH_OWNER, isSearch: true })), ...unlisted];
 }
 
 export function ruleFor({ record }: Conversation, { name, adminsOnly }: Tool): ToolRule {
@@ -80,7 +99,7 @@ export class Tools {
 
   /** Tools for admins are offered to all and refused when called, which keeps the prompt the same for every member. */
   offeredIn(conversation: Conversation, kind: TurnKind): ChatTool[] {
-    const { TEXT_TOOL_ENABLED, GUEST_TOOL_ENABLED } = conversation.config;
+    const { TEXT_TOOL_ENABLED, GUEST_TOOL_ENABLED, TOOL_SEARCH_CHARS } = conversation.config;
     if (!(kind === "guest" ? GUEST_TOOL_ENABLED : TEXT_TOOL_ENABLED)) return [];
     const suits = (tool: Tool): boolean | undefined =>
       kind === "guest"
@@ -90,18 +109,22 @@ export class Tools {
           : kind === "unasked"
             ? tool.harmless && ruleFor(conversation, tool) === "on"
             : true;
-    return fitting(this.of(conversation).filter(({ item }) => ruleFor(conversation, item) !== "off" && suits(item)));
+    const offered = this.of(conversation).filter(({ item }) => ruleFor(conversation, item) !== "off" && suits(item));
+    return arranged(offered, TOOL_SEARCH_CHARS);
   }
 
   /** The tools of one turn, each of which checks the sender's right to it before it runs. */
   bind(tools: ChatTool[], conversation: Conversation, sender: Sender, view: TurnView): BoundTool[] {
     // One after another, so that a round's calls start in the order in which they were made.
     let permits: PQueue | undefined;
-    return tools.map(({ owner, item: tool, spec, parameters }) => ({
+    return tools.map(({ owner, item: tool, spec, parameters, isUnlisted, isSearch }) => ({
       spec,
+      isUnlisted,
       parameters,
       timeoutSeconds: tool.timeoutSeconds ?? TIMEOUT_SECONDS,
-      maxResultChars: Math.min(tool.maxResultChars ?? Infinity, conversation.config.TOOL_RESULT_MAX_CHARS),
+      maxResultChars: isSearch
+        ? Infinity
+        : Math.min(tool.maxResultChars ?? Infinity, conversation.config.TOOL_RESULT_MAX_CHARS),
       run: async (args, signal) => {
         permits ??= new PQueue({ concurrency: 1 });
         await permits.add(() => this.#permit(conversation, tool, sender));

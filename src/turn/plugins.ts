@@ -5,6 +5,7 @@ import type { Chat } from "../api/scope.ts";
 import type { HandleOptions } from "../host/chat.ts";
 import type { Handles } from "../host/handles.ts";
 import type { Hooks, TurnView } from "../host/hooks.ts";
+import { unwrapped } from "../host/tool-search.ts";
 import type { ChatTool, Tools } from "../host/tools.ts";
 import type { Job } from "../inbox/job.ts";
 import { describeError } from "../lib/errors.ts";
@@ -69,11 +70,16 @@ export class TurnPlugins {
     return this.#tools.some(({ item, spec }) => item.name === name || spec.name === name);
   }
 
+  /** A call through the tool search counts, and is shown, as a call of the tool that it names. */
+  readonly meant = (call: ToolCall): ToolCall =>
+    this.#tools.some(({ spec, isSearch }) => spec.name === call.name && !isSearch) ? call : unwrapped(call);
+
   toolbox(): Toolbox {
     const { conversation, signal } = this.job;
     const redact = (text: string): string => conversation.redact(text);
     return new Toolbox(this.needs.tools.bind(this.#tools, conversation, this.question.sender, this.#view), {
       redact,
+      meant: this.meant,
       keep: async (tool, text) => this.#hooks?.keepResult({ tool, text }, this.#view, signal),
       onError: (tool, err) =>
         this.needs.log.debug(
@@ -87,7 +93,7 @@ export class TurnPlugins {
   isGesture({ calls }: AssistantMessage): boolean {
     const isShown = ({ name, result }: ToolCall): boolean =>
       !isFailure(result) && this.#tools.some(({ item, spec }) => item.gesture && spec.name === name);
-    return calls.length > 0 && calls.every(isShown);
+    return calls.length > 0 && calls.map(this.meant).every(isShown);
   }
 
   /** Whether the model has nothing to add to a round. */

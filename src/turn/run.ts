@@ -199,7 +199,7 @@ export class TurnRun {
       concludes: (round) => this.#plugins.concludes(round),
       onTools: () => display.status(),
       save: () => {
-        display.tools?.(progress.rounds.flatMap(({ calls }) => calls));
+        display.tools?.(progress.rounds.flatMap(({ calls }) => calls.map(this.#plugins.meant)));
         return this.#save();
       },
     });
@@ -277,7 +277,7 @@ export class TurnRun {
       reason: this.question.reason,
       outcome: outcome === "answered" && !shown ? "silent" : outcome,
       rounds: rounds.length,
-      tools: rounds.flatMap((round) => round.calls.map((call) => call.name)),
+      tools: rounds.flatMap((round) => round.calls.map((call) => this.#plugins.meant(call).name)),
       usage,
       currency: usage.cost === undefined ? undefined : currencyOf(config, secrets.has(MODEL_KEY)),
       ms: Math.round(performance.now() - this.#began),

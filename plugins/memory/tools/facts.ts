@@ -15,7 +15,7 @@ export function factTools(memory: Memory): Tool[] {
   return [
     defineTool({
       name: "add_memory",
-      description: "Remember a lasting fact. about: the user id, if it is about one member.",
+      description: "Keep a lasting fact. about: its member's user id",
       parameters: z.object({ content: z.string(), about: z.coerce.number().int().optional() }),
       async run({ content, about }, turn) {
         const { fact, isNew } = await addFact(memory, turn, { content, aboutId: about, sourceId: turn.entryId });
@@ -24,7 +24,8 @@ export function factTools(memory: Memory): Tool[] {
     }),
     defineTool({
       name: "list_memories",
-      description: "List memories, newest first.",
+      description: "Newest first",
+      deferrable: true,
       parameters: z.object({ offset: count }),
       harmless: true,
       async run({ offset = 0 }, turn) {
@@ -39,7 +40,8 @@ export function factTools(memory: Memory): Tool[] {
     }),
     defineTool({
       name: "update_memory",
-      description: "Reword a memory.",
+      description: "Reword one",
+      deferrable: true,
       parameters: z.object({ id, content: z.string() }),
       async run(args, turn) {
         const fact = await correctFact(memory, turn, numberIn("memory", args.id), args.content);
@@ -48,7 +50,7 @@ export function factTools(memory: Memory): Tool[] {
     }),
     defineTool({
       name: "delete_memory",
-      description: "Forget a memory.",
+      description: "Forget one",
       parameters: z.object({ id }),
       async run(args, turn) {
         await deleteFact(memory, turn, numberIn("memory", args.id));
@@ -57,7 +59,7 @@ export function factTools(memory: Memory): Tool[] {
     }),
     defineTool({
       name: "find_memory",
-      description: "Search memories.",
+      description: "Search them",
       parameters: z.object({ query: z.string() }),
       harmless: true,
       async run({ query }, turn) {

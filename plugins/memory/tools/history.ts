@@ -21,7 +21,7 @@ export function historyTools(memory: Memory): Tool[] {
   return [
     defineTool({
       name: "search_history",
-      description: "Search all past messages. speaker: a name or user id. from, to: YYYY-MM-DD.",
+      description: "All past messages. speaker: name or id. from, to: YYYY-MM-DD",
       parameters: z.object({ query: z.string().optional(), speaker: id.optional(), from: day, to: day, offset: count }),
       harmless: true,
       async run({ query = "", speaker, from, to, offset = 0 }, turn) {
@@ -46,7 +46,7 @@ export function historyTools(memory: Memory): Tool[] {
     }),
     defineTool({
       name: "read_history",
-      description: "Read a past message and those around it.",
+      description: "A message and those around it",
       parameters: z.object({ id }),
       harmless: true,
       async run(args, turn) {

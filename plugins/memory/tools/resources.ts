@@ -64,14 +64,14 @@ export function resourceTools(memory: Memory): Tool[] {
   return [
     defineTool({
       name: "search_resources",
-      description: "Search the documents added to this chat.",
+      description: "This chat's documents",
       parameters: z.object({ query: z.string() }),
       harmless: true,
       run: ({ query }, turn) => search(memory, turn, query),
     }),
     defineTool({
       name: "read_resource",
-      description: "Read such a document.",
+      description: "One of those",
       parameters: z.object({ id, page: count, path: z.string().optional() }),
       harmless: true,
       async run(args, turn) {

@@ -31,7 +31,7 @@ function pageAt(text: string, offset: number, room: number): string {
 export function resultTool(memory: Memory): Tool {
   return defineTool({
     name: "read_tool_result",
-    description: "Read or search a tool result that was cut (kept 24 h). No id: list or search all.",
+    description: "Read or search a cut result. No id: all",
     parameters: z.object({ id: id.optional(), query: z.string().optional(), offset: count }),
     harmless: true,
     async run({ id: written, query, offset = 0 }, turn) {

@@ -34,12 +34,13 @@ test("odd tools and too many tools cost neither the turn, the bot's own tools no
     { name: "wide", inputSchema: { properties: wide } },
     { ...LOOK, outputSchema: { type: "object", required: ["absent"] } },
   ]);
-  const world = await worldOn({ many, 12306: odd });
+  const world = await worldOn({ many, 12306: odd }, { TOOL_SEARCH_CHARS: 0 });
   const { body, tools } = await world.ask(A, "hello");
 
   expect(faultInTools(body.tools.map((tool) => tool.function))).toBeUndefined();
   expect(tools).toEqual(expect.arrayContaining(["fetch_url", "t_12306__bare", "t_12306__either", "many__t60"]));
   expect(await world.call(A, "t_12306__look", { at: null })).toBe("done");
+  expect(await world.call(A, "find_tools", { query: "t199" })).toContain('"many__t199"');
   expect(odd.calls).toEqual([expect.objectContaining({ name: "look", arguments: {} })]);
 });
 

@@ -87,6 +87,7 @@ export const CHINESE: Record<string, string> = {
   TEXT_TOOL_ENABLED: "向模型提供工具。",
   GUEST_TOOL_ENABLED: "向访客提供搜索、读网页和查时间。",
   TOOL_RESULT_MAX_CHARS: "模型能看到的工具结果的最大字数。",
+  TOOL_SEARCH_CHARS: "MCP 工具和不常用工具的定义超过这么多字符后，改由模型搜索使用。0 表示尽量全部列出。",
   PLUGINS: "要加载的外部插件：文件路径或包名。",
   PLUGINS_DISABLED: "不启用的插件名称。",
   MAX_CONCURRENT_TURNS: "一个进程同时处理的对话轮次。",
