@@ -23,6 +23,8 @@ export interface ChannelLimits {
   overallRate: Rate;
   /** How often a preview may change, where that is far more often than once a second. */
   previewMs?: number;
+  /** The platform keeps every edit for good, so a preview changes ever more rarely. */
+  keepsEdits?: boolean;
 }
 
 /** A private chat goes by its user's id. */

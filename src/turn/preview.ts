@@ -14,7 +14,9 @@ import type { Display, DisplayNeeds, DisplayOptions } from "./display.ts";
 const HOLD_BACK = SECOND;
 const STATUS_AFTER = 2 * SECOND;
 const FIRST_INTERVAL = SECOND;
-const LONGEST_INTERVAL = 4 * SECOND;
+/** How the interval grows. */
+const LIVELY = { factor: 1.25, longest: 4 * SECOND };
+const SPARING = { factor: 2, longest: 60 * SECOND };
 /** A draft fades after 30 seconds, and its Stop button with it. */
 const DRAFT_LASTS = 20 * SECOND;
 const DETAIL_CHARS = 300;
@@ -134,7 +136,8 @@ export class Preview implements Display {
     }
     await this.needs.outbox.ifSpare(this.conversation, () => this.#show(content));
     this.#schedule(this.#interval);
-    this.#interval = Math.min(this.#interval * 1.25, LONGEST_INTERVAL);
+    const { factor, longest } = this.#port.limits.keepsEdits ? SPARING : LIVELY;
+    this.#interval = Math.min(this.#interval * factor, longest);
   }
 
   async #show(content: RichText): Promise<void> {
