@@ -1,6 +1,7 @@
 // Bundles the executable and the plugin API into dist/.
 import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { brotliCompressSync, constants } from "node:zlib";
 import { build } from "esbuild";
 import { writeNotices } from "./notices.mjs";
@@ -16,6 +17,28 @@ const englishZod = {
   name: "english-zod",
   setup: ({ onLoad }) =>
     onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export { default as en } from "./en.js";' })),
+};
+
+// Its own entry reads the WebAssembly from its package, which is not installed with ours.
+const olm = "node_modules/@matrix-org/matrix-sdk-crypto-wasm";
+const compressedOlm = {
+  name: "compressed-olm",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /matrix-sdk-crypto-wasm.node\.mjs$/ }, () => ({
+      contents: `
+        import { readFileSync } from "node:fs";
+        import { brotliDecompressSync } from "node:zlib";
+        import * as bindings from "./pkg/matrix_sdk_crypto_wasm_bg.js";
+        export * from "./pkg/matrix_sdk_crypto_wasm_bg.js";
+        let loading;
+        async function load() {
+          const bytes = brotliDecompressSync(readFileSync(new URL("matrix/crypto.wasm.br", import.meta.url)));
+          const { instance } = await WebAssembly.instantiate(bytes, { "./matrix_sdk_crypto_wasm_bg.js": bindings });
+          bindings.__wbg_set_wasm(instance.exports);
+          instance.exports.__wbindgen_start();
+        }
+        export const initAsync = () => (loading ??= load());`,
+    })),
 };
 
 rmSync("dist", { recursive: true, force: true });
@@ -42,7 +65,7 @@ const { metafile } = await build({
   splitting: true,
   // Its default entry is UMD, whose require() calls a bundler cannot follow.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
-  plugins: [englishZod],
+  plugins: [englishZod, compressedOlm],
   minifyWhitespace: true,
   minifySyntax: true,
   define: { SKALD_VERSION: JSON.stringify(version) },
@@ -58,13 +81,15 @@ await import("./build-web.mjs");
 // Adobe's character maps, with their licence. They are all that the PDF parser needs of a package of 41 MB.
 cpSync("node_modules/pdfjs-cmaps/cmaps", "dist/cmaps", { recursive: true });
 
-// The reader of office files, with its licence. Compressed, it takes a third of the room.
-const anydoc = "node_modules/@firecrawl/anydoc-wasm";
-const params = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 24 };
-cpSync(`${anydoc}/LICENSE`, "dist/anydoc/LICENSE");
-writeFileSync(
-  "dist/anydoc/anydoc.wasm.br",
-  brotliCompressSync(readFileSync(`${anydoc}/anydoc_wasm_bg.wasm`), { params }),
-);
+/** Compressed, WebAssembly takes a third of the room. Its licence goes with it. */
+function shipWasm(folder, file, to) {
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 24 };
+  cpSync(`${folder}/LICENSE`, `${dirname(to)}/LICENSE`);
+  writeFileSync(to, brotliCompressSync(readFileSync(`${folder}/${file}`), { params }));
+}
+
+// The reader of office files, and Matrix's encryption.
+shipWasm("node_modules/@firecrawl/anydoc-wasm", "anydoc_wasm_bg.wasm", "dist/anydoc/anydoc.wasm.br");
+shipWasm(olm, "pkg/matrix_sdk_crypto_wasm_bg.wasm", "dist/matrix/crypto.wasm.br");
 
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], { stdio: "inherit" });

@@ -10,7 +10,7 @@ import type { Setup } from "./setup.ts";
 const MODULES: Partial<Record<PlatformName, () => Promise<Platform>>> = {
   discord: () => import("../channels/discord/index.ts"),
   qq: () => import("../channels/qq/index.ts"),
-  // matrix
+  matrix: () => import("../channels/matrix/index.ts"),
 };
 
 export const PLATFORM_NAMES = Object.keys(PLATFORM_KEYS) as PlatformName[];
