@@ -23,9 +23,9 @@ export interface Rig {
     /** That member votes for an option of the newest poll. */
     vote(option: number): unknown;
     /** The ids of what is pinned. */
-    pinned(): string[];
+    pinned(): string[] | Promise<string[]>;
     /** The ids of those who are muted or banned. */
-    restricted(): string[];
+    restricted(): string[] | Promise<string[]>;
   };
   /** For a channel with stickers: the ways to name one pack, which has a sticker for 😀. */
   packNames?: string[];
@@ -186,9 +186,9 @@ export function channelContract(name: string, capabilities: string[], open: () =
       const { channel, first, group } = await listening();
       const { id } = first.event.message;
       for (const _ of [1, 2]) await channel.can.pin(first, id, true);
-      expect(group.pinned()).toEqual([id]);
+      expect(await group.pinned()).toEqual([id]);
       await channel.can.pin(first, id, false);
-      expect(group.pinned()).toEqual([]);
+      expect(await group.pinned()).toEqual([]);
       await expect(channel.can.pin(first, "987654", true)).rejects.toMatchObject(REFUSED);
     });
 
@@ -226,9 +226,9 @@ export function channelContract(name: string, capabilities: string[], open: () =
       const [newcomer] = (await hear(group.join)).event.members;
       for (const how of ["mute", "ban"]) {
         await channel.can.restrict(first, newcomer, how, 60);
-        expect(group.restricted()).toEqual([newcomer.id]);
+        expect(await group.restricted()).toEqual([newcomer.id]);
         await channel.can.restrict(first, newcomer, `un${how}`);
-        expect(group.restricted()).toEqual([]);
+        expect(await group.restricted()).toEqual([]);
       }
       await expect(channel.can.restrict(first, first.event.message.sender, "ban")).rejects.toMatchObject(REFUSED);
     });

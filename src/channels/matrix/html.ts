@@ -2,14 +2,13 @@
 
 import { clip } from "../../lib/text/clip.ts";
 import type { Entity, RichText } from "../../lib/text/rich-text.ts";
-import { withLinksSpelt } from "../../lib/text/rich-text.ts";
+import { plainText, withLinksSpelt } from "../../lib/text/rich-text.ts";
 import type { Content } from "./wire.ts";
 
 /** This many Chinese characters fit twice, as plain text and as HTML, with room for the tags. */
 export const TEXT_CHARS = 6000;
-export const TEXT_ENTITIES = 150;
 /** An event has 65,536 bytes. Encryption adds a third, and the rest is for ids, signatures and an edit's summary. */
-const TEXT_BYTES = 43_000;
+const TEXT_BYTES = 42_000;
 const SUMMARY_CHARS = 200;
 const MAX_MENTIONS = 10;
 
@@ -73,16 +72,19 @@ function mentionedIn({ entities }: RichText): string[] {
   );
 }
 
-/** Formatting gives way where it would make the event too large. */
+function formatted(content: RichText): Content {
+  const html = content.entities.length > 0 && { format: "org.matrix.custom.html", formatted_body: htmlOf(content) };
+  return { msgtype: "m.text", body: withLinksSpelt(content), ...html, ...mentionsOf(mentionedIn(content)) };
+}
+
+/** Its bytes, as the same share of `TEXT_CHARS`. */
+export function lengthOf(content: RichText): number {
+  return (Buffer.byteLength(JSON.stringify(formatted(content))) / TEXT_BYTES) * TEXT_CHARS;
+}
+
+/** Formatting gives way where no cut could make it fit, as with a link to a huge address. */
 export function textContent(content: RichText): Content {
-  const body = withLinksSpelt(content);
-  const mentions = mentionsOf(mentionedIn(content));
-  const formatted = content.entities.length
-    ? { format: "org.matrix.custom.html", formatted_body: htmlOf(content) }
-    : {};
-  const fits = (form: Content): boolean => Buffer.byteLength(JSON.stringify([form, mentions])) <= TEXT_BYTES;
-  const form = [{ body, ...formatted }, { body: content.text, ...formatted }, { body }].find(fits);
-  return { msgtype: "m.text", ...(form ?? { body: content.text }), ...mentions };
+  return formatted(lengthOf(content) <= TEXT_CHARS ? content : plainText(content.text));
 }
 
 /** It notifies only those whom the message has not named before. */

@@ -20,7 +20,7 @@ import { matrixCapabilities } from "./capabilities.ts";
 import { Chores } from "./chores.ts";
 import { BAD_TOKEN, delivering, isBadToken, MatrixClient } from "./client.ts";
 import { Delivery } from "./delivery.ts";
-import { TEXT_CHARS, TEXT_ENTITIES } from "./html.ts";
+import { lengthOf, TEXT_CHARS } from "./html.ts";
 import { download } from "./media.ts";
 import { Moderation } from "./moderation.ts";
 import { rightsOf } from "./power.ts";
@@ -34,7 +34,7 @@ class MatrixChannel implements Channel {
   readonly ownSocket = true;
   readonly limits: ChannelLimits = {
     textChars: TEXT_CHARS,
-    textEntities: TEXT_ENTITIES,
+    lengthOf,
     fileBytes: 50 * 2 ** 20,
     // Each homeserver has its own, and says when to wait.
     chatRate: { count: 0, ms: SECOND },
