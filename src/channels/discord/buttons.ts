@@ -8,9 +8,12 @@ const ROWS = 5;
 const PER_ROW = 5;
 const PER_MENU = 25;
 const LABEL_CHARS = 80;
+const PLACEHOLDER_CHARS = 150;
 
 const TYPE = { row: 1, button: 2, menu: 3 };
 const STYLE = { grey: 2, link: 5 };
+
+type Pressable = Extract<KeyboardButton, { data: string }>;
 
 function chunksOf<Item>(items: Item[], size: number): Item[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, n) => items.slice(n * size, (n + 1) * size));
@@ -34,25 +37,38 @@ export function dataOf(id: string): string {
   return id.replace(/^\d+ /, "");
 }
 
-/** Past 25 buttons the first ones become menus, since a page ends with the ways out of it. */
-export function componentsOf(keyboard: KeyboardButton[][] = []): object[] {
+/** Past 25 buttons those in the middle become menus, since a page starts with what matters and ends with its exits. */
+function layoutOf(keyboard: KeyboardButton[][]): { rows: KeyboardButton[][]; menus: Pressable[][] } {
   const all = keyboard.flat();
-  const menuCount = Math.max(0, Math.ceil((all.length - ROWS * PER_ROW) / (PER_MENU - PER_ROW)));
-  const listed = all.filter((button) => "data" in button).slice(0, all.length - (ROWS - menuCount) * PER_ROW);
-  const menus = menuCount ? chunksOf(listed, PER_MENU) : [];
-  const inMenus = new Set<KeyboardButton>(menus.flat());
-  const others = all.filter((button) => !inMenus.has(button));
-  const rows = menuCount ? chunksOf(others, PER_ROW) : packed(keyboard);
-  if (menus.length + rows.length > ROWS)
-    throw new DeliveryError({ kind: "refused" }, `a message on Discord cannot hold ${all.length} buttons`);
+  const menuCount = Math.ceil((all.length - ROWS * PER_ROW) / (PER_MENU - PER_ROW));
+  if (menuCount <= 0) return { rows: packed(keyboard), menus: [] };
+  const surplus = all.length - (ROWS - menuCount) * PER_ROW;
+  const listed = all
+    .slice(0, -PER_ROW)
+    .filter((button) => "data" in button)
+    .slice(-surplus);
+  const inMenus = new Set<KeyboardButton>(listed);
+  return {
+    rows: chunksOf(
+      all.filter((button) => !inMenus.has(button)),
+      PER_ROW,
+    ),
+    menus: chunksOf(listed, PER_MENU),
+  };
+}
 
+export function componentsOf(keyboard: KeyboardButton[][] = []): object[] {
+  const { rows, menus } = layoutOf(keyboard);
+  if (rows.length + menus.length > ROWS)
+    throw new DeliveryError({ kind: "refused" }, "a message on Discord cannot hold so many buttons");
   // No two may have the same id, though they may well do the same.
   let count = 0;
   const idOf = (data: string): string => `${count++} ${data}`;
   const labelOf = ({ label }: KeyboardButton): string => clip(oneLine(label), LABEL_CHARS) || "…";
-  const asMenu = (buttons: typeof listed) => ({
+  const asMenu = (buttons: Pressable[]) => ({
     type: TYPE.menu,
     custom_id: idOf(""),
+    placeholder: clip(buttons.map(labelOf).join(" · "), PLACEHOLDER_CHARS),
     options: buttons.map((button) => ({ label: labelOf(button), value: idOf(button.data) })),
   });
   const asButton = (button: KeyboardButton) => ({
@@ -60,8 +76,8 @@ export function componentsOf(keyboard: KeyboardButton[][] = []): object[] {
     label: labelOf(button),
     ...("url" in button ? { style: STYLE.link, url: button.url } : { style: STYLE.grey, custom_id: idOf(button.data) }),
   });
-  return [...menus.map((buttons) => [asMenu(buttons)]), ...rows.map((row) => row.map(asButton))].map((components) => ({
-    type: TYPE.row,
-    components,
-  }));
+  return rows
+    .map((row): object[] => row.map(asButton))
+    .toSpliced(-1, 0, ...menus.map((buttons) => [asMenu(buttons)]))
+    .map((components) => ({ type: TYPE.row, components }));
 }

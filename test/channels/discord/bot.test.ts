@@ -44,7 +44,7 @@ test("a slash command sets a reminder and leaves nothing thinking, and a typed o
   expect((await sees("/remind")).replyTo).toBe(typed.id);
 });
 
-test("/gadmin is for admins, its longest page fits, and a member's press changes nothing", async () => {
+test("/gadmin is for admins, its pages fit, and a member's press changes nothing", async () => {
   const { discord, press, sees } = await startBot();
   discord.slash(ROOM, MEMBER, "gadmin");
   await sees("admins");

@@ -160,14 +160,15 @@ test("a press is acknowledged while storing is held up, and any process can show
   const keyboard = Array.from({ length: 30 }, (_, n) => [{ label: `No. ${n}`, data: `pick:${n}` }]);
   await rig.channel.send(TO_ROOM, plainText("Choose"), { keyboard });
   const [screen] = discord.shown(ROOM);
+  expect([0, 20, 29].map((n) => "value" in screen.buttons[n])).toEqual([false, true, false]);
   let interaction: ReturnType<typeof discord.press> | undefined;
   rig.onBatch = () => {
-    interaction ??= discord.press(screen, screen.buttons[3], MEMBER);
+    interaction ??= discord.press(screen, screen.buttons[20], MEMBER);
     return until("the acknowledgement", () => interaction.answer);
   };
   discord.say(ROOM, MEMBER, "slow to store");
   const { press } = (await until("the press", () => rig.events[1])).event;
-  expect(press).toMatchObject({ data: "pick:3", messageId: screen.id, input: undefined });
+  expect(press).toMatchObject({ data: "pick:20", messageId: screen.id, input: undefined });
   await (await connected(discord)).can.buttons.answer(press.id, "*Done*, @everyone");
   expect([interaction.followUps, discord.pings]).toMatchObject([[{ text: "*Done*, @everyone", isPrivate: true }], []]);
 });
