@@ -121,13 +121,35 @@ export class Account {
     return messages;
   }
 
-  /** One of this chat's messages. Reading the history makes the program know an id again that it has forgotten. */
-  async message(place: Destination, hash: string): Promise<WireMessage | undefined> {
-    const found = await this.link.ask("get_msg", { message_id: Number(hash) }).catch(unanswered);
-    // The id may by now be that of a message in another chat.
-    const chat = place.kind === "group" ? found?.group_id : found?.user_id;
-    if (found?.message_type === place.kind && chat === place.chat) return found;
+  /** What a hash means to the program now, which may be a message in another chat. */
+  #meantBy(hash: string): Promise<WireMessage | undefined> {
+    return this.link.ask("get_msg", { message_id: Number(hash) }).catch(unanswered);
+  }
+
+  /** Reading the history also makes the program know a hash again that it has forgotten. */
+  async #search(place: Destination, hash: string): Promise<WireMessage | undefined> {
     const latest = await this.latest(place, SEARCH_DEPTH).catch(unanswered);
     return latest?.findLast(({ message_id }) => message_id === hash);
   }
+
+  /** One of this chat's messages, to read. */
+  async message(place: Destination, hash: string): Promise<WireMessage | undefined> {
+    const meant = await this.#meantBy(hash);
+    return isIn(place, meant) ? meant : this.#search(place, hash);
+  }
+
+  /** The same, but only if a call that names the hash would reach that very message. */
+  async target(place: Destination, hash: string): Promise<WireMessage | undefined> {
+    const first = await this.#meantBy(hash);
+    if (isIn(place, first)) return first;
+    const found = await this.#search(place, hash);
+    const meant = found && (await this.#meantBy(hash));
+    // A private message of ours does not say to whom it went.
+    const isOurs = meant?.message_type === "private" && meant.user_id === this.me.id && meant.time === found?.time;
+    return isIn(place, meant) || (isOurs && place.kind === "private") ? found : undefined;
+  }
+}
+
+function isIn({ kind, chat }: Destination, wire: WireMessage | undefined): boolean {
+  return wire?.message_type === kind && (kind === "group" ? wire.group_id : wire.user_id) === chat;
 }

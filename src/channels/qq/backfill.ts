@@ -4,6 +4,7 @@ import type { ChannelState, Destination, StateChanges } from "../../api/channel.
 import { MISSED } from "../../api/platform.ts";
 import { SECOND } from "../../lib/time.ts";
 import type { Account } from "./account.ts";
+import { LAST_SENT, type LastSent } from "./sending.ts";
 import { placeKey, type WireMessage } from "./wire.ts";
 
 const CURSORS = "cursor:";
@@ -37,8 +38,9 @@ export class Backfill {
 
   /** The account's groups and the private chats that it knows, the most recently used first. */
   async places(): Promise<Destination[]> {
-    const cursors = (await this.state.list<Cursor>(CURSORS)).map(([, cursor]) => cursor);
-    const used = cursors.sort((a, b) => b.time - a.time).map(({ place }) => place);
+    const uses = [...(await this.state.list<Cursor>(CURSORS)), ...(await this.state.list<LastSent>(LAST_SENT))];
+    const newestFirst = uses.map(([, use]) => use).sort((a, b) => b.time - a.time);
+    const used = [...new Map(newestFirst.map(({ place }) => [placeKey(place), place])).values()];
     const groups = (await this.account.groups()).map((chat): Destination => ({ kind: "group", chat }));
     const people = used.filter(({ kind }) => kind === "private").slice(0, PRIVATE_CHATS);
     const ranks = new Map(used.map((place, rank) => [placeKey(place), rank]));

@@ -63,7 +63,7 @@ export function groupCapabilities(needs: {
   /** These calls name no chat, and a hash may have passed to another message, in another chat too. */
   async function aimedAt(to: Destination, id: string): Promise<{ message_id: number }> {
     const [account, hash] = [needs.account(), hashIn(id)];
-    const wire = await account.message(to, hash);
+    const wire = await account.target(to, hash);
     if (!wire && !(await account.checkOnline())) throw new Error("the QQ account is offline");
     const latest = wire && ((await new Ledger(needs.state(), to).latest(hash)) ?? { hash, time: wire.time });
     if (!latest || idOf(latest) !== id) throw refused("QQ no longer knows that message");

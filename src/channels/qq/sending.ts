@@ -25,6 +25,16 @@ const CLOCK_SKEW = 2 * MINUTE;
 /** QQ blocks some links, and some messages for good, without saying so. The chat's later messages wait meanwhile. */
 const FAILURES = { withoutLinks: 2, givenUp: 10 };
 
+export const LAST_SENT = "sent:";
+
+/** A chat's latest send. The outbox may not have recorded it. */
+export interface LastSent {
+  place: Destination;
+  time: number;
+  key?: string;
+  id: string;
+}
+
 const receiptSchema = z.object({ message_id: z.coerce.number().int() });
 
 /** A temporary chat can be answered only through the group in which it began. */
@@ -60,8 +70,8 @@ export class Sending {
   async #sendOnce(to: Destination, content: RichText | OutgoingFile, options: SendOptions): Promise<string> {
     const { key, triedSince, replyTo } = options;
     const state = this.needs.state();
-    const lastKey = `sent:${placeKey(to)}`;
-    const last = triedSince === undefined ? undefined : await state.get<{ key?: string; id: string }>(lastKey);
+    const lastKey = LAST_SENT + placeKey(to);
+    const last = triedSince === undefined ? undefined : await state.get<LastSent>(lastKey);
     if (key !== undefined && last?.key === key) return last.id;
 
     const parcel = this.#parcelOf(to, content, key);
@@ -70,8 +80,9 @@ export class Sending {
       (triedSince === undefined ? undefined : await this.#arrived(to, parcel, triedSince)) ??
       (await this.#deliver(to, parcel, options, "bytes" in content));
     const ledger = new Ledger(state, to);
-    const id = idOf(await ledger.add({ hash, time: Math.floor(Date.now() / SECOND) }));
-    await state.save({ ...ledger.changes, [lastKey]: { key, id } });
+    const time = Math.floor(Date.now() / SECOND);
+    const id = idOf(await ledger.add({ hash, time }));
+    await state.save({ ...ledger.changes, [lastKey]: { place: to, time, key, id } satisfies LastSent });
     return id;
   }
 
@@ -124,14 +135,12 @@ export class Sending {
     return (await this.#arrived(to, parcel, began).catch(() => undefined)) ?? String(randomInt(2 ** 32, 2 ** 47));
   }
 
-  /** The hash to reply to, unless it has passed to a later message, or would fail the whole send. */
+  /** The hash to reply to, unless it has passed to another message. An unknown one would fail the send on Lagrange. */
   async #quotable(to: Destination, id: string | undefined): Promise<string | undefined> {
     if (id === undefined) return undefined;
     const [account, hash] = [this.needs.account(), hashIn(id)];
     const latest = await new Ledger(this.needs.state(), to).latest(hash);
-    if ((latest && idOf(latest) !== id) || Math.abs(Number(hash)) >= 2 ** 32) return undefined;
-    if (account.flavour !== "lagrange") return hash;
-    return (await account.link.call("get_msg", { message_id: Number(hash) }).catch(unanswered)) ? hash : undefined;
+    return (!latest || idOf(latest) === id) && (await account.target(to, hash)) ? hash : undefined;
   }
 
   async #call(to: Destination, parcel: Parcel, quoted: string | undefined, deadline: number): Promise<unknown> {
