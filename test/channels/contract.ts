@@ -26,11 +26,15 @@ export interface Rig {
     pinned(): string[] | Promise<string[]>;
     /** The ids of those who are muted or banned. */
     restricted(): string[] | Promise<string[]>;
+    /** Set where the bot can neither lift a ban nor give it an end. */
+    bansForGood?: boolean;
   };
   /** For a channel with stickers: the ways to name one pack, which has a sticker for 😀. */
   packNames?: string[];
   /** Where a group can do so, it stops taking voice notes. */
   barVoiceNotes?(): unknown;
+  /** Where the platform takes only some kinds of file: one of those. */
+  sendableFile?: Buffer;
   /** Set where the platform sends again what was not acknowledged. */
   redelivers?: boolean;
   /** Set where there is no group, but only one private chat. */
@@ -117,9 +121,9 @@ export function channelContract(name: string, capabilities: string[], open: () =
     });
 
     test("text up to its limit and files are sent as they are, each under a new id", async () => {
-      const { channel, first, shown } = await listening();
+      const { channel, first, shown, sendableFile } = await listening();
       const longest = "字".repeat(Math.min(channel.limits.textChars, 20_000));
-      const bytes = Buffer.from([0, 255, 10, 13]);
+      const bytes = sendableFile ?? Buffer.from([0, 255, 10, 13]);
       const ids = [];
       for (const content of [
         plainText("<b>*as typed*</b> [CQ:at] @all"),
@@ -224,13 +228,18 @@ export function channelContract(name: string, capabilities: string[], open: () =
     testOf("restrict", "a mute and a ban are lifted again, and an admin is refused", async () => {
       const { channel, first, group, hear } = await listening();
       const [newcomer] = (await hear(group.join)).event.members;
-      for (const how of ["mute", "ban"]) {
+      for (const how of group.bansForGood ? ["mute"] : ["mute", "ban"]) {
         await channel.can.restrict(first, newcomer, how, 60);
         expect(await group.restricted()).toEqual([newcomer.id]);
         await channel.can.restrict(first, newcomer, `un${how}`);
         expect(await group.restricted()).toEqual([]);
       }
       await expect(channel.can.restrict(first, first.event.message.sender, "ban")).rejects.toMatchObject(REFUSED);
+      if (!group.bansForGood) return;
+      for (const how of [["ban", 60], ["unban"]])
+        await expect(channel.can.restrict(first, newcomer, ...how)).rejects.toMatchObject(REFUSED);
+      await channel.can.restrict(first, newcomer, "ban");
+      expect(await group.restricted()).toEqual([newcomer.id]);
     });
 
     testOf("sticker", "a pack is found by each of its names, its stickers are sent, and others refused", async () => {

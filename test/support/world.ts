@@ -114,7 +114,9 @@ export class World {
       controller.abort();
       await settled;
     };
-    await until("the first poll", () => ended || isPolling() || channels[0].isListening);
+    const [first] = channels;
+    const isListening = () => first.isListening || (first.ownSocket && first.isReceiving?.());
+    await until("the first poll", () => ended || isPolling() || isListening());
     if (ended) await running;
   }
 
