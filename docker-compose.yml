@@ -5,7 +5,7 @@ x-service: &service
 
 # A proxy cannot reach these. Programs differ in which spelling they read.
 x-direct: &direct
-  NO_PROXY: &direct-hosts localhost,127.0.0.1,::1,host.docker.internal,openviking,shipyard,${NO_PROXY:-},${no_proxy:-}
+  NO_PROXY: &direct-hosts localhost,127.0.0.1,::1,host.docker.internal,napcat,openviking,shipyard,${NO_PROXY:-},${no_proxy:-}
   no_proxy: *direct-hosts
 
 # For a model or a proxy on the host. Only Docker Desktop knows this name by itself.
@@ -132,6 +132,23 @@ services:
       - /var/run/docker.sock:/var/run/docker.sock
     networks: { bay: { aliases: [shipyard] }, ships: {} }
 
+  # For QQ: see docs/qq.md. It drives an ordinary account without Tencent's leave, and such accounts get logged out or
+  # banned, so use a spare one. Log in with the QR code in `docker compose logs napcat`.
+  napcat:
+    <<: *service
+    profiles: [qq]
+    image: ${NAPCAT_IMAGE:-mlikiowa/napcat-docker:v4.18.41@sha256:b101b8968cc31ae428ec0f8e117386e4ced7773b2d8226ed9f7ddfcec55f1b7e}
+    environment: { MODE: skald, ACCOUNT: "${NAPCAT_ACCOUNT:-}" }
+    configs: [{ source: onebot, target: /app/templates/skald.json }]
+    volumes: [qq:/app/.config/QQ]
+    networks: [backend]
+
+configs:
+  onebot:
+    content: >-
+      {"network": {"httpServers": [], "httpClients": [], "websocketClients": [], "websocketServers": [{"name": "skald",
+      "enable": true, "host": "0.0.0.0", "port": 3001, "token": "${ONEBOT_ACCESS_TOKEN:-}", "heartInterval": 30000}]}}
+
 networks:
   backend:
   bay:
@@ -144,5 +161,6 @@ volumes:
   data:
   models:
   postgres:
+  qq:
   openviking:
   shipyard:

@@ -27,6 +27,7 @@ test.each([
   ["openviking", ["bot", "openviking"]],
   ["shipyard", ["bot", "shipyard"]],
   ["shipyard_neo", ["bot", "shipyard-neo"]],
+  ["qq", ["bot", "napcat"]],
   ["postgres", ["bot", "postgres", "replica"]],
 ])("the compose profile %j is valid, pinned and publishes only the console, on loopback", async (profile, names) => {
   const { services } = await composed(profile);
@@ -73,6 +74,16 @@ test("Shipyard Neo wants a key, publishes no sandbox's port, and has the profile
   expect(JSON.parse(environment.BAY_PROFILES)).toMatchObject([
     { id: "python-default", image: expect.stringContaining("@sha256:"), resources: { cpus: 0.5, memory: "512m" } },
   ]);
+});
+
+test("NapCat serves what the bot asks for, with the bot's token, and the two need no proxy", async () => {
+  const { services, configs } = await composed("qq", "ONEBOT_ACCESS_TOKEN=abc123\n");
+  const { hostname, port } = new URL(services.bot.environment.ONEBOT_URL);
+  const { environment, configs: mounted } = services[hostname];
+  expect(mounted).toMatchObject([{ source: "onebot", target: `/app/templates/${environment.MODE}.json` }]);
+  const servers = JSON.parse(configs.onebot.content).network.websocketServers;
+  expect(servers).toMatchObject([{ enable: true, port: Number(port), token: "abc123" }]);
+  expect(services.bot.environment.NO_PROXY.split(",")).toContain(hostname);
 });
 
 test("OpenViking gets every variable of its config template, and not the bot's token", async () => {
