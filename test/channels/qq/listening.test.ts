@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { MISSED } from "../../../src/api/platform.ts";
 import { examine, open } from "../../../src/channels/qq/index.ts";
+import { Link } from "../../../src/channels/qq/link.ts";
 import { LoopGuard } from "../../../src/channels/qq/loops.ts";
 import { SetupError } from "../../../src/lib/errors.ts";
 import { DAY, MINUTE, SECOND } from "../../../src/lib/time.ts";
@@ -68,6 +69,14 @@ test("a silent connection is asked whether it lives, and given up if it fails", 
   const { qq, ended, channel } = await listening({}, WATCHFUL);
   qq.before = ({ action }) => action === "get_status" && Promise.reject(new Failure("stuck"));
   expect([(await ended).message, channel.isReceiving()]).toEqual([expect.stringContaining("stuck"), false]);
+});
+
+test("a call that gets no answer ends at its deadline, and holds up no other", async () => {
+  const qq = await onebot({ before: ({ action }) => action === "get_msg" && new Promise(() => {}) });
+  const link = await Link.open(accessTo(qq));
+  onTestFinished(() => link.close());
+  await expect(link.call("get_msg", {}, 50)).rejects.toThrow("timed out");
+  expect(await link.ask("get_status")).toEqual({ online: true });
 });
 
 test("a first start brings nothing old, and nor does the next", async () => {
