@@ -1,6 +1,6 @@
 // Fits the ranking's weights, so that each question's evidence is likeliest among its candidates.
 // Usage: npx tsx bench/recall-fit.ts WEIGHT,WEIGHT,... FOLDER_OR_FILE... The other weights stay. Files count alike.
-import { searchFor } from "../plugins/memory/recall.ts";
+import { olderTalk, searchFor } from "../plugins/memory/recall.ts";
 import { logOddsOf, weightsFor } from "../plugins/memory/search/features.ts";
 import { candidatesFor } from "../plugins/memory/search/messages.ts";
 import { questionOf } from "../plugins/memory/search/question.ts";
@@ -19,7 +19,7 @@ await withMemory(async (memory) => {
     const { chat, questions } = await loadConversation(memory, -1 - n, file);
     for (const { text, wanted } of questions) {
       const turn = turnOf(chat, text);
-      const { talk } = await searchFor(memory, turn, await questionOf(turn));
+      const { talk } = await searchFor(memory, turn, await questionOf(turn), await olderTalk(turn));
       const fixed = { ...weightsFor(talk[1].likeness), ...Object.fromEntries(names.map((name) => [name, 0])) };
       const rows = (await candidatesFor(chat, ...talk)).map(([entry, features]) => ({
         values: Float64Array.from(names, (name) => features[name]),

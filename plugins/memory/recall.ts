@@ -1,4 +1,5 @@
 // What a turn is reminded of without asking.
+import { sql } from "kysely";
 import { clip, type HistoryEntry, oneLine, type Turn } from "skald-bot/plugin";
 import { type Found as Alike, byMeaning } from "./alike.ts";
 import { excerptsAt } from "./documents.ts";
@@ -29,6 +30,13 @@ interface Found {
   messages: Scored<HistoryEntry>[];
 }
 
+/** Without memories or documents, a chat whose talk is all in the window has nothing to be reminded of. */
+async function keepsNothing(db: Memory["db"], chatId: number): Promise<boolean> {
+  const { rows } = await sql`select 1 from memory_facts where chat_id = ${chatId}
+    union all select 1 from memory_passages where chat_id = ${chatId} limit 1`.execute(db);
+  return !rows.length;
+}
+
 function traced(hits: Scored<Recalled>[]): string {
   const shown = hits.slice(0, TRACED_HITS).map(({ item, score }) => {
     const id =
@@ -47,8 +55,10 @@ async function factsFor(memory: Memory, { chat }: Turn, question: Question): Pro
   return hits.filter(({ score }) => score >= 1);
 }
 
+type OlderTalk = Pick<MessageSearch, "upTo" | "accepts"> | undefined;
+
 /** The messages that have left the topic's window since its last /reset. Undefined if there are none. */
-async function olderTalk({ chat, entryId }: Turn) {
+export async function olderTalk({ chat, entryId }: Turn): Promise<OlderTalk> {
   const { windowAfter, resetAfter } = await chat.history.bounds();
   const [imported] = await chat.history.list({ threadId: chat.threadId, imported: true, newest: true, limit: 1 });
   const upTo = Math.max(windowAfter, imported?.id ?? 0);
@@ -62,8 +72,8 @@ export async function searchFor(
   memory: Memory,
   turn: Turn,
   question: Question,
+  older: OlderTalk,
 ): Promise<{ alike: Alike; talk?: [ReadyIndex, MessageSearch] }> {
-  const older = await olderTalk(turn);
   const [ready, alike] = await Promise.all([
     older && memory.messages.upTo(turn.chat, older.upTo),
     byMeaning(memory, turn, question.text, {
@@ -78,10 +88,10 @@ export async function searchFor(
   return { alike, talk: [ready, { ...older, question, likeness: alike.likeness, close }] };
 }
 
-async function find(memory: Memory, turn: Turn, question: Question): Promise<Found> {
+async function find(memory: Memory, turn: Turn, question: Question, older: OlderTalk): Promise<Found> {
   const { chat } = turn;
   const [{ alike, talk }, passages, facts] = await Promise.all([
-    searchFor(memory, turn, question),
+    searchFor(memory, turn, question, older),
     searchIn(memory.resources(chat), question.query, PASSAGES.most),
     factsFor(memory, turn, question),
   ]);
@@ -100,6 +110,9 @@ function strongest<Item>(hits: Scored<Item>[], shareOfBest: number): Item[] {
 export async function recall(memory: Memory, turn: Turn): Promise<string | undefined> {
   const { chat } = turn;
   const words = texts[chat.locale];
+  const older = await olderTalk(turn);
+  if (!older && !memory.backend(chat) && (await keepsNothing(memory.db, chat.id)))
+    return void turn.note(words.nothingKept);
   const question = await questionOf(turn);
   const { query, days, months, people, asks } = question;
   const terms = [
@@ -110,7 +123,7 @@ export async function recall(memory: Memory, turn: Turn): Promise<string | undef
   ];
   if (!terms.length) return void turn.note(words.noQuery);
   turn.note(words.recallQuery(terms.join(" ")));
-  const { excerpts, facts, messages } = await find(memory, turn, question);
+  const { excerpts, facts, messages } = await find(memory, turn, question, older);
 
   const room = memory.host.config.MEMORY_RECALL_MAX_CHARS;
   const page = new Page(chat.timezone);

@@ -1,4 +1,4 @@
-import { DAY, MINUTE } from "./time.ts";
+import { DAY, MINUTE, SECOND } from "./time.ts";
 
 export interface LocalTime {
   /** `2027-03-28` */
@@ -12,6 +12,7 @@ export interface LocalTime {
 
 const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 const zones = new Map<string, { format: Intl.DateTimeFormat; last?: { quarter: number; offset: string } }>();
+let latest: (LocalTime & { second: number; timezone: string }) | undefined;
 
 /** The canonical name of an IANA time zone, or undefined if there is no such zone. */
 export function canonicalTimezone(name: string): string | undefined {
@@ -37,6 +38,15 @@ function offsetAt(at: number, timeZone: string): string {
 
 /** What a clock in the zone shows at a moment given in epoch milliseconds. */
 export function localTime(at: number, timezone: string): LocalTime {
+  // A turn asks for the present several times.
+  const second = Math.floor(at / SECOND);
+  if (latest?.second !== second || latest.timezone !== timezone)
+    latest = { second, timezone, ...readClock(at, timezone) };
+  const { date, time, iso, weekday } = latest;
+  return { date, time, iso, weekday };
+}
+
+function readClock(at: number, timezone: string): LocalTime {
   const offset = offsetAt(at, timezone);
   const shifted = new Date(at - Date.parse(`1970-01-01T00:00${offset}`));
   const stamp = shifted.toISOString();

@@ -45,22 +45,28 @@ export class Intake {
 
   /** Commits a batch of events, then wakes the lanes that have new work. */
   async accept({ events: batch, votes, saveState }: Received): Promise<void> {
-    const { store, inbox, outbox, hooks } = this.needs;
+    const { store, inbox, outbox } = this.needs;
     if (votes.length) await store.durably(({ polls }) => polls.record(votes));
     if (!batch.length) return saveState && store.durably(saveState);
     await outbox.menusRecorded(batch.map(({ chat }) => chat.address));
-    const fresh = await store.durably(async (inside) => {
+    await store.durably(async (inside) => {
       await saveState?.(inside);
-      return this.#store(inside, batch);
+      const fresh = await this.#store(inside, batch);
+      // Only the acknowledgement waits for the disk.
+      inside.afterCommit(() => this.#announce(fresh));
     });
+    // A move may have carried queued work over to the chat's lasting id.
+    const moved = batch.find(({ event }) => event.type === "moved");
+    if (moved) await inbox.resume(moved.chat.channel);
+  }
+
+  #announce(fresh: Arrival[]): void {
+    const { inbox, hooks } = this.needs;
     for (const { conversation, triage } of fresh) {
       const { channel, chatId, threadId } = conversation;
       if (triage.to === "history") hooks.onMessage(conversation, triage.message, false);
       else if (triage.to !== "nowhere") inbox.wake(channel, { chatId, threadId, kind: triage.to });
     }
-    // A move may have carried queued work over to the chat's lasting id.
-    const moved = batch.find(({ event }) => event.type === "moved");
-    if (moved) await inbox.resume(moved.chat.channel);
   }
 
   /** Returns those that were new. */

@@ -115,12 +115,12 @@ async function insert(db: Db, table: string, rows: Row[]): Promise<void> {
 }
 
 /** Replaces all data with a backup's, or if anything is wrong with that, changes nothing. Returns the number of rows. */
-export function load(
+export async function load(
   database: Database,
   lines: AsyncIterable<string>,
   known: Map<string, readonly Migration[]>,
 ): Promise<number> {
-  return database.durably(async (db) => {
+  const loaded = await database.db.transaction().execute(async (db) => {
     let [count, expected, number]: [number, number | undefined, number] = [0, undefined, 0];
     for await (const text of lines) {
       const line = ++number > 1 ? readLine(text, number) : await rebuild(database, db, text, known);
@@ -135,4 +135,6 @@ export function load(
     if (count !== expected) throw new Error("it is incomplete");
     return count;
   });
+  await database.flush();
+  return loaded;
 }

@@ -38,8 +38,8 @@ export interface Database {
   };
   db: Db;
   dialect: Dialect;
-  /** A transaction that outlives a power cut. Others outlive a crash, and a power cut may undo the last few whole. */
-  durably<Result>(work: (db: Db) => Promise<Result>): Promise<Result>;
+  /** Makes all that is committed outlive a power cut. Until then it outlives a crash, and a cut may undo the last few. */
+  flush(): Promise<void>;
   /** Reads the data as it is at one moment, without holding up writers. */
   snapshot<Result>(work: (db: Db) => Promise<Result>): Promise<Result>;
   /** Undefined while another process has the lock. It does not keep this process's own callers apart. */

@@ -162,12 +162,14 @@ export class Store {
   }
 
   transaction<Result>(work: (store: Store) => Promise<Result>): Promise<Result> {
-    return this.commitHooks ? work(this) : this.#transact((inner) => atomically(this.db, inner), work);
+    return this.commitHooks ? work(this) : this.#transact(work);
   }
 
   /** A transaction that is on the disk when it resolves: for what is acknowledged next. */
-  durably<Result>(work: (store: Store) => Promise<Result>): Promise<Result> {
-    return this.#transact(this.shared.database.durably, work);
+  async durably<Result>(work: (store: Store) => Promise<Result>): Promise<Result> {
+    const result = await this.#transact(work);
+    await this.shared.database.flush();
+    return result;
   }
 
   /** Runs `hook` once what has been written can be seen by others: at once, outside a transaction. */
@@ -176,15 +178,14 @@ export class Store {
     else hook();
   }
 
-  async #transact<Result>(
-    begin: (inner: (db: Db) => Promise<Result>) => Promise<Result>,
-    work: (store: Store) => Promise<Result>,
-  ): Promise<Result> {
+  async #transact<Result>(work: (store: Store) => Promise<Result>): Promise<Result> {
     const hooks: (() => void)[] = [];
-    const result = await begin((db) => work(new Store(this.shared, db, hooks))).catch((error: unknown) => {
-      if (isDatabaseFault(error)) this.shared.onFault(error);
-      throw error;
-    });
+    const result = await atomically(this.db, (db) => work(new Store(this.shared, db, hooks))).catch(
+      (error: unknown) => {
+        if (isDatabaseFault(error)) this.shared.onFault(error);
+        throw error;
+      },
+    );
     for (const hook of hooks) hook();
     return result;
   }

@@ -100,7 +100,8 @@ export async function openPostgres(url: string, { log, claim }: Opening): Promis
     dialect: "postgres",
     cluster: { url, notify: (message) => session.notify(message), listen: (listener) => session.listen(listener) },
     tables,
-    durably: (work) => db.transaction().execute(work),
+    // Each commit is on the disk already.
+    flush: async () => {},
     snapshot: (work) => db.transaction().setIsolationLevel("repeatable read").execute(work),
     tryLock: (name) => session.tryLock(name),
     // Autovacuum does what can be done.

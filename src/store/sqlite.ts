@@ -1,5 +1,6 @@
-import { accessSync, closeSync, constants, mkdirSync, openSync } from "node:fs";
+import { accessSync, closeSync, constants, fdatasync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import Sqlite from "better-sqlite3";
 import { Kysely, sql } from "kysely";
 import { describeError, SetupError } from "../lib/errors.ts";
@@ -24,6 +25,15 @@ function openPrivately(dataDir: string, name: string, timeout: number): Sqlite.D
     }
   }
   return new Sqlite(path, { timeout });
+}
+
+/**
+ * What `synchronous = FULL` does after each commit, but in another thread. SQLite takes no locks on this file, so
+ * closing it drops none.
+ */
+async function syncLog(path: string): Promise<void> {
+  const descriptor = openSync(path, "r+");
+  await promisify(fdatasync)(descriptor).finally(() => closeSync(descriptor));
 }
 
 const tables: Database["tables"] = {
@@ -73,15 +83,7 @@ export function openSqlite(dataDir: string): Database {
         await sql`begin deferred`.execute(connection);
         return work(connection).finally(() => sql`rollback`.execute(connection));
       }),
-    durably: (work) =>
-      db.connection().execute(async (connection) => {
-        await sql`pragma synchronous = FULL`.execute(connection);
-        try {
-          return await connection.transaction().execute(work);
-        } finally {
-          await sql`pragma synchronous = NORMAL`.execute(connection);
-        }
-      }),
+    flush: () => syncLog(`${sqlite.name}-wal`),
     // `lockDataDir` has made this the only bot.
     tryLock: async () => ({ lost: new AbortController().signal, release: async () => {} }),
     // It gives up at once if a backup is reading.

@@ -1,5 +1,7 @@
 // The parts of a Bot API update that Skald reads.
+
 import * as z from "zod";
+import { sparse } from "../../lib/sparse.ts";
 import { storable } from "../../lib/text/clip.ts";
 
 const text = z.string().transform(storable);
@@ -134,9 +136,9 @@ const totals = z.object({
   is_closed: z.boolean(),
 });
 
-export const updateSchema = z.object({
+const update = z.object({
   update_id: id,
-  message: message.optional(),
+  message: sparse(message).optional(),
   edited_message: message.optional(),
   guest_message: message.extend({ guest_query_id: z.string() }).optional(),
   callback_query: z
@@ -150,6 +152,8 @@ export const updateSchema = z.object({
     .optional(),
   stopped_message_generation: place.optional(),
 });
+
+export const updateSchema: z.ZodType<WireUpdate> = sparse(update);
 
 export const connectionSchema = z.object({
   id: z.string(),
@@ -188,12 +192,12 @@ export type WirePlace = z.output<typeof place>;
 export type WireMessage = z.output<typeof message>;
 export type WireMembership = z.output<typeof membership>;
 export type WireTotals = z.output<typeof totals>;
-export type WireUpdate = z.output<typeof updateSchema>;
+export type WireUpdate = z.output<typeof update>;
 
 export const BUSINESS_UPDATES: string[] = Object.keys(businessUpdateSchema.shape).slice(1);
 
 /** The list is sticky at Telegram, so every poll names it. */
-export const ALLOWED_UPDATES = [...Object.keys(updateSchema.shape).slice(1), ...BUSINESS_UPDATES] as Exclude<
+export const ALLOWED_UPDATES = [...Object.keys(update.shape).slice(1), ...BUSINESS_UPDATES] as Exclude<
   keyof (WireUpdate & WireBusinessUpdate),
   "update_id"
 >[];
