@@ -15,7 +15,7 @@ export const commands = (limits: Limits): Command[] => [
       await chat.storage.set("quiet", true);
       await closeSpell(chat);
       await audit("/quiet");
-      return words[chat.locale].quiet;
+      return chat.notice("quiet") ?? words[chat.locale].quiet;
     },
   },
   {
@@ -25,7 +25,8 @@ export const commands = (limits: Limits): Command[] => [
     async run({ chat, audit }) {
       await chat.storage.delete("quiet");
       await audit("/unquiet");
-      return words[chat.locale][chat.setting(joinIn) ? "unquiet" : "off"];
+      const say = words[chat.locale];
+      return chat.setting(joinIn) ? (chat.notice("unquiet") ?? say.unquiet) : say.off;
     },
   },
   {

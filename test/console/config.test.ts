@@ -122,10 +122,11 @@ test("no path, command or unguarded address can be set, of Skald's own or of an 
   const free = all.filter(({ fileOnly, kind }) => !fileOnly && !["flag", "choice", "secret", "number"].includes(kind));
   // A new key that takes free text fails here, so that someone decides whether a session may set it.
   expect(free.map(({ key }) => key).filter((key) => !/_(IDS|MODEL)$/.test(key))).toEqual(
-    `TIMEZONE PERSONA BOT_CALL_ALIASES LLM_API_BASE LLM_FALLBACK_API_BASE PLUGINS_DISABLED PRICES PRICE_CURRENCY
+    `TIMEZONE PERSONA BOT_CALL_ALIASES ONEBOT_URL MATRIX_HOMESERVER
+    LLM_API_BASE LLM_FALLBACK_API_BASE PLUGINS_DISABLED PRICES PRICE_CURRENCY
     E2B_TEMPLATE SHIPYARD_MEMORY SHIPYARD_PROFILE
     IMAGE_GEN_API_BASE MEMORY_EMBEDDING_API_BASE TRANSCRIBE_API_BASE CAPTION_API_BASE
-    STICKER_SETS SPEECH_API_BASE SPEECH_VOICE
+    STICKER_SETS SPEECH_API_BASE SPEECH_VOICE DEFAULT_PERSONA
     ACME_GREETING ACME_SHOWN_URL`.split(/\s+/),
   );
   const fixed = all.filter(({ fileOnly }) => fileOnly).map(({ key }) => key);
@@ -145,4 +146,18 @@ test("every bundled section and key has Chinese words", () => {
   const names = sectionsOf(BUNDLED_PLUGINS).flatMap(([section, shape]) => [section, ...Object.keys(shape)]);
   const endpoints = names.flatMap((name) => (name !== "TAVILY_API_BASE" && /^(\w+)_API_BASE$/.exec(name)?.[1]) || []);
   expect([...names, ...endpoints].filter((name) => !CHINESE[name])).toEqual([]);
+});
+
+test.each([
+  ["ONEBOT_URL", "ONEBOT_ACCESS_TOKEN", "ws://127.0.0.1:9"],
+  ["MATRIX_HOMESERVER", "MATRIX_ACCESS_TOKEN", "http://127.0.0.1:9"],
+])("%s passes the address guard, and a token does not follow it to another server", async (url, token, address) => {
+  const { world, operator } = await startConsole();
+  const refusalOf = async (patch) => (await operator.call("PATCH /config", patch)).error;
+  expect(await refusalOf({ [url]: address, [token]: "its-own-token" })).toMatch(/private address/);
+  await world.restart({ PRIVATE_NETWORK_ALLOWLIST: "http://127.0.0.1:9,http://127.0.0.1:19" });
+  expect(await operator.ok("PATCH /config", { [url]: address, [token]: "its-own-token" })).toMatchObject({
+    needRestart: [url, token],
+  });
+  expect(await refusalOf({ [url]: address.replace(":9", ":19") })).toContain(`so ${token} must change with it`);
 });

@@ -68,7 +68,7 @@ export function storeContract(open: () => Promise<Store>) {
       (await store.inbox.interruptible(HERE, ids.get("stop"), 2)).map(({ id }) => id),
       "stopped",
     );
-    const rows = await store.inbox.waiting(LANE, 10);
+    const rows = await store.inbox.waiting(LANE, 0, 10);
     expect(rows.filter((row) => row.stopped).map((row) => row.payload)).toEqual(["running", "own"]);
   });
 

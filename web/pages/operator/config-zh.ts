@@ -2,6 +2,9 @@
 export const CHINESE: Record<string, string> = {
   Basics: "基本",
   Telegram: "Telegram",
+  Discord: "Discord",
+  QQ: "QQ",
+  Matrix: "Matrix",
   Access: "访问权限",
   Model: "模型",
   "Agent loop": "智能体循环",
