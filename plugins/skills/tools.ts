@@ -114,7 +114,7 @@ export function skillTools(catalog: Catalog, sandbox: () => SandboxApi | undefin
 
   const useSkill = defineTool({
     name: "use_skill",
-    description: "Load its instructions, or a file",
+    description: "Load it, or one file",
     parameters: z.object({ name: z.string(), file: z.string().optional(), page: z.int().min(1).optional() }),
     async run({ name, file, page = 1 }, turn) {
       const skill = await catalog.open(turn.chat, name);

@@ -3,7 +3,7 @@ import * as z from "zod";
 
 const currentTime = defineTool({
   name: "get_current_time",
-  description: "Now, here or in an IANA zone",
+  description: "In any IANA zone",
   parameters: z.object({ timezone: z.string().optional() }),
   stateless: true,
   harmless: true,

@@ -3,7 +3,8 @@ import { expect, test } from "vitest";
 import { matchesOf, overviewOf } from "../../src/host/tool-index.ts";
 import { definePlugin, defineTool, z } from "../../src/plugin.ts";
 import { FakeMcp } from "../plugins/mcp/fake-server.ts";
-import { until } from "../support/helpers.ts";
+import { localRig } from "../plugins/sandbox/contract.ts";
+import { serve, until } from "../support/helpers.ts";
 import { ADMIN, MEMBER } from "../support/telegram.ts";
 import { A, B, World } from "../support/world.ts";
 
@@ -41,6 +42,20 @@ async function crowded() {
   await until("the servers", () => world.log.split("MCP server connected").length > 2);
   return { world, forge };
 }
+
+test("with search, pictures and a sandbox, a group's first prompt is small, and lists every tool", async () => {
+  const unused = await serve((_, response) => response.writeHead(404).end());
+  const world = await World.start({
+    ...localRig("none").config,
+    TAVILY_API_BASE: unused,
+    TAVILY_API_KEY: "tvly-never-used",
+    IMAGE_GEN_API_BASE: unused,
+    IMAGE_GEN_MODEL: "painter",
+  });
+  const { body, tools } = await world.ask(A, "hello");
+  expect(tools).toEqual(expect.arrayContaining(["search_web", "generate_image", "run_python", "pin_message"]));
+  expect(JSON.stringify([body.tools, body.messages]).length).toBeLessThanOrEqual(7200);
+});
 
 test("150 tools leave the prompt small and its list unchanged, and a few are listed as ever", async () => {
   const { world, forge } = await crowded();
