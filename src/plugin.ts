@@ -65,6 +65,7 @@ export * from "./lib/text/words.ts";
 
 // Outside services, paid or not.
 
+export type { Account, Vault } from "./api/accounts.ts";
 export { examineService } from "./api/examine-service.ts";
 export type { Finding } from "./api/finding.ts";
 export type { Usage } from "./api/model.ts";

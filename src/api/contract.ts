@@ -7,6 +7,7 @@ import type { Fetch } from "../lib/net/fetch.ts";
 import type { AddressGuard } from "../lib/net/guard.ts";
 import type { OnRequest } from "../lib/on-request/types.ts";
 import type { Label } from "../lib/text/locale.ts";
+import type { Account, Vault } from "./accounts.ts";
 import type { Channel, OutgoingFile } from "./channel.ts";
 import type { Attachment, Message, Sender } from "./events.ts";
 import type { Finding } from "./finding.ts";
@@ -198,6 +199,8 @@ export interface PluginParts<Shape extends ConfigShape = ConfigShape> {
   pages?: { label: Label; action: string; argument?: string }[];
   /** What the plugin keeps for a chat, as pages of the web console. Its `settings` are there without this. */
   lists?: ConsoleList[];
+  /** What the operator signs in to on the console's Plugins page. Each step has a minute. */
+  accounts?: Account[];
   /** Paid services, for the Keys and Usage pages. */
   services?: Service[];
   /** Secrets that the Keys page should offer to take, for `chat.secret`. */
@@ -293,8 +296,13 @@ export interface Host<Shape extends ConfigShape = ConfigShape> {
   isUnconfirmed(key: string): Promise<boolean>;
   confirm(key: string): Promise<void>;
   isOperator(userId: number): boolean;
-  /** Adds to the operator's secrets, which are removed from all logs, chats and prompts. */
-  hideSecrets(secrets: string[]): void;
+  /** For secrets that the plugin comes by while it runs, such as an account's tokens. */
+  readonly vault: Vault;
+  /**
+   * Adds to the operator's secrets, which are removed from all logs, chats and prompts. Give those that keep changing
+   * a `name`: they then replace the last of that name.
+   */
+  hideSecrets(secrets: string[], name?: string): void;
   /** Writes to the operators in private, at most once in ten minutes for each `kind`. */
   alertOperators(kind: string, text: Label): Promise<void>;
 }

@@ -1,5 +1,6 @@
 // Loaded only where the console is on.
 import { join } from "node:path";
+import { AccountsAdmin } from "../admin/accounts.ts";
 import { EndpointsAdmin } from "../admin/endpoints.ts";
 import { GroupsAdmin } from "../admin/groups.ts";
 import { ListsAdmin } from "../admin/lists.ts";
@@ -24,6 +25,7 @@ export async function serveConsole({ setup, admin, adminNeeds: needs, hooks }: A
     groups: new GroupsAdmin(needs),
     lists: new ListsAdmin(needs),
     endpoints: new EndpointsAdmin(needs),
+    accounts: new AccountsAdmin(needs),
     webChat: new WebChatAdmin(needs),
     operations: new OperationsAdmin({
       ...needs,

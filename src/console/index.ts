@@ -7,6 +7,7 @@ import { Failure, worded } from "./failures.ts";
 import { sweepUploads } from "./files.ts";
 import type { ConsoleNeeds } from "./needs.ts";
 import { servePages } from "./pages.ts";
+import { accountRoutes } from "./routes/accounts.ts";
 import { chatRoutes } from "./routes/chat.ts";
 import { configRoutes } from "./routes/config.ts";
 import { groupSettingsRoutes } from "./routes/group-settings.ts";
@@ -62,6 +63,7 @@ export async function createConsole(
     listRoutes,
     configRoutes,
     operationsRoutes,
+    accountRoutes,
     chatRoutes,
   ])
     add(api, needs);

@@ -1,4 +1,5 @@
 import type { AccessAdmin } from "../admin/access.ts";
+import type { AccountsAdmin } from "../admin/accounts.ts";
 import type { BlockingAdmin } from "../admin/blocking.ts";
 import type { CapsAdmin } from "../admin/caps.ts";
 import type { ConfigAdmin } from "../admin/config.ts";
@@ -28,6 +29,7 @@ export interface ConsoleNeeds {
   lists: ListsAdmin;
   config: ConfigAdmin;
   endpoints: EndpointsAdmin;
+  accounts: AccountsAdmin;
   operations: OperationsAdmin;
   webChat: WebChatAdmin;
   installationId: string;

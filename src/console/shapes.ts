@@ -209,6 +209,8 @@ export const configChange = z.object({ changed: z.array(text), needRestart: z.ar
 export const provider = z.enum(["openai_compatible", "openai_responses", "anthropic"]);
 export const server = z.object({ name: text, provider, baseUrl: text, models: z.array(text).readonly().optional() });
 
+export const account = z.object({ plugin: text, name: text, isSignedIn: flag });
+
 export const plugin = z.object({
   name: text,
   isOutside: flag,

@@ -50,6 +50,7 @@ export const HOOK_RULES = {
   list: { deadline: 2 * MINUTE, onFailure: "raise" },
   upload: { deadline: 2 * HOUR, onFailure: "raise" },
   keyCheck: { deadline: MINUTE, onFailure: "raise" },
+  account: { deadline: MINUTE, onFailure: "raise" },
   doctor: { deadline: 2 * MINUTE, onFailure: "raise" },
   setup: { deadline: 5 * MINUTE, onFailure: "raise" },
   start: { deadline: MINUTE, onFailure: "raise" },

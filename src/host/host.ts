@@ -8,11 +8,13 @@ import type { LiveConfig } from "../config/live.ts";
 import { unconfirmed } from "../config/openmim.ts";
 import { type Config, yieldedKey } from "../config/schema.ts";
 import type { Logger } from "../lib/log.ts";
+import type { MasterKey } from "../lib/master-key.ts";
 import type { Fetch } from "../lib/net/fetch.ts";
 import type { AddressGuard } from "../lib/net/guard.ts";
 import type { OnRequest } from "../lib/on-request/types.ts";
 import type { Redactor } from "../lib/redactor.ts";
 import type { Store } from "../store/index.ts";
+import { vaultOf } from "../store/vault.ts";
 import type { Handles } from "./handles.ts";
 import type { Registry } from "./registry.ts";
 
@@ -33,6 +35,7 @@ export interface HostNeeds extends Surroundings {
   installationId: string;
   config: LiveConfig;
   store: Store;
+  masterKey: MasterKey;
   conversations: Conversations;
   alerts: Alerts;
   handles: Handles;
@@ -82,7 +85,9 @@ export function hostFor(needs: HostNeeds, plugin: Plugin, config: Config): Host 
     isUnconfirmed: async (key) => (await store.meta.get(unconfirmed(key))) !== undefined,
     confirm: (key) => store.meta.delete(unconfirmed(key)),
     isOperator: (id) => isOperatorId(id, needs.config.current),
-    hideSecrets: (secrets) => needs.redactor.add(...secrets),
+    vault: vaultOf(needs, name),
+    hideSecrets: (secrets, slot) =>
+      slot === undefined ? needs.redactor.add(...secrets) : needs.redactor.replace(`${name} ${slot}`, secrets),
     alertOperators: (kind, text) => needs.alerts.alert(`${name} ${kind}`, text),
   };
 }

@@ -10,6 +10,8 @@ function spellings(secret: string): string[] {
 /** Removes known secrets from text on its way to a log, a chat or a model. */
 export class Redactor {
   #secrets: string[] = [];
+  #lasting: string[] = [];
+  #changing: Map<string, string[]> | undefined;
 
   constructor(
     secrets: Iterable<string> = [],
@@ -19,9 +21,21 @@ export class Redactor {
   }
 
   add(...secrets: string[]): void {
-    const added = secrets.filter((secret) => secret.length >= SHORTEST_SECRET).flatMap(spellings);
+    this.#lasting = [...new Set([...this.#lasting, ...secrets])];
+    this.#gather();
+  }
+
+  /** For secrets that keep changing, which would otherwise pile up. */
+  replace(name: string, secrets: string[]): void {
+    this.#changing = new Map(this.#changing).set(name, secrets);
+    this.#gather();
+  }
+
+  #gather(): void {
+    const all = this.#lasting.concat(...(this.#changing?.values() ?? []));
+    const spelt = all.filter((secret) => secret.length >= SHORTEST_SECRET).flatMap(spellings);
     // Longest first, so that a secret that contains another is removed whole.
-    this.#secrets = [...new Set([...this.#secrets, ...added])].sort((a, b) => b.length - a.length);
+    this.#secrets = [...new Set(spelt)].sort((a, b) => b.length - a.length);
   }
 
   /** A redactor that also knows one chat's secrets. Sharing those would let a group censor every other. */

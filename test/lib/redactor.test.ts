@@ -45,3 +45,13 @@ test("a config's secrets are found by the key's name and inside URLs", () => {
   };
   expect(new Set(secretsIn(config))).toEqual(new Set(["a", "b", "c"]));
 });
+
+test("secrets of one name replace each other, and leave the rest", () => {
+  const redactor = new Redactor(["a-lasting-secret"]);
+  redactor.replace("tokens", ["the-first-token", "a-lasting-secret"]);
+  redactor.replace("tokens", ["the-second-token"]);
+  redactor.add("one-more-secret");
+  expect(redactor.redact("a-lasting-secret the-first-token the-second-token")).toBe(
+    "[redacted] the-first-token [redacted]",
+  );
+});

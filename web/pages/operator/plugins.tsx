@@ -8,6 +8,7 @@ import { Findings } from "../../ui/findings.tsx";
 import { Badge, Card, Page } from "../../ui/layout.tsx";
 import { Row } from "../../ui/setting-row.tsx";
 import { Empty, Loaded } from "../../ui/states.tsx";
+import { Accounts } from "./accounts.tsx";
 import { saveConfig } from "./config.tsx";
 
 type Plugin = Of<"plugin">;
@@ -78,6 +79,7 @@ export function View(): JSX.Element {
   };
   return (
     <Page title={title} about={say.about}>
+      <Accounts refreshInterval={REFRESH_EVERY} />
       <Loaded from={plugins}>
         {({ items }) => {
           const findings = items.flatMap((plugin) => plugin.findings);
