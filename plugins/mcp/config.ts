@@ -3,6 +3,12 @@ import * as z from "zod";
 
 const values = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String));
 
+const oauth = z.object({
+  clientId: setting.text().optional(),
+  clientSecret: setting.text().optional(),
+  scopes: setting.list(z.string()).default([]),
+});
+
 // Other programs' keys, such as `autoApprove`, are let through, so that their entries can be pasted.
 const server = z
   .object({
@@ -12,6 +18,8 @@ const server = z
     cwd: setting.text().optional(),
     url: z.url({ protocol: /^https?$/, error: "must be a URL that starts with http:// or https://" }).optional(),
     headers: values.default({}),
+    // Some programs write a flag here.
+    oauth: z.preprocess((value) => (typeof value === "object" && value ? value : undefined), oauth.optional()),
     type: z.string().optional(),
     includeTools: setting.list(z.string()).optional(),
     chats: setting.list(setting.id()).default([]),
@@ -38,7 +46,7 @@ function secretsInUrl(text: string): string[] {
   return [password, ...searchParams.values()];
 }
 
-export function secretsOf({ env, headers, args, url = "" }: ServerConfig): string[] {
+export function secretsOf({ env, headers, args, url = "", oauth }: ServerConfig): string[] {
   const given = Object.entries({ ...env, ...headers }).flatMap(([name, value]) =>
     PLAIN_NAME.test(name) ? [] : [value],
   );
@@ -49,6 +57,7 @@ export function secretsOf({ env, headers, args, url = "" }: ServerConfig): strin
   return [
     ...given.map((value) => value.trim().replace(/^(Bearer|Basic|Token)\s+/i, "")),
     ...flagged,
+    ...(oauth?.clientSecret ? [oauth.clientSecret] : []),
     ...[url, ...args, ...given].flatMap(secretsInUrl),
   ];
 }

@@ -1,7 +1,6 @@
 import {
   definePlugin,
   describeError,
-  type Fetch,
   type Finding,
   type Host,
   type Plugin,
@@ -9,9 +8,10 @@ import {
   SECOND,
   withDeadline,
 } from "skald-bot/plugin";
-import { type ServerConfig, secretsOf, serversSetting } from "./config.ts";
+import { secretsOf, serversSetting } from "./config.ts";
 import { Server } from "./server.ts";
 import { Session } from "./session.ts";
+import { NEEDS_SIGN_IN } from "./sign-in.ts";
 
 const config = {
   MCP_SERVERS: serversSetting
@@ -23,7 +23,7 @@ const config = {
 const START_WAIT = 5 * SECOND;
 const DOCTOR_DEADLINE = 20 * SECOND;
 
-async function examine(server: string, config: ServerConfig, fetch: Fetch, signal: AbortSignal): Promise<Finding> {
+async function examine({ name: server, config, fetch, signIn }: Server, signal: AbortSignal): Promise<Finding> {
   const name = `mcp ${server}`;
   const session = new Session(config, fetch, () => {});
   try {
@@ -35,6 +35,7 @@ async function examine(server: string, config: ServerConfig, fetch: Fetch, signa
     if (config.chats.length) return { name, status: "ok", detail };
     return { name, status: "warn", detail: `${detail}, but no chat gets them`, fix: 'List chat ids in its "chats".' };
   } catch (error) {
+    if (signIn?.isWanted) return { name, status: "fail", ...NEEDS_SIGN_IN };
     const fix = `Check its ${config.url ? "url and headers" : "command, args and env"} in MCP_SERVERS.`;
     return { name, status: "fail", detail: describeError(error), fix };
   } finally {
@@ -45,10 +46,8 @@ async function examine(server: string, config: ServerConfig, fetch: Fetch, signa
 function setup(host: Host<typeof config>): PluginParts {
   const all = Object.entries(host.config.MCP_SERVERS ?? {});
   host.hideSecrets(all.flatMap(([, server]) => secretsOf(server)));
-  const enabled = all.filter(([, { disabled }]) => !disabled);
-  const servers = enabled
-    .filter(([, { chats }]) => chats.length)
-    .map(([name, server]) => new Server(name, server, host));
+  const enabled = all.filter(([, { disabled }]) => !disabled).map(([name, server]) => new Server(name, server, host));
+  const servers = enabled.filter(({ config }) => config.chats.length);
 
   return {
     // A full request lists the first, and a large server should not crowd out a small one.
@@ -57,7 +56,8 @@ function setup(host: Host<typeof config>): PluginParts {
         .map(({ tools }) => tools)
         .sort((a, b) => a.length - b.length)
         .flat(),
-    doctor: (signal) => Promise.all(enabled.map(([name, server]) => examine(name, server, host.fetch, signal))),
+    doctor: (signal) => Promise.all(enabled.map((server) => examine(server, signal))),
+    accounts: enabled.flatMap(({ signIn }) => signIn ?? []),
     status: () => [
       ...servers.map(({ status }) => status),
       ...all
@@ -71,8 +71,8 @@ function setup(host: Host<typeof config>): PluginParts {
         ),
     ],
     async start() {
-      for (const [server, { chats }] of enabled) {
-        if (!chats.length) host.log.warn({ server }, 'MCP server is not started, since its "chats" is empty');
+      for (const { name: server, config } of enabled) {
+        if (!config.chats.length) host.log.warn({ server }, 'MCP server is not started, since its "chats" is empty');
       }
       const starting = Promise.all(servers.map((server) => server.start()));
       await withDeadline(START_WAIT, undefined, () => starting).catch(() => {});

@@ -2,6 +2,7 @@ import { EventEmitter, once } from "node:events";
 import {
   backoff,
   describeError,
+  type Fetch,
   type Finding,
   type Host,
   MINUTE,
@@ -13,16 +14,22 @@ import {
 import type { ServerConfig } from "./config.ts";
 import type { RemoteTool } from "./connection.ts";
 import { Session } from "./session.ts";
+import { NEEDS_SIGN_IN, type SignIn, signInFor } from "./sign-in.ts";
 import { localTool } from "./tools.ts";
 
 const CHECK_EVERY = MINUTE;
 const LONGEST_RETRY = MINUTE;
+const RECONNECT_WAIT = 10 * SECOND;
 
 /** Keeps one server connected. While it is down, it has no tools. */
 export class Server {
   tools: Tool[] = [];
   readonly #events = new EventEmitter();
-  readonly #stopping = new AbortController();
+  readonly signIn: SignIn | undefined;
+  readonly fetch: Fetch;
+  #isStopped = false;
+  /** Ends the present connection, or the wait for the next. */
+  #round = new AbortController();
   #running: Promise<void> | undefined;
   #doubtful = false;
   #failures = 0;
@@ -30,29 +37,42 @@ export class Server {
   #trouble: string | undefined = "";
 
   constructor(
-    private readonly name: string,
-    private readonly config: ServerConfig,
-    private readonly host: Pick<Host, "fetch" | "log" | "alertOperators">,
-  ) {}
+    readonly name: string,
+    readonly config: ServerConfig,
+    private readonly host: Omit<Host, "config">,
+  ) {
+    this.signIn = signInFor(name, config, host);
+    this.fetch = this.signIn?.fetch ?? host.fetch;
+    if (this.signIn) this.signIn.onChange = () => this.#reconnect();
+  }
 
   /** Resolves when the first attempt has succeeded or failed. */
   async start(): Promise<void> {
     const tried = once(this.#events, "tried");
-    this.#running = this.#keepConnected(this.#stopping.signal);
+    this.#running = this.#keepConnected();
     await tried;
   }
 
   get status(): Finding {
     const name = `MCP ${this.name}`;
     if (this.#trouble === undefined) return { name, status: "ok", detail: `${this.tools.length} tools` };
+    if (this.signIn?.isWanted) return { name, status: "fail", detail: NEEDS_SIGN_IN.detail };
     return this.#trouble
       ? { name, status: "fail", detail: this.#trouble }
       : { name, status: "warn", detail: "connecting" };
   }
 
   async stop(): Promise<void> {
-    this.#stopping.abort();
+    this.#isStopped = true;
+    this.#round.abort();
     await this.#running;
+  }
+
+  /** Waits a little for the outcome, so that the console can show it. */
+  async #reconnect(): Promise<void> {
+    if (!this.#running) return;
+    this.#round.abort();
+    await withDeadline(RECONNECT_WAIT, undefined, (signal) => once(this.#events, "tried", { signal })).catch(() => {});
   }
 
   #doubt(): void {
@@ -95,20 +115,26 @@ export class Server {
   #report(error: unknown): void {
     const { name, host } = this;
     host.log.warn(
-      { server: name, cause: describeError(error) },
+      { server: name, cause: this.signIn?.isWanted ? NEEDS_SIGN_IN.detail : describeError(error) },
       "MCP server is down; its tools are off until it is back",
     );
-    host
-      .alertOperators(name, {
-        en: `The MCP server ${name} is down, so its tools are off. \`skald doctor\` gives the cause.`,
-        "zh-CN": `MCP 服务器 ${name} 无法连接，其工具已暂停。运行 \`skald doctor\` 可查看原因。`,
-      })
-      .catch((err: unknown) => host.log.warn({ err }, "could not tell the operators"));
+    const alert = this.signIn?.isWanted
+      ? {
+          en: `The MCP server ${name} needs sign-in, so its tools are off. Send /console, and open Plugins.`,
+          "zh-CN": `MCP 服务器 ${name} 需要登录，其工具已暂停。请发送 /console，打开“插件”页面。`,
+        }
+      : {
+          en: `The MCP server ${name} is down, so its tools are off. \`skald doctor\` gives the cause.`,
+          "zh-CN": `MCP 服务器 ${name} 无法连接，其工具已暂停。运行 \`skald doctor\` 可查看原因。`,
+        };
+    host.alertOperators(name, alert).catch((err: unknown) => host.log.warn({ err }, "could not tell the operators"));
   }
 
-  async #keepConnected(signal: AbortSignal): Promise<void> {
-    while (!signal.aborted) {
-      const session = new Session(this.config, this.host.fetch, () => this.#doubt());
+  async #keepConnected(): Promise<void> {
+    while (!this.#isStopped) {
+      this.#round = new AbortController();
+      const { signal } = this.#round;
+      const session = new Session(this.config, this.fetch, () => this.#doubt());
       try {
         await session.open(signal);
         await this.#watch(session, signal);
@@ -117,7 +143,7 @@ export class Server {
         if (!signal.aborted && this.#failures === 0) this.#report(error);
       }
       this.tools = [];
-      this.#events.emit("tried");
+      if (this.#isStopped || !signal.aborted) this.#events.emit("tried");
       await session.close();
       await pause(backoff(this.#failures++, SECOND, LONGEST_RETRY), signal);
     }

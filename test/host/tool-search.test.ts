@@ -122,6 +122,22 @@ test("a tool behind the search keeps its checks, its switch, its limits and its 
   expect(world.model.requests).toHaveLength(before + 1);
 });
 
+test("after a crash, a call through the search is not run again", async () => {
+  const forge = await FakeMcp.start(FORGE);
+  const world = await World.create({ MCP_SERVERS: JSON.stringify({ forge: { url: forge.url, chats: [A.id] } }) });
+  const bot = await world.spawn();
+  await until("the server", () => bot.stdout.includes("MCP server connected"));
+  forge.answer = () => new Promise(() => {});
+  const calls = [["call_tool", { name: "forge__create_tag", arguments: "{}" }]];
+  world.model.script = ({ results }) => (results.length ? { text: `Told: ${results[0]}` } : { calls });
+  world.telegram.mention(A, MEMBER, "tag it");
+  await until("the call", () => forge.calls.length);
+  await bot.kill();
+  await world.start();
+  await world.sees(A, /^Told: .*unknown/);
+  expect(forge.calls).toHaveLength(1);
+});
+
 test("an outside plugin keeps a name of the search's", async () => {
   const own = { name: "call_tool", description: "Ours.", parameters: z.object({}), run: () => "our own" };
   const world = await World.start({ TOOL_SEARCH_CHARS: 1 }, [{ name: "extra", setup: () => ({ tools: [own] }) }]);

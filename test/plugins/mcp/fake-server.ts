@@ -26,11 +26,11 @@ export class FakeMcp {
 
   static async start(tools: unknown[], { isModern = false } = {}) {
     const fake = new FakeMcp(tools, isModern);
-    fake.url = await serve(fake.#handler);
+    fake.url = await serve(fake.handler);
     return fake;
   }
 
-  #handler: Handler = async ({ method: verb, headers, body }, response) => {
+  handler: Handler = async ({ method: verb, headers, body }, response) => {
     let session = String(headers["mcp-session-id"]);
     if (verb === "DELETE") this.sessions.delete(session);
     if (verb !== "POST") return response.writeHead(405).end();

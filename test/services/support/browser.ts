@@ -59,6 +59,11 @@ export class Reader {
     this.#expected.push(...failures.map((failure) => new RegExp(`^Failed to load resource: .*\\b${failure}\\b`)));
   }
 
+  /** For another site that a test sends the reader to. */
+  mayVisit(origin: string) {
+    this.#expected.push(new RegExp(`^sent ${origin}/`));
+  }
+
   role(role, name?: Name, within: Page | Locator = this.page) {
     return within.getByRole(role, { name, exact: true });
   }
