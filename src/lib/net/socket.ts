@@ -1,4 +1,3 @@
-import type { Agent } from "node:http";
 import type { LookupFunction } from "node:net";
 import type { WebSocket } from "ws";
 import { SECOND } from "../time.ts";
@@ -19,17 +18,11 @@ export function asHttp(url: string): string {
   return url.replace(/^ws/i, "http");
 }
 
-async function agentFor(proxyUrl: string): Promise<Agent> {
-  return proxyUrl.startsWith("socks")
-    ? new (await import("socks-proxy-agent")).SocksProxyAgent(proxyUrl.replace(/^socks5?:/, "socks5h:"))
-    : new (await import("https-proxy-agent")).HttpsProxyAgent(proxyUrl);
-}
-
 export async function openSocket(
   url: string,
   { proxyUrl, ...options }: SocketOptions & { proxyUrl?: string; lookup?: LookupFunction },
 ): Promise<WebSocket> {
   const { WebSocket } = await import("ws");
-  const agent = proxyUrl ? await agentFor(proxyUrl) : undefined;
+  const agent = proxyUrl ? (await import("./proxy-agent.ts")).agentFor(proxyUrl) : undefined;
   return new WebSocket(url, { ...options, agent, handshakeTimeout: HANDSHAKE_DEADLINE, perMessageDeflate: false });
 }
