@@ -17,3 +17,8 @@ export interface Question extends Omit<TurnRequest, "kind"> {
   /** Its lines in the history, if it is a member's: one for each of its messages. */
   entries?: HistoryEntry[];
 }
+
+/** Someone asked and is waiting, as opposed to a timer's handler, which has more to do afterwards. */
+export function isAwaited({ kind }: Question): boolean {
+  return kind === "asked" || kind === "guest";
+}

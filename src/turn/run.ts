@@ -1,7 +1,5 @@
 import PQueue from "p-queue";
 import { runAgent } from "../agent/loop.ts";
-import { currentMessage, systemPrompt } from "../agent/prompt.ts";
-import type { Prompt } from "../agent/requests.ts";
 import { withShortResults } from "../agent/trimming.ts";
 import type { TurnResult } from "../api/contract.ts";
 import { withoutFrames } from "../api/frames.ts";
@@ -14,20 +12,19 @@ import { currencyOf } from "../chats/prices.ts";
 import { MODEL_KEY } from "../chats/secrets.ts";
 import { type Job, Stopped } from "../inbox/job.ts";
 import type { Slot } from "../lib/fair-slots.ts";
-import { ModelError } from "../models/errors.ts";
-import type { Answer } from "../outbox/fitting.ts";
 import type { Store } from "../store/index.ts";
 import type { Trace } from "../store/traces.ts";
 import type { DisplayNeeds, Placeholder } from "./display.ts";
 import { type Display, quietDisplay } from "./display.ts";
+import { answered, type Ending, unanswered } from "./ending.ts";
 import { GuestDisplay } from "./guest-display.ts";
 import { modelTexts } from "./model-texts.ts";
-import { loadPictures } from "./pictures.ts";
 import type { TurnPluginsNeeds } from "./plugins.ts";
 import { TurnPlugins } from "./plugins.ts";
 import { Preview } from "./preview.ts";
-import type { Question } from "./question.ts";
-import { declinedAnswer, leaveWindow, loadWindow, NO_WINDOW, type RefusedWindow } from "./window.ts";
+import { loadPrompts } from "./prompts.ts";
+import { isAwaited, type Question } from "./question.ts";
+import { leaveWindow, type RefusedWindow } from "./window.ts";
 
 /** What a turn saves as it goes, so that it can resume after a crash. */
 export interface TurnProgress {
@@ -37,17 +34,6 @@ export interface TurnProgress {
   standing: Placeholder;
   /** Set once the turn is over, where its job goes on. */
   result?: TurnResult;
-}
-
-interface Ending {
-  outcome: TurnResult["outcome"];
-  /** What the history keeps as the bot's words. */
-  kept?: Pick<AssistantMessage, "text" | "state">;
-  /** What the chat is sent. */
-  shown?: Answer;
-  /** Set where the chat is sent that only once. */
-  notice?: Unavailable["notice"];
-  cause?: unknown;
 }
 
 export interface TurnNeeds extends DisplayNeeds, TurnPluginsNeeds {
@@ -87,9 +73,10 @@ export class TurnRun {
   async run(inSlot: (work: (slot: Slot) => Promise<Completion>) => Promise<Completion>): Promise<TurnResult> {
     let ending: Ending;
     try {
-      ending = await this.#presented(this.#answered(await inSlot((slot) => this.#think(slot))));
+      ending = await this.#presented(await inSlot((slot) => this.#think(slot)));
     } catch (error) {
-      ending = this.#unanswered(error);
+      ending = unanswered(this.job, this.question, error);
+      if (error instanceof Unavailable && ending.outcome === "failed") this.#plugins.notes.push(error.message);
     } finally {
       await this.#display.close();
     }
@@ -101,7 +88,7 @@ export class TurnRun {
     const trace = this.#trace(ending);
     const answer = ending.outcome === "failed" ? "" : (ending.kept?.text ?? "");
     const result = { outcome: ending.outcome, answer, retryAt: ending.notice?.until };
-    if (this.#isAwaited) await this.job.finish((store) => this.#record(store, ending, trace));
+    if (isAwaited(this.question)) await this.job.finish((store) => this.#record(store, ending, trace));
     else {
       await this.job.write(async (store) => {
         await this.#record(store, ending, trace);
@@ -119,11 +106,6 @@ export class TurnRun {
     return result;
   }
 
-  /** Someone asked and is waiting, as opposed to a timer's handler, which has more to do afterwards. */
-  get #isAwaited(): boolean {
-    return this.question.kind === "asked" || this.question.kind === "guest";
-  }
-
   #save(): Promise<void> {
     this.#saves ??= new PQueue({ concurrency: 1 });
     return this.#saves.add(() => this.job.saveProgress(this.progress));
@@ -132,8 +114,8 @@ export class TurnRun {
   async #think(slot: Slot): Promise<Completion> {
     const { job, question, progress } = this;
     const { conversation, signal } = job;
-    const { config, record, locale, timezone } = conversation;
-    const { store, models, gateway } = this.needs;
+    const { config, locale } = conversation;
+    const { models } = this.needs;
     const payer =
       question.kind === "unasked"
         ? { background: true, slot }
@@ -144,46 +126,15 @@ export class TurnRun {
     display.begin();
     const toolbox = this.#plugins.toolbox();
     const maxTokens = models.historyTokens(conversation);
-    // The window comes first, since recall leaves out what is in it.
-    const window =
-      question.kind === "guest"
-        ? NO_WINDOW
-        : await loadWindow(store, conversation, question.entries ?? [], {
-            withTools: toolbox.specs.length > 0,
-            maxTokens,
-          });
-    const attachments = [...question.attachments, ...(question.recentAttachments ?? [])];
-    const [instructions, context, { pictures, notes }] = await Promise.all([
-      this.#plugins.gather("instructions"),
-      this.#plugins.gather("context"),
-      loadPictures(gateway.port(conversation.channel).channel, attachments, signal),
-    ]);
-    const { id, username } = question.sender;
-    const asker =
-      question.kind === "asked" && username && window.named.get(id) !== username ? [`Asker: @${username}`] : [];
-    const promptWith = (instructions: string[], context: string[]): Prompt => ({
-      system: systemPrompt({
-        bot: conversation.profile.bot,
-        inGroup: conversation.kind !== "private",
-        title: question.kind === "guest" ? undefined : record.title,
-        locale,
-        character: conversation.character,
-        instructions:
-          question.kind === "guest" ? [`Use at most ${config.GUEST_MODE_MAX_REPLY_CHARS} characters.`] : instructions,
-      }),
-      question: currentMessage({
-        framed: question.framed,
-        context: [...context, ...notes, ...asker, ...(question.remarks ?? [])],
-        pictures,
-        timezone,
-        askedAt: this.#isAwaited ? job.sentAt : undefined,
-      }),
+    const withTools = toolbox.specs.length > 0;
+    const { window, ...prompts } = await loadPrompts(this.needs, job, question, this.#plugins, {
+      withTools,
+      maxTokens,
     });
     return runAgent({
       model: this.#counting(model),
       spare: spare && this.#counting(spare),
-      ...promptWith(instructions, context),
-      plain: instructions.length || context.length ? promptWith([], []) : undefined,
+      ...prompts,
       history: window.messages,
       onHistoryRefused: (isCertain) => {
         this.#refusedWindow = { end: window.end, isCertain };
@@ -222,52 +173,15 @@ export class TurnRun {
     };
   }
 
-  #answered({ message, truncated }: Completion): Ending {
-    const say = this.job.conversation.say;
-    const text = this.job.conversation.redact(withoutFrames(message.text).trimEnd());
-    const remark = message.calls.length ? say.outOfRounds : truncated ? say.truncated : "";
+  async #presented(completion: Completion): Promise<Ending> {
     const lastRound = this.progress.rounds.at(-1);
-    const maySayNothing = this.job.conversation.ownerId || (!remark && lastRound && this.#plugins.isGesture(lastRound));
-    if (!text && maySayNothing) return { outcome: "answered" };
-    const whole = [text, remark].filter(Boolean).join("\n\n") || say.failed;
-    const revised = this.question.revise?.(whole) ?? whole;
-    if (!revised.trim()) return { outcome: "answered" };
-    const shown = { text: revised, markdown: true };
-    return {
-      outcome: "answered",
-      kept: { text: text || whole, state: message.calls.length ? undefined : message.state },
-      shown,
-    };
-  }
-
-  async #presented(ending: Ending): Promise<Ending> {
+    const followsGesture = lastRound !== undefined && this.#plugins.isGesture(lastRound);
+    const ending = answered(this.job.conversation, this.question, completion, followsGesture);
     const { shown } = ending;
     const parts = shown && (await this.#plugins.present(shown.text));
     // A shutdown must not cost the answer that has been paid for.
     if (this.job.signal.reason instanceof Stopped) throw this.job.signal.reason;
     return shown && parts ? { ...ending, shown: { ...shown, parts } } : ending;
-  }
-
-  /** Rethrows what a later run may get past: a shutdown, a failing database, a bug. */
-  #unanswered(error: unknown): Ending {
-    const { conversation, signal } = this.job;
-    const say = conversation.say;
-    if (signal.reason instanceof Stopped) return { outcome: "stopped", kept: { text: "(I was told to stop.)" } };
-    if (error instanceof Unavailable) {
-      this.#plugins.notes.push(error.message);
-      const shown = this.#isAwaited ? { text: error.message } : undefined;
-      return { outcome: "failed", shown, notice: error.notice };
-    }
-    if (!(error instanceof ModelError)) throw error;
-    if (error.failure === "filtered") {
-      const shown = this.#isAwaited ? { text: modelTexts[conversation.locale].declined } : undefined;
-      return { outcome: "failed", kept: declinedAnswer(this.question.entries ?? []), shown, cause: error };
-    }
-    return {
-      outcome: "failed",
-      shown: this.#isAwaited ? { text: error.failure === "overflow" ? say.tooLong : say.failed } : undefined,
-      cause: error,
-    };
   }
 
   #trace({ outcome, shown }: Ending): Trace {
