@@ -63,8 +63,12 @@ const { metafile } = await build({
   metafile: true,
   // Also makes outside plugins share the error classes with the runtime.
   splitting: true,
-  // Its default entry is UMD, whose require() calls a bundler cannot follow.
-  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+  alias: {
+    // Its default entry is UMD, whose require() calls a bundler cannot follow.
+    "jsonc-parser": "jsonc-parser/lib/esm/main.js",
+    // Its entry for Node is CommonJS, which would give a dynamic import none of its names.
+    yaml: "./node_modules/yaml/browser/index.js",
+  },
   plugins: [englishZod, compressedOlm],
   minifyWhitespace: true,
   minifySyntax: true,
