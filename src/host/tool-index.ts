@@ -62,7 +62,13 @@ function partsOf(name: string): { family: string; short: string } {
   return at < 0 ? { family: "", short: name } : { family: name.slice(0, at + 2), short: name.slice(at + 2) };
 }
 
-/** A line for each family, with as many of its names as its share of the room holds. */
+/** The words of many names take far less room than the names, and still tell all that they are about. */
+function abridged(head: string, names: string[], maxChars: number): string {
+  const line = head + [...new Set(names.join(" ").split(/[ _-]+/))].join(" ");
+  return line.length > maxChars ? `${line.slice(0, maxChars - 1).replace(/\w*$/, "")}…` : line;
+}
+
+/** A line for each family, within its share of the room. */
 export function overviewOf(specs: ToolSpec[], maxChars: number): string {
   const families = new Map<string, string[]>();
   for (const { family, short } of specs.map(({ name }) => partsOf(name))) {
@@ -73,13 +79,13 @@ export function overviewOf(specs: ToolSpec[], maxChars: number): string {
   const lines = [...families]
     .map(([family, names]) => {
       const head = family ? `${family}* (${names.length}): ` : "";
-      return { head, whole: head + names.join(", ") };
+      return { head, names, whole: head + names.join(", ") };
     })
     .sort((one, other) => one.whole.length - other.whole.length);
   let room = maxChars;
-  const fitted = lines.map(({ head, whole }, index) => {
+  const fitted = lines.map(({ head, names, whole }, index) => {
     const share = Math.max(head.length, Math.floor(room / (lines.length - index)) - 1);
-    const line = whole.length > share ? `${whole.slice(0, share - 1).replace(/[\w-]*$/, "")}…` : whole;
+    const line = whole.length > share ? abridged(head, names, share) : whole;
     room -= line.length + 1;
     return line;
   });

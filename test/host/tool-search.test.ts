@@ -62,7 +62,7 @@ test("150 tools leave the prompt small and its list unchanged, and a few are lis
   const { body } = await world.ask(A, "hello");
   expect(JSON.stringify([body.tools, body.messages]).length).toBeLessThan(9000);
   const { description } = body.tools.find((one) => one.function.name === "find_tools").function;
-  expect(description).toMatch(/pin_message.*travel__\* \(6\): getTickets.*forge__\* \(144\): create_issue/s);
+  expect(description).toMatch(/pin_message.*travel__\* \(6\): getTickets.*forge__\* \(144\): create issue.* fork$/s);
   expect(description.length).toBeLessThanOrEqual(1024);
 
   const [best] = (await world.call(A, "find_tools", { query: "deleting branches" })).split("\n");
