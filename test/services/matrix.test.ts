@@ -209,6 +209,18 @@ describe("private chats", () => {
 });
 
 describe("messages", () => {
+  test("each of several is deleted, and a user is told where the bot may not", async () => {
+    const { bot, mei, room } = await scene();
+    const { channel, hears } = await listen(bot);
+    for (const text of ["one", "two"]) await channel.can.delete(inGroup(room), await mei.say(room, text));
+    expect(await mei.shown(room, mei)).toEqual([]);
+    const strict = await mei.inviteToPrivate(bot, { preset: "private_chat" });
+    const key = await mei.say(strict, "sk-key");
+    await hears("sk-key");
+    await expect(channel.can.delete(inPrivate(mei), key)).rejects.toMatchObject({ failure: { kind: "refused" } });
+    expect(await mei.shown(strict, bot)).toMatchObject([{ text: expect.stringContaining("Please delete yours") }]);
+  });
+
   test("replies quote what is shown now, threads are topics, and only an author's edit counts", async () => {
     const { bot, admin, mei, room } = await scene();
     const { channel, hears, gets, texts } = await listen(bot);
@@ -235,8 +247,10 @@ describe("messages", () => {
     expect(await hears("corrected")).toMatchObject({ topic: own, edited: true, message: { id } });
     await admin.mention(room, bot, "beep", { msgtype: "m.notice" });
     expect((await hears("beep")).message.sender.kind).toBe("bot");
+    await (await listen(admin)).channel.send(inGroup(room), plainText("another Skald"), { replyTo: own });
+    expect((await hears("another Skald")).message.sender.kind).toBe("bot");
     await admin.redact(room, id);
-    expect((await gets("deleted")).event.messageIds).toEqual([id]);
+    expect(await gets("deleted")).toMatchObject({ topic: own, event: { messageIds: [id] } });
     expect(texts()).not.toContain("forged");
   });
 

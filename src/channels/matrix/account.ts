@@ -15,7 +15,7 @@ import { Notes } from "./notes.ts";
 import type { Content, RoomEvent } from "./wire.ts";
 import { contentOf, ENCRYPTED, eventSchema, MEMBER, pageSchema, textIn, whoamiSchema } from "./wire.ts";
 
-const NAMES_CACHED = 2000;
+const CACHED = 2000;
 const NAME_CHARS = 128;
 
 function nameIn(profile: unknown, user: string): string {
@@ -27,7 +27,9 @@ export function serverOf(user: string): string {
 }
 
 export class Account {
-  readonly #names = new LRUCache<string, string>({ max: NAMES_CACHED });
+  /** The threads of recent messages, which their redactions do not name. */
+  readonly topics: LRUCache<string, string> = new LRUCache({ max: CACHED });
+  readonly #names = new LRUCache<string, string>({ max: CACHED });
 
   private constructor(
     readonly client: MatrixClient,

@@ -4,21 +4,17 @@ import { createHash } from "node:crypto";
 import PQueue from "p-queue";
 import { backoff, MINUTE, pause, SECOND } from "../../lib/time.ts";
 import type { Account } from "./account.ts";
-import { isRefusal, MatrixError, path } from "./client.ts";
+import { isRefusal, path, waitIn } from "./client.ts";
 import type { Delivery } from "./delivery.ts";
 import type { Moderation } from "./moderation.ts";
 import type { Chore } from "./notes.ts";
+import { UNREADABLE } from "./notices.ts";
 import { markDirect } from "./rooms.ts";
 import { MESSAGE } from "./wire.ts";
 
 /** About a day of them. A refusal may pass too: a join can overtake its invitation, and rights can be given back. */
 const MAX_ATTEMPTS = 150;
 const AT_ONCE = 4;
-
-/** In both languages, since a channel does not know a chat's. */
-const UNREADABLE =
-  "I could not decrypt your message, because its key has not reached me. Please send it again.\n" +
-  "我没有收到密钥，无法解密你的消息，请再发一次。";
 
 export class Chores {
   readonly #queue = new PQueue({ concurrency: AT_ONCE });
@@ -59,7 +55,7 @@ export class Chores {
         { room, err },
         `could not ${type}; ${givesUp ? "gave up" : "trying again"}`,
       );
-      const wait = (err instanceof MatrixError && err.waitMs) || backoff(attempts, SECOND, 10 * MINUTE);
+      const wait = waitIn(err) ?? backoff(attempts, SECOND, 10 * MINUTE);
       next = givesUp ? undefined : { ...chore, attempts: attempts + 1, dueAt: Date.now() + wait };
     }
     if (notes.get("chore", id) === chore) await notes.save("chore", id, next);
@@ -83,12 +79,6 @@ export class Chores {
     if (!chat || encryption.fault || !notes.get("locked", room)?.some((locked) => locked.session === session)) return;
     // Once for each key, however many messages were sent with it.
     const key = createHash("sha256").update(session).digest("hex");
-    await this.delivery.post(
-      { chat, kind: "private" },
-      room,
-      MESSAGE,
-      () => ({ msgtype: "m.notice", body: UNREADABLE }),
-      key,
-    );
+    await this.delivery.post({ chat, kind: "private" }, room, MESSAGE, () => UNREADABLE, key);
   }
 }

@@ -17,6 +17,7 @@ const USUAL_WAIT = 5 * SECOND;
 export const NEW_TOKEN =
   "Log the bot's account in again as docs/matrix.md shows, and set MATRIX_ACCESS_TOKEN to that token.";
 export const BAD_TOKEN = `The Matrix homeserver does not accept MATRIX_ACCESS_TOKEN. ${NEW_TOKEN}`;
+export const REPLACED = "the connection to Matrix has been replaced";
 
 const errorSchema = z.object({
   errcode: z.string(),
@@ -24,7 +25,7 @@ const errorSchema = z.object({
   retry_after_ms: z.number().optional().catch(undefined),
 });
 
-export class MatrixError extends Error {
+class MatrixError extends Error {
   constructor(
     readonly status: number,
     /** Missing where a proxy has answered in the homeserver's place. */
@@ -38,6 +39,11 @@ export class MatrixError extends Error {
 
 export function hasCode(error: unknown, ...errcodes: string[]): boolean {
   return error instanceof MatrixError && errcodes.includes(error.errcode ?? "");
+}
+
+/** The milliseconds that the homeserver asks for, if its rate limit is the cause. */
+export function waitIn(error: unknown): number | undefined {
+  return error instanceof MatrixError ? error.waitMs : undefined;
 }
 
 export function isBadToken(error: unknown): boolean {
@@ -63,7 +69,7 @@ export function refused(cause: string): DeliveryError {
 export function delivering<Result>(call: Promise<Result>): Promise<Result> {
   return call.catch((error: unknown) => {
     if (error instanceof DeliveryError) throw error;
-    const ms = error instanceof MatrixError ? error.waitMs : undefined;
+    const ms = waitIn(error);
     const kind = isRefusal(error) ? "refused" : "transient";
     throw new DeliveryError(ms === undefined ? { kind } : { kind: "wait", ms }, describeError(error));
   });
@@ -103,7 +109,9 @@ export class MatrixClient {
 
   async call(method: string, route: string, json: object | undefined, options?: CallOptions): Promise<unknown> {
     const request = { method, body: json && JSON.stringify(json), type: "application/json" };
-    return JSON.parse((await this.#exchange(this.#lean, route, request, MAX_ANSWER_BYTES, options)).toString());
+    const answer = (await this.#exchange(this.#lean, route, request, MAX_ANSWER_BYTES, options)).toString();
+    if (!/^\s*\{/.test(answer)) throw new Error("what answers at MATRIX_HOMESERVER is no homeserver");
+    return JSON.parse(answer);
   }
 
   async upload(bytes: Uint8Array, type: string): Promise<string> {

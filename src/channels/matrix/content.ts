@@ -7,7 +7,18 @@ import { storable } from "../../lib/text/clip.ts";
 import { SECOND } from "../../lib/time.ts";
 import { fileIdOf } from "./media.ts";
 import type { Content, RoomEvent } from "./wire.ts";
-import { contentOf, listOf, MESSAGE, maybe, POLL_START, POLL_TEXT, relationOf, textIn, VOICE } from "./wire.ts";
+import {
+  AUTOMATED,
+  contentOf,
+  listOf,
+  MESSAGE,
+  maybe,
+  POLL_START,
+  POLL_TEXT,
+  relationOf,
+  textIn,
+  VOICE,
+} from "./wire.ts";
 
 export interface Me {
   id: string;
@@ -23,6 +34,7 @@ const FILE_KINDS = new Map<unknown, Attachment["kind"]>([
   ["m.audio", "audio"],
   ["m.video", "video"],
 ]);
+const AFTER_NAME = /^[\s:：,，]+/;
 const ODD_PICTURE = /^image\/(?!(png|jpeg|gif|webp)$)/;
 
 const amount = maybe(z.number().nonnegative());
@@ -52,7 +64,7 @@ export function attachmentsIn({ type, content }: RoomEvent): Attachment[] {
 function ownWords(event: RoomEvent): string {
   const body = textIn(event.content.body) ?? "";
   const quotes = relationOf(event)["m.in_reply_to"] && /^> (\* )?<@/.test(body);
-  return quotes ? body.replace(/^(>.*(\n|$))+\n?/, "") : body;
+  return quotes ? body.replace(/^(>[^\n]*(\n|$))+(\r?\n)?/, "") : body;
 }
 
 export function textOf(event: RoomEvent): string {
@@ -68,6 +80,10 @@ export function textOf(event: RoomEvent): string {
   if (FILE_KINDS.has(content.msgtype)) return content.filename && content.filename !== words ? words : "";
   if (content.msgtype === "m.location") return `[location] ${words} ${textIn(content.geo_uri) ?? ""}`.trim();
   return content.msgtype === "m.emote" ? `* ${words}` : words;
+}
+
+export function isFromBot({ content }: RoomEvent): boolean {
+  return content.msgtype === "m.notice" || content[AUTOMATED] === true;
 }
 
 /** Undefined for a message from a client that does not say. */
@@ -102,8 +118,10 @@ export function mentionsMe(event: RoomEvent, me: Me, original?: RoomEvent): bool
 /** Element keeps some `/commands` for itself, so `!` does as well. The bot's name may come first, or follow the command. */
 export function commandIn(event: RoomEvent, me: Me): Message["command"] {
   const text = textOf(event).trimStart();
-  const name = [me.id, ...pillsFor(me.id, event), `@${me.name}`, me.name].find((one) => one && text.startsWith(one));
-  const line = (name ? text.slice(name.length).replace(/^[\s:：,，]+/, "") : text).replace(/^[!！／](?=[a-z])/i, "/");
+  const name = [me.id, ...pillsFor(me.id, event), `@${me.name}`, me.name].find(
+    (one) => one && text.startsWith(one) && AFTER_NAME.test(text.slice(one.length)),
+  );
+  const line = (name ? text.slice(name.length).replace(AFTER_NAME, "") : text).replace(/^[!！／](?=[a-z])/i, "/");
   const [opening = ""] = /^\/\w+/.exec(line) ?? [];
   const isSuffixed = line.startsWith(me.id, opening.length);
   const localpart = me.id.slice(1, me.id.indexOf(":"));
@@ -118,7 +136,6 @@ export function edited(original: RoomEvent, edit: RoomEvent): RoomEvent | undefi
   const isOpen = relationOf(original).rel_type !== "m.replace" && !original.unsigned?.redacted_because;
   const content = contentOf(edit.content["m.new_content"]);
   if (!isOfIt || !isOpen || edit.sender !== original.sender || !Object.keys(content).length) return undefined;
-  // What a bot has said stays a bot's.
-  const notice = original.content.msgtype === "m.notice" && { msgtype: "m.notice" };
-  return { ...original, content: { ...content, ...notice, "m.relates_to": original.content["m.relates_to"] } };
+  const kept = { [AUTOMATED]: isFromBot(original), "m.relates_to": original.content["m.relates_to"] };
+  return { ...original, content: { ...content, ...kept } };
 }

@@ -7,13 +7,14 @@ import { DeliveryError } from "../../api/channel.ts";
 import type { RichText } from "../../lib/text/rich-text.ts";
 import { SECOND } from "../../lib/time.ts";
 import type { Account } from "./account.ts";
-import { hasCode, MatrixError, path, refused, unlessRefused } from "./client.ts";
+import { hasCode, path, refused, unlessRefused, waitIn } from "./client.ts";
 import { listedIn } from "./content.ts";
 import { editContent, textContent } from "./html.ts";
 import { fileContent } from "./media.ts";
+import { NOT_DELETED } from "./notices.ts";
 import { Rooms } from "./rooms.ts";
 import type { Content, Relation } from "./wire.ts";
-import { ENCRYPTED, MESSAGE } from "./wire.ts";
+import { AUTOMATED, ENCRYPTED, MESSAGE } from "./wire.ts";
 
 const TYPING_LASTS = 6 * SECOND;
 const EMOJI = /^(?![\d#*]+$)[\p{Extended_Pictographic}\p{Emoji_Component}]{1,16}$/u;
@@ -81,7 +82,14 @@ export class Delivery {
 
   async delete(to: Destination, messageId: string): Promise<void> {
     const room = await this.roomOf(to, messageId);
-    await this.account.client.call("PUT", path`/rooms/${room}/redact/${messageId}/delete`, {});
+    const key = `delete-${messageId}`;
+    try {
+      await this.account.client.call("PUT", path`/rooms/${room}/redact/${messageId}/${key}`, {});
+    } catch (error) {
+      if (to.kind === "private" && hasCode(error, "M_FORBIDDEN"))
+        await this.post(to, room, MESSAGE, () => NOT_DELETED, key);
+      throw error;
+    }
   }
 
   async roomOf(to: Destination, messageId: string): Promise<string> {
@@ -115,8 +123,8 @@ export class Delivery {
     const settings = await this.rooms.encryptionOf(room);
     const device = settings && (await encryption.start());
     if (settings && !device) throw refused(encryption.fault ?? "the room is encrypted");
-    // Without this field, a name or `@room` in the text would notify people.
-    let content: Content = { "m.mentions": {}, ...(await compose(settings !== undefined)) };
+    // Without `m.mentions`, a name or `@room` in the text would notify people.
+    let content: Content = { "m.mentions": {}, [AUTOMATED]: true, ...(await compose(settings !== undefined)) };
     if (settings && device) {
       // A private chat's user may not have taken up the invitation yet.
       const users = to.kind === "private" ? [me.id, to.chat] : await this.account.joinedIn(room);
@@ -126,7 +134,7 @@ export class Delivery {
       const sent = await client.call("PUT", path`/rooms/${room}/send/${device ? ENCRYPTED : type}/${key}`, content);
       return z.object({ event_id: z.string() }).parse(sent).event_id;
     } catch (error) {
-      if (error instanceof MatrixError && error.waitMs) this.#limitedUntil = performance.now() + error.waitMs;
+      this.#limitedUntil = Math.max(this.#limitedUntil, performance.now() + (waitIn(error) ?? 0));
       throw error;
     }
   }

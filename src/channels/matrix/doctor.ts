@@ -32,8 +32,6 @@ export async function examine(access: PlatformAccess): Promise<Finding[]> {
       ? NEW_TOKEN
       : `Check that this host can reach ${access.url}, or set HTTPS_PROXY. MATRIX_HOMESERVER is the address that ` +
         "clients use, which /.well-known/matrix/client on the server's own domain names.";
-    const detail =
-      error instanceof SyntaxError || error instanceof z.ZodError ? "that is no homeserver" : describeError(error);
-    return [{ name: "token", status: "fail", detail, fix }];
+    return [{ name: "token", status: "fail", detail: describeError(error), fix }];
   }
 }

@@ -4,11 +4,11 @@ import * as z from "zod";
 import type { ChannelState } from "../../api/channel.ts";
 import type { Logger } from "../../lib/log.ts";
 import type { MatrixClient } from "./client.ts";
-import { NEW_TOKEN, path } from "./client.ts";
+import { NEW_TOKEN, path, REPLACED } from "./client.ts";
 import type { Device } from "./crypto/device.ts";
 
-export const NO_DEVICE = `MATRIX_ACCESS_TOKEN belongs to no device, so encrypted rooms cannot be used. ${NEW_TOKEN}`;
-export const KEYS_LOST =
+const NO_DEVICE = `MATRIX_ACCESS_TOKEN belongs to no device, so encrypted rooms cannot be used. ${NEW_TOKEN}`;
+const KEYS_LOST =
   "Encrypted rooms cannot be used: the device of MATRIX_ACCESS_TOKEN has published keys that this bot does not hold. " +
   `Another program has used the token, or the bot's data was lost or put back from a backup. ${NEW_TOKEN}`;
 
@@ -44,6 +44,8 @@ export class Encryption {
   /** Why there can be no device. */
   fault: string | undefined;
   #starting: Promise<void> | undefined;
+  #isClosed = false;
+  #reported = false;
 
   private constructor(private readonly needs: EncryptionNeeds) {}
 
@@ -64,6 +66,7 @@ export class Encryption {
 
   /** Loads or makes the keys, and publishes them. Undefined if there is a `fault`. */
   async start(): Promise<Device | undefined> {
+    if (this.#isClosed) throw new Error(REPLACED);
     this.#starting ??= this.#start().catch((error: unknown) => {
       this.#starting = undefined;
       throw error;
@@ -91,8 +94,6 @@ export class Encryption {
     }
   }
 
-  #reported = false;
-
   #report(fault: string): void {
     if (!this.#reported) this.needs.log.error(fault);
     this.#reported = true;
@@ -105,9 +106,8 @@ export class Encryption {
 
   /** Another process may have used the keys since, so they must be loaded anew. */
   async close(): Promise<void> {
+    this.#isClosed = true;
     await this.#starting?.catch(() => {});
-    this.#starting = Promise.reject(new Error("the connection to Matrix has been replaced"));
-    this.#starting.catch(() => {});
     await this.device?.close();
   }
 }

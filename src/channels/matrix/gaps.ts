@@ -4,9 +4,8 @@ import { MISSED } from "../../api/platform.ts";
 import type { MatrixClient } from "./client.ts";
 import { path } from "./client.ts";
 import { SAYINGS } from "./content.ts";
-import { ENCRYPTION } from "./rooms.ts";
 import type { RoomEvent } from "./wire.ts";
-import { ENCRYPTED, MEMBER, POLL_RESPONSE, pageSchema } from "./wire.ts";
+import { ENCRYPTED, ENCRYPTION, MEMBER, POLL_RESPONSE, pageSchema } from "./wire.ts";
 
 const PAGE = 100;
 /** A page of a filtered history may be empty. */

@@ -1,6 +1,6 @@
 import type { Message, Quoted } from "../../api/events.ts";
 import type { Account } from "./account.ts";
-import { attachmentsIn, commandIn, edited, mentionsMe, textOf } from "./content.ts";
+import { attachmentsIn, commandIn, edited, isFromBot, mentionsMe, textOf } from "./content.ts";
 import type { RoomEvent } from "./wire.ts";
 import { relationOf } from "./wire.ts";
 
@@ -24,6 +24,13 @@ async function quoted(account: Account, room: string, event: RoomEvent): Promise
   };
 }
 
+/** Some clients and bridges reply to a message's last edit. */
+async function originalOf(id: string, lookUp: LookUp): Promise<RoomEvent | undefined> {
+  const event = await lookUp(id);
+  const relation = event && relationOf(event);
+  return relation?.rel_type === "m.replace" && relation.event_id ? lookUp(relation.event_id) : event;
+}
+
 async function read(account: Account, room: string, event: RoomEvent, lookUp: LookUp): Promise<Said | undefined> {
   const [text, attachments] = [textOf(event), attachmentsIn(event)];
   if (!text && !attachments.length) return undefined;
@@ -31,13 +38,13 @@ async function read(account: Account, room: string, event: RoomEvent, lookUp: Lo
   const topic = relation.rel_type === "m.thread" ? relation.event_id : undefined;
   // In a thread every message "replies" to the one before, for clients that know no threads.
   const repliedTo = topic && relation.is_falling_back ? undefined : relation["m.in_reply_to"]?.event_id;
-  const original = repliedTo ? await lookUp(repliedTo) : undefined;
+  const original = repliedTo ? await originalOf(repliedTo, lookUp) : undefined;
   const sender = await account.sender(room, event.sender);
   const message: Message<string> = {
     id: event.event_id,
     // The sender's server sets it, and its clock may be ahead.
     date: Math.min(event.origin_server_ts, Date.now()),
-    sender: event.content.msgtype === "m.notice" ? { ...sender, kind: "bot" } : sender,
+    sender: isFromBot(event) ? { ...sender, kind: "bot" } : sender,
     text,
     attachments,
     mentionsMe: mentionsMe(event, account.me, original),

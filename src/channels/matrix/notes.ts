@@ -10,10 +10,8 @@ export interface RoomNote {
   creators?: string[];
   predecessor?: string;
   successor?: string;
-  /** Its chat now goes by the successor. */
-  hasMoved?: boolean;
-  /** It was private, and its user has left. */
-  isAbandoned?: boolean;
+  /** Its chat has moved on, or it was private and its user has left. */
+  isOver?: boolean;
 }
 
 /** Something to do at a time, until it is done. */
@@ -47,16 +45,18 @@ interface Kinds {
 type Kind = keyof Kinds;
 
 export class Notes {
+  readonly #byKind = new Map<string, Map<string, unknown>>();
+
   private constructor(
     private readonly state: ChannelState,
     private readonly prefix: string,
-    private readonly values: Map<string, unknown>,
   ) {}
 
   /** Each account has its own, since one's place in the stream means nothing to another. */
   static async load(state: ChannelState, user: string): Promise<Notes> {
-    const prefix = `notes ${user} `;
-    return new Notes(state, prefix, new Map(await state.list(prefix)));
+    const notes = new Notes(state, `notes ${user} `);
+    notes.adopt(Object.fromEntries(await state.list(notes.prefix)));
+    return notes;
   }
 
   keyOf(kind: Kind, id: string): string {
@@ -64,15 +64,11 @@ export class Notes {
   }
 
   get<Of extends Kind>(kind: Of, id: string): Kinds[Of] | undefined {
-    return this.values.get(this.keyOf(kind, id)) as Kinds[Of] | undefined;
+    return this.#byKind.get(kind)?.get(id) as Kinds[Of] | undefined;
   }
 
   list<Of extends Kind>(kind: Of): [id: string, note: Kinds[Of]][] {
-    const start = this.keyOf(kind, "");
-    const found: [string, Kinds[Of]][] = [];
-    for (const [key, note] of this.values)
-      if (key.startsWith(start)) found.push([key.slice(start.length), note as Kinds[Of]]);
-    return found;
+    return [...(this.#byKind.get(kind) ?? [])] as [string, Kinds[Of]][];
   }
 
   async save<Of extends Kind>(kind: Of, id: string, note: Kinds[Of] | undefined): Promise<void> {
@@ -84,8 +80,10 @@ export class Notes {
   /** Takes on changes that have been stored. */
   adopt(changes: StateChanges): void {
     for (const [key, note] of Object.entries(changes)) {
-      if (note === undefined) this.values.delete(key);
-      else this.values.set(key, note);
+      const [kind = "", ...words] = key.slice(this.prefix.length).split(" ");
+      const [id, notes] = [words.join(" "), this.#byKind.get(kind) ?? new Map()];
+      if (note === undefined) notes.delete(id);
+      else this.#byKind.set(kind, notes.set(id, note));
     }
   }
 }

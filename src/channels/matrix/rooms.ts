@@ -10,9 +10,8 @@ import { path, unlessRefused } from "./client.ts";
 import { publishedKeys } from "./encryption.ts";
 import { privateRoomsOf } from "./notes.ts";
 import type { Content } from "./wire.ts";
-import { contentOf, listOf } from "./wire.ts";
+import { contentOf, ENCRYPTION, listOf } from "./wire.ts";
 
-export const ENCRYPTION = "m.room.encryption";
 const MEGOLM = "m.megolm.v1.aes-sha2";
 
 /** Lists a room in the account's `m.direct`, where clients, and a bot that has lost its data, look for private chats. */

@@ -6,14 +6,14 @@ import { SetupError } from "../../lib/errors.ts";
 import { backoff, MINUTE, pause, SECOND } from "../../lib/time.ts";
 import type { Account } from "./account.ts";
 import { serverOf } from "./account.ts";
-import { BAD_TOKEN, isBadToken, isRefusal, MatrixError, path } from "./client.ts";
+import { BAD_TOKEN, isBadToken, isRefusal, path, waitIn } from "./client.ts";
 import { STATE_TYPES, TIMELINE_TYPES } from "./gaps.ts";
 import { Draft } from "./notes.ts";
-import type { Reading } from "./room-reader.ts";
 import { RoomReader } from "./room-reader.ts";
-import { ENCRYPTION } from "./rooms.ts";
+import type { Reading } from "./room-state.ts";
+import { RoomState } from "./room-state.ts";
 import type { Glimpse, Sync } from "./wire.ts";
-import { listOf, MEMBER, syncSchema } from "./wire.ts";
+import { ENCRYPTION, listOf, MEMBER, syncSchema } from "./wire.ts";
 
 const POLL = 25 * SECOND;
 const TIMELINE_EVENTS = 50;
@@ -67,7 +67,7 @@ export class Syncing {
         this.isReceiving = false;
         if (isBadToken(err)) throw new SetupError(BAD_TOKEN);
         log.error({ err }, "could not take in events; trying again");
-        await pause((err instanceof MatrixError && err.waitMs) || backoff(failures, 500, 10 * SECOND), signal);
+        await pause(waitIn(err) ?? backoff(failures, 500, 10 * SECOND), signal);
         failures++;
       }
     }
@@ -85,7 +85,7 @@ export class Syncing {
 
     const lookUp: Reading["lookUp"] = (asking) =>
       asking.catch((err: unknown) => {
-        if (signal.aborted || (!isRefusal(err) && this.#failedReadings++ < LOOKUP_ATTEMPTS)) throw err;
+        if (signal.aborted || waitIn(err) || (!isRefusal(err) && this.#failedReadings++ < LOOKUP_ATTEMPTS)) throw err;
         return void account.log.warn({ err }, "went on without something that the homeserver does not give");
       });
     const draft = new Draft(account.notes);
@@ -103,12 +103,11 @@ export class Syncing {
     const newKeys = this.#newKeys;
     for (const [room] of account.notes.list("locked"))
       await new RoomReader(reading, room).unlock((session) => newKeys === "any" || newKeys.has(session));
-    for (const room of Object.keys(rooms?.leave ?? {})) new RoomReader(reading, room).leave();
+    for (const room of Object.keys(rooms?.leave ?? {})) new RoomState(reading, room).leave();
     // A room's end comes before its successor's first message.
     const isNew = (room: string): number => Number(!draft.get("room", room));
     for (const [room, news] of Object.entries(rooms?.join ?? {}).sort(([a], [b]) => isNew(a) - isNew(b))) {
       await new RoomReader(reading, room).read(news);
-      if (draft.get("room", room)?.isEncrypted) await account.encryption.start();
       if (reading.since && batch.length >= BATCH_EVENTS) await store();
     }
     for (const [room, { invite_state }] of Object.entries(rooms?.invite ?? {}))
@@ -122,9 +121,9 @@ export class Syncing {
     const invitation = glimpses.findLast(({ type, state_key }) => type === MEMBER && state_key === account.me.id);
     if (!invitation) return;
     // It was removed from the room, and invited again, since the last sync.
-    if (draft.get("room", room)) new RoomReader(reading, room).leave();
+    if (draft.get("room", room)) new RoomState(reading, room).leave();
     // Nobody can encrypt for the bot until it has published its keys.
-    if (glimpses.some(({ type }) => type === ENCRYPTION)) await account.encryption.start();
+    if (glimpses.some(({ type }) => type === ENCRYPTION)) await reading.lookUp(account.encryption.start());
     draft.set("invitation", room, { by: invitation.sender, isDirect: invitation.content.is_direct === true });
     draft.set("chore", `join ${room}`, { type: "join", room, via: serverOf(invitation.sender), dueAt: 0 });
   }

@@ -4,11 +4,14 @@ import * as z from "zod";
 
 export const MESSAGE = "m.room.message";
 export const ENCRYPTED = "m.room.encrypted";
+export const ENCRYPTION = "m.room.encryption";
 export const MEMBER = "m.room.member";
 export const POLL_START = "org.matrix.msc3381.poll.start";
 export const POLL_RESPONSE = "org.matrix.msc3381.poll.response";
 export const POLL_END = "org.matrix.msc3381.poll.end";
 export const POLL_TEXT = "org.matrix.msc1767.text";
+/** Marks what a bot says (MSC3955). Unlike an `m.notice`, it can still notify someone. */
+export const AUTOMATED = "org.matrix.msc1767.automated";
 export const VOICE = "org.matrix.msc3245.voice";
 
 export function maybe<Value>(schema: z.ZodType<Value>): z.ZodCatch<z.ZodOptional<z.ZodType<Value>>> {

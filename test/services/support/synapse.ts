@@ -1,6 +1,6 @@
 // A real Synapse on loopback, with no federation and no key servers, and people who use it. It needs no test runner.
 import { execFile, spawn } from "node:child_process";
-import { randomBytes, randomUUID } from "node:crypto";
+import { createHmac, randomBytes, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
@@ -145,8 +145,7 @@ function configIn(home: string, port: number) {
     signing_key: `ed25519 test ${randomBytes(32).toString("base64").replace("=", "")}`,
     macaroon_secret_key: randomUUID(),
     log_config: join(home, "log.json"),
-    enable_registration: true,
-    enable_registration_without_verification: true,
+    registration_shared_secret: PASSWORD,
     bcrypt_rounds: 4,
     presence: { enabled: false },
     // So that a few messages make a gap, and a second bot on one token gets no answer that was meant for the first.
@@ -184,18 +183,32 @@ export async function startSynapse(config = {}) {
     rmSync(home, { recursive: true, force: true });
   }
 
+  async function register(name: string, admin = false) {
+    const [route, username] = [
+      `${url}/_synapse/admin/v1/register`,
+      `${name.toLowerCase()}-${randomBytes(3).toString("hex")}`,
+    ];
+    const { nonce } = await (await fetch(route)).json();
+    const signed = [nonce, username, PASSWORD, admin ? "admin" : "notadmin"].join("\0");
+    const mac = createHmac("sha1", PASSWORD).update(signed).digest("hex");
+    const body = JSON.stringify({ nonce, username, displayname: name, password: PASSWORD, admin, mac });
+    const account = await (await fetch(route, { method: "POST", body })).json();
+    return new Person(url, account.user_id, name, account.access_token, account.device_id);
+  }
+
   /** A new account with that display name. */
-  async function person(name: string) {
-    const username = `${name.toLowerCase()}-${randomBytes(3).toString("hex")}`;
-    const body = JSON.stringify({ username, password: PASSWORD, auth: { type: "m.login.dummy" } });
-    const account = await (await fetch(`${url}/_matrix/client/v3/register`, { method: "POST", body })).json();
-    const made = new Person(url, account.user_id, name, account.access_token, account.device_id);
-    await made.call("PUT", `/profile/${q(made.id)}/displayname`, { displayname: name });
-    return made;
+  const person = (name: string) => register(name);
+
+  /** Gives an account a rate limit of its own, by the call that docs/matrix.md shows. */
+  async function limit({ id }: Person, rate: { messages_per_second: number; burst_count: number }) {
+    const headers = { authorization: `Bearer ${(await register("Root", true)).token}` };
+    const route = `${url}/_synapse/admin/v1/users/${q(id)}/override_ratelimit`;
+    const response = await fetch(route, { method: "POST", headers, body: JSON.stringify(rate) });
+    if (!response.ok) throw new Error(await response.text());
   }
 
   for (const end = performance.now() + START_SECONDS * 1000; ; await sleep(100)) {
-    if ((await fetch(`${url}/health`).catch(() => undefined))?.ok) return { url, person, stop };
+    if ((await fetch(`${url}/health`).catch(() => undefined))?.ok) return { url, person, limit, stop };
     if (child.exitCode !== null || performance.now() > end) {
       await stop();
       throw new Error(`Synapse did not start: ${log}`);

@@ -9,7 +9,7 @@ import { describeError } from "../../../lib/errors.ts";
 import type { Logger } from "../../../lib/log.ts";
 import { DAY, HOUR } from "../../../lib/time.ts";
 import type { MatrixClient } from "../client.ts";
-import { isRefusal, path } from "../client.ts";
+import { isRefusal, path, REPLACED } from "../client.ts";
 import type { Content, KeyNews, RoomEvent } from "../wire.ts";
 import { contentOf, eventSchema, textIn } from "../wire.ts";
 import { KeyStore } from "./key-store.ts";
@@ -63,6 +63,8 @@ function settingsOf(content: Content): sdk.EncryptionSettings {
   const settings = new sdk.EncryptionSettings();
   settings.rotationPeriod = BigInt(Math.min(Math.max(ms, HOUR), 7 * DAY)) * 1000n;
   settings.rotationPeriodMessages = BigInt(messages);
+  // Otherwise members' clients may pass the key on to whoever joins later.
+  settings.historyVisibility = sdk.HistoryVisibility.Joined;
   return settings;
 }
 
@@ -95,7 +97,7 @@ export class Device {
 
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
     return this.#turns.add(async () => {
-      if (this.#isClosed) throw new Error("the connection to Matrix has been replaced");
+      if (this.#isClosed) throw new Error(REPLACED);
       const result = await work();
       await this.store.save();
       return result;
