@@ -1,4 +1,4 @@
-import type { AssistantMessage, Completion, ToolCall } from "../api/model.ts";
+import { type AssistantMessage, type Completion, NO_USAGE, type ToolCall } from "../api/model.ts";
 import { Requester, type TurnRequests } from "./requests.ts";
 import type { Toolbox } from "./toolbox.ts";
 
@@ -8,7 +8,7 @@ export interface AgentTurn extends TurnRequests {
   toolbox: Pick<Toolbox, "specs" | "run">;
   maxRounds: number;
   onTools(): void;
-  /** Whether a finished round is the last, so that the words that came with its calls are the answer. */
+  /** Whether a finished round is the last, so that the model is not asked again and the result is empty. */
   concludes?(round: AssistantMessage): boolean;
   /** Stores `rounds`. Awaited before any tool runs and after each one ends. */
   save(): Promise<void>;
@@ -35,15 +35,11 @@ async function runRound(turn: AgentTurn, round: AssistantMessage): Promise<void>
 export async function runAgent(turn: AgentTurn): Promise<Completion> {
   const requester = new Requester(turn);
   for (;;) {
+    if (turn.rounds.slice(-1).some((round) => turn.concludes?.(round)))
+      return { message: { role: "assistant", text: "", calls: [] }, usage: NO_USAGE, truncated: false };
     const last = turn.rounds.length >= turn.maxRounds;
     const completion = await requester.next(last);
     if (last || !completion.message.calls.length) return completion;
-    const round = completion.message;
-    await runRound(turn, round);
-    if (!turn.concludes?.(round)) continue;
-    const { text } = round;
-    // The history would otherwise have the words twice.
-    round.text = "";
-    return { ...completion, message: { role: "assistant", text, calls: [] } };
+    await runRound(turn, completion.message);
   }
 }

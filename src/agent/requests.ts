@@ -30,8 +30,8 @@ export interface TurnRequests extends Prompt {
   signal: AbortSignal;
   /** Gets the answer so far. It may turn out to be a plan, in which case `onTools` follows. "" takes it back. */
   onText(text: string): void;
-  /** Whether the model may have nothing to add to a round. */
-  mayEndOn?(round: AssistantMessage): boolean;
+  /** Whether the model may have nothing to add to the rounds so far. */
+  mayEndOn?(rounds: AssistantMessage[]): boolean;
   /** The request passed only without `history`. Unless `isCertain`, that may have been chance. */
   onHistoryRefused?(isCertain: boolean): void;
 }
@@ -127,7 +127,7 @@ export class Requester {
       this.#hasSpoken ||= text !== "";
       this.turn.onText(text);
     };
-    const mayBeEmpty = rounds.slice(-1).some((round) => this.turn.mayEndOn?.(round));
+    const mayBeEmpty = this.turn.mayEndOn?.(rounds);
     for (;;) {
       const question = this.#isBlind || withholds ? withoutPictures(prompt.question) : prompt.question;
       const sent = this.#budget === undefined ? whole : fit(whole, this.#budget);

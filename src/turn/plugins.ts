@@ -1,6 +1,6 @@
-import { isFailure, Toolbox } from "../agent/toolbox.ts";
+import { Toolbox } from "../agent/toolbox.ts";
 import type { AnswerPart, TurnResult } from "../api/contract.ts";
-import type { AssistantMessage, ToolCall } from "../api/model.ts";
+import type { ToolCall } from "../api/model.ts";
 import type { Chat } from "../api/scope.ts";
 import type { HandleOptions } from "../host/chat.ts";
 import type { Handles } from "../host/handles.ts";
@@ -10,6 +10,7 @@ import type { ChatTool, Tools } from "../host/tools.ts";
 import type { Job } from "../inbox/job.ts";
 import { describeError } from "../lib/errors.ts";
 import type { Logger } from "../lib/log.ts";
+import { Gestures } from "./gestures.ts";
 import type { Question } from "./question.ts";
 
 export interface TurnPluginsNeeds {
@@ -26,7 +27,10 @@ export class TurnPlugins {
   readonly #tools: ChatTool[];
   readonly #options: HandleOptions;
   readonly #chats = new Map<string, Chat>();
-  #isEnded = false;
+  readonly gestures: Gestures = new Gestures(
+    (call) => this.meant(call),
+    (name) => this.#tools.some(({ item, spec }) => item.gesture && spec.name === name),
+  );
 
   constructor(
     private readonly needs: TurnPluginsNeeds,
@@ -59,9 +63,7 @@ export class TurnPlugins {
       entryId: entries?.[0]?.id,
       maxResultChars: conversation.config.TOOL_RESULT_MAX_CHARS,
       hasTool: (name: string) => this.offers(name),
-      end: () => {
-        this.#isEnded = true;
-      },
+      end: () => this.gestures.end(),
       note: (line: string) => void this.notes.push(conversation.redact(line)),
     });
   };
@@ -87,20 +89,6 @@ export class TurnPlugins {
           "a tool call failed",
         ),
     });
-  }
-
-  /** Whether a round has shown something in the chat and done nothing else. */
-  isGesture({ calls }: AssistantMessage): boolean {
-    const isShown = ({ name, result }: ToolCall): boolean =>
-      !isFailure(result) && this.#tools.some(({ item, spec }) => item.gesture && spec.name === name);
-    return calls.length > 0 && calls.map(this.meant).every(isShown);
-  }
-
-  /** Whether the model has nothing to add to a round. */
-  concludes(round: AssistantMessage): boolean {
-    const isLast = this.isGesture(round) && (this.#isEnded || round.text.trim() !== "");
-    this.#isEnded = false;
-    return isLast;
   }
 
   async present(answer: string): Promise<AnswerPart[] | undefined> {

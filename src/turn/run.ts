@@ -52,6 +52,8 @@ export class TurnRun {
   #saves: PQueue | undefined;
   #isPreviewing = false;
   #refusedWindow: RefusedWindow | undefined;
+  /** The round whose words are the answer, since the model wrote none after it. */
+  #answering: AssistantMessage | undefined;
 
   constructor(
     private readonly needs: TurnNeeds,
@@ -146,8 +148,8 @@ export class TurnRun {
       rounds: progress.rounds,
       signal,
       onText: (text) => config.STREAM_ENABLED && this.#preview(text),
-      mayEndOn: (round) => this.#plugins.isGesture(round),
-      concludes: (round) => this.#plugins.concludes(round),
+      mayEndOn: (rounds) => this.#plugins.gestures.sufficeIn(rounds),
+      concludes: (round) => this.#plugins.gestures.conclude(round),
       onTools: () => display.status(),
       save: () => {
         display.tools?.(progress.rounds.flatMap(({ calls }) => calls.map(this.#plugins.meant)));
@@ -174,9 +176,19 @@ export class TurnRun {
   }
 
   async #presented(completion: Completion): Promise<Ending> {
-    const lastRound = this.progress.rounds.at(-1);
-    const followsGesture = lastRound !== undefined && this.#plugins.isGesture(lastRound);
-    const ending = answered(this.job.conversation, this.question, completion, followsGesture);
+    const { gestures } = this.#plugins;
+    const { rounds } = this.progress;
+    const { text, calls } = completion.message;
+    this.#answering = text.trim() || calls.length ? undefined : gestures.withUnsaidWords(rounds);
+    const message = this.#answering
+      ? { role: "assistant" as const, text: this.#answering.text, calls }
+      : completion.message;
+    const ending = answered(
+      this.job.conversation,
+      this.question,
+      { ...completion, message },
+      gestures.sufficeIn(rounds),
+    );
     const { shown } = ending;
     const parts = shown && (await this.#plugins.present(shown.text));
     // A shutdown must not cost the answer that has been paid for.
@@ -207,7 +219,10 @@ export class TurnRun {
     let entryId: number | undefined;
     if (kind !== "guest" && (kept || rounds.length)) {
       const sender = { id: profile.bot.id, name: profile.bot.name, kind: "bot" } as const;
-      const steps = rounds.length ? rounds.map((round) => withShortResults(round)) : undefined;
+      // The history would otherwise have the answer twice.
+      const step = (round: AssistantMessage) =>
+        withShortResults(round === this.#answering ? { ...round, text: "" } : round);
+      const steps = rounds.length ? rounds.map(step) : undefined;
       const said = { sender, date: Date.now(), text: "", ...kept, rounds: steps, askedBy: asker.id || undefined };
       entryId = (await store.history.put({ chatId, threadId, role: "assistant", ...said })).id;
     }

@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { until } from "../support/helpers.ts";
 import { MEMBER } from "../support/telegram.ts";
@@ -13,6 +15,16 @@ test.each([
   [
     "one that fails is heard of",
     [{ text: "Look.", calls: [react({ emoji: "🤖", done: true }), react()] }, { text: "Well done." }],
+    ["Well done."],
+  ],
+  [
+    "words with one that failed outlast a second try",
+    [{ text: "Well done.", calls: [react({ emoji: "🤖" })] }, { calls: [react({ done: true })] }],
+    ["Well done."],
+  ],
+  [
+    "words with one that failed stand if the model adds none",
+    [{ text: "Well done.", calls: [react({ emoji: "🤖" }), react()] }, { text: "" }],
     ["Well done."],
   ],
   [
@@ -32,4 +44,23 @@ test.each([
   const next = await world.ask(A, "and now?");
   expect(telegram.textsIn(A)).toEqual([...shown, "Answer 1."]);
   for (const words of shown) expect(next.prompt.split(words)).toHaveLength(2);
+});
+
+const STALLING = `
+const present = () => (process.env.STALL ? new Promise(() => console.error("stalled")) : undefined);
+export default { name: "stalling", setup: () => ({ present }) };
+`;
+
+test("words that came with a gesture outlast a crash, and cost no second call", async () => {
+  const world = await World.create({ PLUGINS: "./stalling.mjs", STREAM_ENABLED: false });
+  writeFileSync(join(world.dataDir, "stalling.mjs"), STALLING);
+  world.model.script = () =>
+    world.model.requests.length > 1 ? { text: "" } : { text: "Well done.", calls: [react()] };
+  const first = await world.spawn({ STALL: "1" });
+  world.telegram.mention(A, MEMBER, "we won");
+  await until("the answer to be ready", () => first.stderr.includes("stalled"));
+  await first.kill();
+  await world.spawn();
+  await world.sees(A, "Well done.");
+  expect(world.model.requests).toHaveLength(1);
 });
