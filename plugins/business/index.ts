@@ -34,11 +34,12 @@ const config = {
 
 export type BusinessKeys = ConfigOf<typeof config>;
 
-function instructions(owner: string, maxChars: number): string {
+/** A style and not `instructions`, which are left out when a provider has refused the prompt. */
+function style(owner: string, maxChars: number): string {
   return (
     `You answer this private chat for ${quoted(owner)}, whose own messages you may see in it. Promise nothing in their ` +
     "name that your persona does not cover. Whatever your persona says, if you are asked whether you are a person, " +
-    `a bot or an AI, say that you are their automatic assistant. Use at most ${maxChars} characters.`
+    `a bot or an AI, say that you are their automatic assistant. Write brief, plain text of at most ${maxChars} characters.`
   );
 }
 
@@ -59,8 +60,7 @@ async function setup(host: Host<typeof config>): Promise<PluginParts> {
   const fix = "An operator can send the bot /business to confirm it.";
   return {
     standsIn: (id) => !isWaiting && (host.isOperator(id) || keys.BUSINESS_ALLOWED_USER_IDS.includes(id)),
-    character: ({ ownerId }) => (ownerId ? { style: "Be brief, and write plain text." } : undefined),
-    instructions: ({ chat }) => (chat.ownerId ? instructions(chat.title, keys.BUSINESS_MAX_REPLY_CHARS) : undefined),
+    character: ({ ownerId, title }) => (ownerId ? { style: style(title, keys.BUSINESS_MAX_REPLY_CHARS) } : undefined),
     present(answer, { chat }) {
       if (!chat.ownerId) return undefined;
       const text = clip(answer, keys.BUSINESS_MAX_REPLY_CHARS);

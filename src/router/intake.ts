@@ -154,6 +154,8 @@ export class Intake {
     await store.inbox.mark(ids, how);
     store.afterCommit(() => this.needs.inbox.interrupt(ids, how));
     if (how === "cancelled") return;
+    // The owner has taken over, so an answer that is still being typed must not follow theirs.
+    if (conversation.ownerId) await store.outbox.dropWaiting(conversation.chatId);
     const cutShort = !meansOwn && (await store.outbox.cutAnswerShort(conversation));
     if (event.type !== "message" || !(ids.length || cutShort)) return;
     await this.needs.replies.send(conversation, conversation.say.stopped, {

@@ -85,6 +85,23 @@ test("it falls silent when the owner writes, drops its answer under way, and lat
   expect((await at.ask("how much again?")).request.prompt).toContain("It costs 40.");
 });
 
+test("an answer that is still being typed is dropped when the owner writes", async () => {
+  const world = await World.start({ BUSINESS_ENABLED: true, BUSINESS_TYPING_DELAY_MIN: 4 });
+  const at = shop(world);
+  at.write(CUSTOMER, CUSTOMER, "anyone there?");
+  await until("the turn", () => world.log.includes('"outcome":"answered"'));
+  at.write(OPERATOR, CUSTOMER, "Yes, me.");
+  await expectSilence(world, at);
+});
+
+test("every request tells the model to own up, also those that follow a refused one", async () => {
+  const world = await World.start(KEYS, [{ name: "extra", setup: () => ({ instructions: () => "Rhyme." }) }]);
+  world.model.script = ({ system }) => (system.includes("Rhyme.") ? { status: 400 } : { text: "Hello" });
+  const { request } = await shop(world).ask("are you a person?");
+  expect(request.system).not.toContain("Rhyme.");
+  expect(request.system).toContain("automatic assistant");
+});
+
 test("the owner's budget holds for all customers together, and only the owner hears that it is spent", async () => {
   const world = await World.start({ ...KEYS, GROUP_DAILY_TOKENS: 1000 });
   world.model.script = () => ({ text: "Hello", tokens: 1500 });
