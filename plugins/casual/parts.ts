@@ -6,6 +6,8 @@ export const MAX_PARTS = 4;
 const LONGEST_CASUAL = 1200;
 /** Personas that were written for Openmim ask for its marker. */
 const BREAK = /\[MSG\]|\n[^\S\n]*\n/;
+/** Between messages it would be one of its own. */
+const RULE = /^([-*_])\1{2,}$/;
 /** A break inside these would change what they mean. */
 const STRUCTURE = /```|~~~|\$\$|^[ \t]*(?:\||\d+[.)] )|^ {4}|^\[[^\]\n]+\]: /m;
 
@@ -15,7 +17,7 @@ export function partsOf(answer: string): string[] {
   const parts = answer
     .split(BREAK)
     .map((part) => part.trim())
-    .filter(Boolean);
+    .filter((part) => part && !RULE.test(part));
   if (parts.length <= MAX_PARTS) return parts.length ? parts : [answer];
   return [...parts.slice(0, MAX_PARTS - 1), parts.slice(MAX_PARTS - 1).join("\n")];
 }

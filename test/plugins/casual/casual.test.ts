@@ -18,6 +18,7 @@ test("no word is dropped or moved, however the answer breaks", () => {
 });
 
 test("code stays in one message", () => {
+  expect(partsOf("one\n\n---\n\ntwo")).toEqual(["one", "two"]);
   expect(partsOf("Try this\n\n```\na\n\nb\n```")).toHaveLength(1);
 });
 
