@@ -66,8 +66,10 @@ export const stickers: Plugin = definePlugin({
         const emoji = hasTool("send_sticker") && listed(await packs.byEmoji(chat));
         return emoji ? `There are stickers for: ${emoji}` : undefined;
       },
+      onConnect: (platform) => packs.stock(platform),
       onConfig(keys) {
         packs.operators = keys.STICKER_SETS;
+        packs.stock();
       },
     };
   },

@@ -1,6 +1,7 @@
 // Which packs a chat has: its own, and the operator's.
 import {
   type Chat,
+  type ChatPlatform,
   describeError,
   type GroupSetting,
   type Host,
@@ -30,12 +31,20 @@ export function bare(emoji: string): string {
 
 export class Packs {
   readonly #shelf: Shelf;
+  readonly #platforms = new Map<number, ChatPlatform>();
 
   constructor(
     private readonly host: Pick<Host, "log" | "chat">,
     public operators: string[],
   ) {
     this.#shelf = new Shelf(host.log);
+  }
+
+  /** Fetches the operator's, so that a wrong name is reported at once. It is not waited for, nor does it fail. */
+  stock(newcomer?: ChatPlatform): void {
+    if (newcomer?.can("sticker")) this.#platforms.set(newcomer.bot.id, newcomer);
+    for (const platform of this.#platforms.values())
+      for (const name of this.operators) void this.#shelf.get(platform, name);
   }
 
   /** As they are now, and not as they were when the handle was made. */

@@ -1,6 +1,6 @@
 // The packs that have been fetched. It holds only what any user of the platform can see.
 import {
-  type Chat,
+  type ChatPlatform,
   DAY,
   DeliveryError,
   describeError,
@@ -22,7 +22,7 @@ interface Slot {
 }
 
 /** A sticker's id holds for one bot on one platform. */
-const keyOf = (chat: Chat, name: string): string => `${chat.bot.id} ${name}`;
+const keyOf = (platform: ChatPlatform, name: string): string => `${platform.bot.id} ${name}`;
 
 export class Shelf {
   /** The least recently used first. */
@@ -30,21 +30,21 @@ export class Shelf {
 
   constructor(private readonly log: Logger) {}
 
-  isMissing(chat: Chat, name: string): boolean {
-    const slot = this.#slots.get(keyOf(chat, name));
+  isMissing(platform: ChatPlatform, name: string): boolean {
+    const slot = this.#slots.get(keyOf(platform, name));
     return slot?.isMissing === true && slot.staleAt > Date.now();
   }
 
   /** A stale pack serves while it is fetched again, and for as long as the platform cannot be reached. */
-  async get(chat: Chat, name: string): Promise<StickerPack | undefined> {
-    const slot = this.#slot(keyOf(chat, name));
-    if (slot.staleAt <= Date.now()) slot.fetching ??= this.#fetch(slot, chat, name);
+  async get(platform: ChatPlatform, name: string): Promise<StickerPack | undefined> {
+    const slot = this.#slot(keyOf(platform, name));
+    if (slot.staleAt <= Date.now()) slot.fetching ??= this.#fetch(slot, platform, name);
     if (!slot.pack) await slot.fetching;
     return slot.pack;
   }
 
-  put(chat: Chat, pack: StickerPack): void {
-    const slot = this.#slot(keyOf(chat, pack.name));
+  put(platform: ChatPlatform, pack: StickerPack): void {
+    const slot = this.#slot(keyOf(platform, pack.name));
     Object.assign(slot, { pack, isMissing: false, staleAt: Date.now() + FETCH_AGAIN.found });
   }
 
@@ -57,9 +57,9 @@ export class Shelf {
     return slot;
   }
 
-  async #fetch(slot: Slot, chat: Chat, name: string): Promise<void> {
+  async #fetch(slot: Slot, platform: ChatPlatform, name: string): Promise<void> {
     try {
-      slot.pack = await chat.stickerPack(name);
+      slot.pack = await platform.stickerPack(name);
       slot.isMissing = false;
     } catch (error) {
       this.log.warn(`The sticker pack ${name} is left out: ${describeError(error)}`);

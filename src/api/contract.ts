@@ -11,7 +11,7 @@ import type { Finding } from "./finding.ts";
 import type { Erasure, HistoryEntry } from "./history.ts";
 import type { ChannelContext, Host } from "./host.ts";
 import type { ConsoleList } from "./lists.ts";
-import type { Chat, Scope, Turn } from "./scope.ts";
+import type { Chat, ChatPlatform, Scope, Turn } from "./scope.ts";
 import type { Service } from "./service.ts";
 import type { ConfigOf, ConfigShape, GroupSetting } from "./setting.ts";
 import type { Migration } from "./storage.ts";
@@ -99,6 +99,8 @@ export interface PluginParts<Shape extends ConfigShape = ConfigShape> {
   onSetting?(chat: Chat): Maybe<never>;
   /** Follows a reload that has started another plugin, for linking to what that `provides`. */
   onPluginStart?(name: string): Maybe<never>;
+  /** Follows the bot's reaching one of its platforms. Nothing waits for it. */
+  onConnect?(platform: ChatPlatform): Maybe<never>;
   /** Live checks for `skald doctor`, which does not call `start`. */
   doctor?(signal: AbortSignal): Eventually<Finding[]>;
   /** How its connections stand now, for the console. It must call nothing. */

@@ -178,3 +178,6 @@ export interface Turn extends Scope {
   /** Adds a line to what /why shows about this turn. */
   note(line: string): void;
 }
+
+/** What holds for all the chats of one platform. */
+export type ChatPlatform = Pick<Chat, "bot" | "can" | "stickerPack">;

@@ -89,7 +89,7 @@ export class Lifecycle {
   }
 
   async #serve(channel: string, shared: boolean): Promise<void> {
-    const { outbox, inbox, clock, gateway, setup, turns } = this.app;
+    const { outbox, inbox, clock, gateway, setup, turns, hooks } = this.app;
     const slots = (): number => setup.config.current.MAX_CONCURRENT_TURNS + SPARE_LANES + turns.backlog;
     const lanes: LanesFactory =
       (shared && this.sharedLanes) || ((_name, drain) => new LocalLanes(drain, setup.log, slots));
@@ -98,6 +98,7 @@ export class Lifecycle {
     clock.serve(channel);
     this.#served.set(channel, { shared });
     this.#publishMenu(channel);
+    hooks.onConnect(gateway.port(channel));
     setup.log.info({ channel, bot: `@${gateway.profile(channel).bot.username}` }, "running");
   }
 

@@ -39,6 +39,7 @@ export const HOOK_RULES = {
   describe: { deadline: 3 * MINUTE, onFailure: "raise" },
   onMessage: DETACHED,
   afterTurn: DETACHED,
+  onConnect: DETACHED,
   onJoin: { ...DETACHED, holds: 5 * SECOND },
   onEdit: { deadline: MINUTE, onFailure: "retry", holds: 5 * SECOND },
   onErase: { deadline: 10 * MINUTE, onFailure: "retry", holds: 5 * SECOND },
@@ -99,7 +100,7 @@ export class HookRunner {
   }
 
   /** For a hook that nothing waits for. One that returns at once costs no promise, as most calls of `onMessage` do. */
-  detach(name: "onMessage", owner: string, hook: () => unknown): void {
+  detach(name: "onMessage" | "onConnect", owner: string, hook: () => unknown): void {
     try {
       const running = hook();
       if (running) this.background.run(name, () => this.notify(name, owner, () => running));

@@ -11,7 +11,7 @@ import type {
 import type { Attachment, Message, Sender } from "../api/events.ts";
 import type { Finding } from "../api/finding.ts";
 import type { HistoryEntry } from "../api/history.ts";
-import type { Chat, Scope, Speaker, Turn } from "../api/scope.ts";
+import type { Chat, ChatPlatform, Scope, Speaker, Turn } from "../api/scope.ts";
 import type { DueTimer } from "../api/timers.ts";
 import type { Conversation } from "../chats/conversation.ts";
 import { writtenPersona } from "../chats/settings.ts";
@@ -173,6 +173,16 @@ export class Hooks {
       this.needs.runner.detach("onMessage", owner, () =>
         hook(message, { chat: this.#observerChat(conversation, owner), answering }),
       );
+  }
+
+  onConnect(port: ChatPlatform): void {
+    const platform: ChatPlatform = {
+      bot: port.bot,
+      can: (capability) => port.can(capability),
+      stickerPack: (name) => port.stickerPack(name),
+    };
+    for (const { owner, item: hook } of this.#of("onConnect"))
+      this.needs.runner.detach("onConnect", owner, () => hook(platform));
   }
 
   async onSetting(conversation: Conversation, owner: string): Promise<void> {

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { DAY, MINUTE } from "../../../src/lib/time.ts";
 import { open } from "../../support/admin.ts";
 import { passTime, startConsole } from "../../support/console.ts";
-import { PNG } from "../../support/helpers.ts";
+import { PNG, until } from "../../support/helpers.ts";
 import { inMemory, MEI } from "../../support/memory-channel.ts";
 import { ADMIN, inTopic, MEMBER, Refusal } from "../../support/telegram.ts";
 import { A, B, World } from "../../support/world.ts";
@@ -14,7 +14,14 @@ function stocked(world) {
   return world;
 }
 
-const start = async (config = {}) => stocked(await World.start(config));
+/** The operator's packs are fetched at the start, so they must be there before it. */
+async function start(config = {}, prepare = (_world) => {}) {
+  const world = stocked(await World.start());
+  prepare(world);
+  if (Object.keys(config).length) await world.restart(config);
+  return world;
+}
+
 const stickersIn = ({ telegram }, chat) => telegram.in(chat).flatMap(({ sticker }) => sticker ?? []);
 const isOffered = async (world, chat) => (await world.ask(chat, "hello")).tools.includes("send_sticker");
 
@@ -50,9 +57,8 @@ test("without packs, with only an unknown one, or switched off, there is no tool
   const world = await start();
   expect(await isOffered(world, A)).toBe(false);
   await world.restart({ STICKER_SETS: "Nope" });
-  await world.ask(A, "this finds out");
+  await until("the warning", () => world.log.includes("no sticker pack named Nope"));
   expect([await isOffered(world, A), world.telegram.callsTo("getStickerSet").length]).toEqual([false, 1]);
-  expect(world.log).toContain("no sticker pack named Nope");
   await world.restart({ STICKER_SETS: "Cats", PLUGINS_DISABLED: "stickers" });
   expect(await isOffered(world, A)).toBe(false);
 });
@@ -65,11 +71,12 @@ test("a platform without stickers has no tool, and says so", async () => {
 });
 
 test("a pack is tried again after an outage, and outlasts a later one", async () => {
-  const world = await start({ STICKER_SETS: "Cats" });
   let isDown = true;
-  world.telegram.intercept = (method) => {
-    if (isDown && method === "getStickerSet") throw new Refusal(502, "Bad Gateway");
-  };
+  const world = await start({ STICKER_SETS: "Cats" }, ({ telegram }) => {
+    telegram.intercept = (method) => {
+      if (isDown && method === "getStickerSet") throw new Refusal(502, "Bad Gateway");
+    };
+  });
   expect(await send(world, A, "😹")).toContain("Answer without");
   isDown = false;
   passTime(6 * MINUTE);
