@@ -161,7 +161,8 @@ export class ChatHandle implements Chat {
   }
 
   has(service: Service): boolean {
-    return this.#needs.paidServices.accessTo(this.#conversation, service) !== undefined;
+    const { registry, paidServices } = this.#needs;
+    return !registry.current.hasGivenWay(service) && paidServices.accessTo(this.#conversation, service) !== undefined;
   }
 
   exclusively<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {

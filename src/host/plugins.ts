@@ -63,7 +63,7 @@ export class Plugins {
       // Its channel was made at the start, and stays.
       if (!running) return !plugin.channel;
       const marked = markedLive(plugin.config ?? {});
-      return running.item.onConfig !== undefined && (!marked.length || marked.includes(key));
+      return partOf(running, "onConfig") !== undefined && (!marked.length || marked.includes(key));
     };
     return this.needs.installed.filter(({ plugin }) => key in (plugin.config ?? {})).every(takesIt);
   }

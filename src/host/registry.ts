@@ -2,6 +2,7 @@ import type { ButtonAction, Command, PluginParts, Tool } from "../api/contract.t
 import type { Service } from "../api/service.ts";
 import type { GroupSetting } from "../api/setting.ts";
 import { SetupError } from "../lib/errors.ts";
+import { isNamesake, namesakesIn } from "./later-parts.ts";
 import { SEARCH_TOOL_NAMES } from "./tool-search.ts";
 
 /** A contribution and the plugin that made it. */
@@ -38,6 +39,7 @@ export class Catalog {
   readonly owners: string[];
   readonly warnings: string[] = [];
   readonly #storageKeys = new Map<GroupSetting, string>();
+  readonly #displaced = new Set<unknown>();
   readonly #parts = new Map<keyof PluginParts, Owned<unknown>[]>();
 
   constructor(
@@ -48,8 +50,11 @@ export class Catalog {
     for (const { owner, item: parts } of contributions) {
       const claim = <Item>(kind: NameKind, names: Map<string, Owned<Item>>, name: string, item: Item): void => {
         this.#makeWay(kind, name, names.get(name)?.owner, owner);
+        if (names.has(name)) this.#displaced.add(names.get(name)?.item);
         names.set(name, { owner, item });
       };
+      for (const name of namesakesIn(parts))
+        this.warnings.push(`Plugin ${owner}: its "${name}" is not what Skald takes under that name, and is ignored.`);
       for (const tool of Array.isArray(parts.tools) ? parts.tools : []) claim("tool", this.tools, tool.name, tool);
       for (const setting of parts.settings ?? []) {
         const displaced = this.settings.get(setting.key);
@@ -77,6 +82,11 @@ export class Catalog {
     return isOutside(owner) && !isOutside(holder) && !this.reserved[kind].includes(name);
   }
 
+  /** A service that has given way must not be used, since the keys under its name are the other's. */
+  hasGivenWay(service: Service): boolean {
+    return this.#displaced.has(service);
+  }
+
   /** A setting that has given way keeps its value apart, or its plugin would act on the other's. */
   storageKeyOf(setting: GroupSetting): string {
     return this.#storageKeys.get(setting) ?? setting.key;
@@ -97,7 +107,7 @@ export function partOf<Name extends keyof PluginParts>(
   { owner, item: parts }: Contribution,
   name: Name,
 ): Owned<NonNullable<PluginParts[Name]>> | undefined {
-  const part: unknown = parts[name];
+  const part: unknown = isNamesake(parts, name) ? undefined : parts[name];
   const item = (typeof part === "function" ? part.bind(parts) : part) as PluginParts[Name];
   return item ? { owner, item } : undefined;
 }

@@ -37,6 +37,14 @@ test("instructions join the system prompt, while context lasts for one turn", as
   expect((await world.turn(A)).prompt).not.toContain("raining");
 });
 
+test("what an older plugin keeps under the name of a later part is ignored, with a warning", async () => {
+  const own = { mask: "***", character: "x", present: true, lists: ["a"], accounts: {}, toolGuide: "b", onConfig: 2 };
+  const world = await World.start({}, [plugin("older", own)]);
+  await world.ask(A, "hello");
+  for (const name of Object.keys(own)) expect(world.log).toContain(`its \\"${name}\\" is not what Skald takes`);
+  expect(world.log).not.toContain("not a function");
+});
+
 test("hooks follow the plugin's life, each stored message and each turn", async () => {
   const seen = [];
   const hooks = {

@@ -59,6 +59,22 @@ test("speak sends a voice note of the bare words in one model call, at its price
   expect(world.model.requests).toHaveLength(1);
 });
 
+test("words that the model both speaks and writes arrive once when speech fails", async () => {
+  const { api, world } = await withSpeech({ STREAM_ENABLED: false });
+  api.answer = (response) => sendJson(response, 500, {});
+  await ask(world, () => ({ text: "Good morning", calls: [["speak", { text: "Good morning" }]] }));
+  await until("the turn", () => world.log.includes('"outcome"'));
+  await world.stop();
+  expect(world.telegram.textsIn(A)).toEqual(["Good morning"]);
+});
+
+test("speech is left out where an outside plugin has a service of its name, whose keys it would use", async () => {
+  const api = await speechServer();
+  const service = { name: "speech", label: "Theirs", dailyLimit: 0, ownKey: { asks: "key", check() {} } };
+  const world = await World.start(keysOf(api), [{ name: "older", setup: () => ({ services: [service] }) }]);
+  expect((await world.ask(A, "hello")).tools).not.toContain("speak");
+});
+
 test.each([
   ["an outage", (response) => sendJson(response, 500, { error: { message: "overloaded" } })],
   ["JSON for a recording", (response) => sendJson(response, 200, { error: "no such voice" })],
