@@ -40,7 +40,7 @@ export { isErased } from "./api/history.ts";
 export * from "./api/lists.ts";
 export type { Migration, Storage, TextIndex } from "./api/storage.ts";
 export type { DueTimer, Timer, TimerChange, Timers } from "./api/timers.ts";
-export { lastHeard, THE_GROUP } from "./api/unasked.ts";
+export { choosesSilence, lastHeard, THE_GROUP } from "./api/unasked.ts";
 export { canonicalTimezone, localTime, momentOf, startOfDay } from "./lib/local-time.ts";
 export { backoff, DAY, HOUR, MINUTE, pause, SECOND, withDeadline } from "./lib/time.ts";
 

@@ -1,6 +1,7 @@
 import {
   asData,
   type Chat,
+  choosesSilence,
   clip,
   type DueTimer,
   frameMessage,
@@ -105,7 +106,7 @@ async function join({ chat, startTurn }: TimerScope, { messageId, text }: Histor
     revise(answer) {
       const bare = answer.replace(/\ufe0f|[\s.。*"'[\]()]/g, "");
       reaction = REACTIONS.find((emoji) => emoji === bare);
-      return reaction || bare.toUpperCase() === SILENCE || answer.startsWith(SILENCE) ? "" : answer;
+      return reaction || choosesSilence(answer, SILENCE) ? "" : answer;
     },
   });
   if (reaction && messageId) await chat.react(messageId, reaction);

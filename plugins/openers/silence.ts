@@ -2,6 +2,7 @@
 // waits on. Once an opener is out and nobody has written, there is no timer.
 import {
   type Chat,
+  choosesSilence,
   type GroupSetting,
   HOUR,
   type Host,
@@ -16,16 +17,16 @@ import { breakSilence, words } from "./settings.ts";
 
 /** Holds the id of the last message before the latest opener. */
 const OPENED_AFTER = "openedAfter";
-const PASSES = /^[^\p{L}\d]*PASS\b|\bPASS[^\p{L}\d]*$/u;
+const SILENCE = "PASS";
 const MENTION = /\[([^\]\n]*)\]\(user:[^)\n]*\)|(?<!\w)@(\w+)/g;
 
 const request = (hours: number): string =>
   `Nobody has written here for ${hours} hours. Get the talk going with one short message, in character and in the ` +
-  "group's language, that picks up something from its earlier talk. If nothing there suits, write just PASS.";
+  `group's language, that picks up something from its earlier talk. If nothing there suits, write just ${SILENCE}.`;
 
 /** Nobody is to be notified of small talk. */
 function revise(answer: string): string {
-  return PASSES.test(answer) ? "" : answer.replace(MENTION, "$1$2");
+  return choosesSilence(answer, SILENCE) ? "" : answer.replace(MENTION, "$1$2");
 }
 
 export class Silences {

@@ -1,4 +1,4 @@
-import { type DueTimer, MINUTE, type TimerOutcome, type TimerScope } from "skald-bot/plugin";
+import { choosesSilence, type DueTimer, MINUTE, type TimerOutcome, type TimerScope } from "skald-bot/plugin";
 import { nextDue, repeats } from "./repeat.ts";
 import { shownTime, type TaskData } from "./tasks.ts";
 import { words } from "./texts.ts";
@@ -8,8 +8,6 @@ const MAX_FAILURES = 3;
 
 const SILENCE = "NO_REPLY";
 const MAY_BE_SILENT = `If it says to speak only in some case, and you find that is not the case, answer just ${SILENCE}.`;
-/** Models dress the word up, or give their reason before or after it. */
-const IS_SILENT = new RegExp(`^[^\\p{L}\\d]{0,9}${SILENCE}|${SILENCE}[^\\p{L}\\d]{0,9}$`, "u");
 
 const lines = (...parts: (string | false)[]): string => parts.filter(Boolean).join("\n");
 
@@ -36,7 +34,7 @@ export async function runTask(
     messageId: replyTo,
     quiet: true,
     revise(answer) {
-      if (IS_SILENT.test(answer.replaceAll("\\_", "_"))) return "";
+      if (choosesSilence(answer, SILENCE)) return "";
       return late ? `${late}\n\n${answer}` : answer;
     },
   });

@@ -12,3 +12,10 @@ export async function lastHeard(history: History): Promise<HistoryEntry | undefi
   const latest = await history.list({ imported: false, limit: LOOKED_THROUGH, newest: true });
   return latest.findLast(({ sender: { kind } }) => kind === "user" || kind === "anonymous_admin");
 }
+
+/** Whether an answer is the word, in capitals, that stands for silence. Models dress it up, or give a reason with it. */
+export function choosesSilence(answer: string, word: string): boolean {
+  const [text, dress] = [answer.replaceAll("\\_", "_"), "[^\\p{L}\\d]{0,9}"];
+  const isAtAnEnd = new RegExp(`^${dress}${word}(?![A-Za-z])|(?<![A-Za-z])${word}${dress}$`, "u");
+  return isAtAnEnd.test(text) || new RegExp(`^${dress}${word}${dress}$`, "iu").test(text);
+}
