@@ -94,7 +94,8 @@ function setup(host: Host<typeof config>): PluginParts<typeof config> {
 
   async function answerAloud(text: string, turn: Turn): Promise<AnswerPart[] | undefined> {
     const { chat } = turn;
-    if (spokenTurns.has(chat) || !chat.has(service) || !suitsTheEar(text)) return undefined;
+    // The setting is the owner's, for their own chat, and a customer is sent nothing but text.
+    if (chat.ownerId || spokenTurns.has(chat) || !chat.has(service) || !suitsTheEar(text)) return undefined;
     const voice = (await answersVoiceNote(turn)) ? await record(text, turn) : undefined;
     if (voice && isVoiceNote(voice, chat)) return [{ text, voice }];
     if (voice) await sendAsFile(voice, chat);

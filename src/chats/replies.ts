@@ -84,6 +84,7 @@ export class Replies {
   async sendFile(to: Conversation, name: string, bytes: Uint8Array, origin: Origin): Promise<void> {
     const { fileBytes } = to.profile.limits;
     if (to.kind === "guest") throw new Error("Files cannot be sent to a guest.");
+    if (to.ownerId) throw new Error("Files cannot be sent in someone else's name.");
     if (!bytes.length || bytes.length > fileBytes)
       throw new Error(`${name} is empty or over this platform's ${Math.floor(fileBytes / 2 ** 20)} MB.`);
     const id = await this.outbox.post(to, [{ type: "file", name: to.redact(name), bytes, replyTo: to.anchor }], origin);

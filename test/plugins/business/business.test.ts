@@ -1,9 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import { z } from "skald-bot/plugin";
 import { expect, test } from "vitest";
 import { OFFICE, open, ownServer, tell } from "../../support/admin.ts";
-import { deferred, isOnDisk, until } from "../../support/helpers.ts";
+import { deferred, isOnDisk, serve, until } from "../../support/helpers.ts";
 import { SECRET_KEY } from "../../support/life.ts";
 import { ADMIN, direct, MEMBER, OPERATOR, user } from "../../support/telegram.ts";
 import { A, World } from "../../support/world.ts";
@@ -100,6 +101,22 @@ test("every request tells the model to own up, also those that follow a refused 
   const { request } = await shop(world).ask("are you a person?");
   expect(request.system).not.toContain("Rhyme.");
   expect(request.system).toContain("automatic assistant");
+});
+
+test("a customer's voice note is answered in text alone, though the owner has chosen voice for their own chat", async () => {
+  const recordings = [];
+  const origin = await serve((request, response) => response.end(`ID3 ${recordings.push(request.url)}`));
+  const sendFile = (_, { chat }) => chat.sendFile("note.txt", Buffer.from("a note")).then(() => "Sent.");
+  const tools = [{ name: "note", description: "Notes.", parameters: z.object({}), harmless: true, run: sendFile }];
+  const keys = { ...KEYS, SPEECH_API_BASE: origin, ADMIN_IDS: ADMIN.id };
+  const world = await World.start(keys, [{ name: "notes", setup: () => ({ tools }) }]);
+  await open(world, OFFICE, "Answer voice with voice");
+  world.model.script = ({ results }) => (results.length ? { text: "Hello" } : { calls: [["note", {}]] });
+  const at = shop(world, ADMIN);
+  at.write(CUSTOMER, CUSTOMER, "", { voice: world.telegram.file(Buffer.from("OggS"), { duration: 2 }) });
+  await until("the answer", () => at.sent().length);
+  expect(world.model.requests.at(-1).results).toEqual([expect.stringContaining("someone else's name")]);
+  expect([recordings, world.telegram.callsTo("sendDocument")]).toEqual([[], []]);
 });
 
 test("the owner's budget holds for all customers together, and only the owner hears that it is spent", async () => {
