@@ -2,7 +2,7 @@
 import { clip, oneLine, storable, z } from "skald-bot/plugin";
 import { MAX_NOTICE_CHARS, MAX_PROMPT_CHARS, NOTICES, type Persona } from "./persona.ts";
 
-const FENCE = /^---[ \t]*$/;
+const FENCE = "---";
 const TITLE_CHARS = 40;
 
 const frontMatter = z.strictObject({
@@ -25,8 +25,9 @@ async function readFrontMatter(lines: string[]): Promise<z.output<typeof frontMa
 export async function parsePersona(text: string, fileName: string): Promise<Persona> {
   const lines = storable(text)
     .trim()
-    .split(/\r\n?|\n/);
-  const end = FENCE.test(lines[0] ?? "") ? lines.findIndex((line, index) => index > 0 && FENCE.test(line)) : undefined;
+    .split(/\r\n?|\n/)
+    .map((line) => line.trimEnd());
+  const end = lines[0] === FENCE ? lines.indexOf(FENCE, 1) : undefined;
   if (end === -1) throw new Error("its front matter has no closing --- line.");
   const { name, notices = {} } = end ? await readFrontMatter(lines.slice(0, end)) : {};
   const prompt = lines

@@ -122,3 +122,9 @@ test("each shipped persona has both languages, with the same notices", () => {
     expect(NOTICES).toEqual(expect.arrayContaining(Object.keys(versions.en.notices)));
   }
 });
+
+test("spaces at the ends of lines change nothing", async () => {
+  expect(await parsePersona(PIRATE.replaceAll("\n", " \t\u3000\n"), "pirate")).toEqual(
+    await parsePersona(PIRATE, "pirate"),
+  );
+});
