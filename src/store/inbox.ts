@@ -80,6 +80,13 @@ const heads = precompiled((db: Db, { limit, ...lane }: LaneKey & { limit: number
     .limit(sql<number>`${limit} + 0`),
 );
 
+const holdIfMine = precompiled((db: Db, key: { id: number; starts: number }) =>
+  unfinished(db)
+    .select("id")
+    .where((where) => where.and(key))
+    .forUpdate(),
+);
+
 const update = precompiled((db: Db, { id, ...change }: { id: number } & RowChange) =>
   db.updateTable("inbox").set(change).where("id", "=", id).where("payload", "is not", null),
 );
@@ -152,13 +159,9 @@ export class InboxStore {
     await update(this.db, { id, payload, progress, failures });
   }
 
-  /** Holds the row for the transaction. False if another worker has started it since, or finished it. */
+  /** On PostgreSQL. Holds the row for the transaction. False if another worker has started it since, or finished it. */
   async isStillMine({ id, starts }: Pick<InboxRow, "id" | "starts">): Promise<boolean> {
-    const mine = this.db
-      .updateTable("inbox")
-      .set({ starts })
-      .where((where) => where.and({ id, starts }));
-    return (await mine.where("payload", "is not", null).executeTakeFirst()).numUpdatedRows > 0;
+    return (await holdIfMine(this.db, { id, starts })).length > 0;
   }
 
   async finish(id: number): Promise<void> {

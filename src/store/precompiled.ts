@@ -4,6 +4,10 @@ import { DirectAdapter } from "./sqlite-dialect.ts";
 
 const SHAPES_KEPT = 120;
 
+/** The names under which PostgreSQL keeps these queries parsed and planned, by their text. */
+export const STATEMENT_NAMES: Map<string, string> = new Map();
+const MAX_NAMED = 500;
+
 /** Stands for one value of the input while a query is built. */
 class Slot {
   constructor(readonly index: number) {}
@@ -52,6 +56,8 @@ export function precompiled<Schema, Input, Row>(
     if (!query) {
       query = build(db, withSlots(input, []) as Input).compile();
       byShape.set(shape, query);
+      if (!driver && !STATEMENT_NAMES.has(query.sql) && STATEMENT_NAMES.size < MAX_NAMED)
+        STATEMENT_NAMES.set(query.sql, `skald ${STATEMENT_NAMES.size}`);
     }
     const parameters = query.parameters.map((value) => (value instanceof Slot ? values[value.index] : value));
     const rows = driver?.rowsAtOnce<Row>(query.sql, parameters, db.isTransaction);

@@ -12,6 +12,8 @@ const HEARTBEAT_SECONDS = 10;
 const BEAT_EVERY = 2 * SECOND;
 const RETRY_AFTER = 2 * SECOND;
 const FETCH_AT_ONCE = 20;
+/** With fewer lanes running than this, a process does the work itself: the queue would only add three commits. */
+const WITHOUT_QUEUE = 8;
 const QUEUE = {
   policy: "key_strict_fifo",
   heartbeatSeconds: HEARTBEAT_SECONDS,
@@ -33,6 +35,8 @@ class SharedLanes implements Lanes {
   readonly #toWake = new Set<string>();
   /** By job id. */
   readonly #running = new Map<string, { lane: string; done: Promise<void> }>();
+  /** By lane. If this process dies, the look for stranded work finds them. */
+  readonly #unqueued = new Map<string, { done?: Promise<void>; again: boolean }>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #closing = new AbortController();
   readonly #beating: NodeJS.Timeout;
@@ -56,8 +60,29 @@ class SharedLanes implements Lanes {
   }
 
   wake(lane: string): void {
+    const known = this.#unqueued.get(lane);
+    const hasRoom = this.#load < Math.min(WITHOUT_QUEUE, this.parts.slots());
+    if (this.#closing.signal.aborted || !(known || hasRoom)) this.#enqueue(lane);
+    else if (known) known.again = true;
+    else this.#workAtOnce(lane);
+  }
+
+  get #load(): number {
+    return this.#running.size + this.#unqueued.size;
+  }
+
+  #enqueue(lane: string): void {
     this.#toWake.add(lane);
     this.#sync();
+  }
+
+  #workAtOnce(lane: string): void {
+    const state: { done?: Promise<void>; again: boolean } = { again: false };
+    this.#unqueued.set(lane, state);
+    state.done = this.#drainAlone(lane).then(() => {
+      this.#unqueued.delete(lane);
+      if (state.again) this.wake(lane);
+    });
   }
 
   /** Sends the wakes that have gathered and takes on work, one round trip at a time. */
@@ -90,7 +115,7 @@ class SharedLanes implements Lanes {
         });
       await this.parts.cluster.notify(this.name);
     }
-    const batchSize = Math.min(FETCH_AT_ONCE, this.parts.slots() - this.#running.size);
+    const batchSize = Math.min(FETCH_AT_ONCE, this.parts.slots() - this.#load);
     if (this.#closing.signal.aborted || batchSize < 1) return;
     const jobs = await this.boss.fetch<{ lane: string }>(this.name, { batchSize });
     for (const { id, data } of jobs) {
@@ -99,10 +124,10 @@ class SharedLanes implements Lanes {
     this.#again ||= jobs.length === batchSize;
   }
 
-  async #work(jobId: string, lane: string): Promise<void> {
+  async #drainAlone(lane: string): Promise<void> {
     const { signal: closing } = this.#closing;
     const { locks, log } = this.parts;
-    // The lock covers a worker that is slow but alive when pg-boss gives its job to another.
+    // The lock covers work without the queue, and a worker that is slow but alive when pg-boss gives its job away.
     const delay = await locks
       .hold(`${this.name} ${lane}`, closing, (lost) =>
         anyOf([closing, lost], async (stop) => (await this.drain(lane, stop)) ?? (stop.aborted ? 0 : undefined)),
@@ -111,8 +136,12 @@ class SharedLanes implements Lanes {
         if (!closing.aborted) log.error({ err, lane }, "the database failed; trying again");
         return RETRY_AFTER;
       });
-    if (delay !== undefined && closing.aborted) this.#toWake.add(lane);
+    if (delay !== undefined && closing.aborted) this.#enqueue(lane);
     else if (delay !== undefined) this.#wakeAfter(lane, delay);
+  }
+
+  async #work(jobId: string, lane: string): Promise<void> {
+    await this.#drainAlone(lane);
     // A failed job would block its lane for good. If this is lost too, the missing heartbeat frees it.
     await this.boss.complete(this.name, jobId).catch(() => {});
     this.#running.delete(jobId);
@@ -130,7 +159,9 @@ class SharedLanes implements Lanes {
 
   async idle(lane?: string): Promise<void> {
     const busy = () =>
-      this.#syncing ?? [...this.#running.values()].find((job) => (lane ?? job.lane) === job.lane)?.done;
+      this.#syncing ??
+      [...this.#running.values()].find((job) => (lane ?? job.lane) === job.lane)?.done ??
+      [...this.#unqueued].find(([name]) => (lane ?? name) === name)?.[1].done;
     for (let work = busy(); work; work = busy()) await work;
   }
 

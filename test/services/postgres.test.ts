@@ -6,7 +6,7 @@ import { Store } from "../../src/store/index.ts";
 import { openPostgres } from "../../src/store/postgres.ts";
 import { storeContract } from "../store/contract.ts";
 import { featureContract } from "../store/features.ts";
-import { freePort, sleep, until } from "../support/helpers.ts";
+import { deferred, freePort, sleep, until } from "../support/helpers.ts";
 import { expectLife, live, SECRET_KEY, skald, tavilyStandIn } from "../support/life.ts";
 import { inMemory, MEI, MemoryChannel } from "../support/memory-channel.ts";
 import { never } from "../support/model.ts";
@@ -61,10 +61,20 @@ test("backup and restore move a bot from SQLite to PostgreSQL, and back, whole",
 
 test("over three processes one polls, a task fires once, and limits, /stop and a sandbox hold", async () => {
   const sandbox = { SANDBOX_PROVIDER: "local", LOCAL_SANDBOX_ISOLATION: "none" };
-  const world = await onPostgres({ USER_TURNS_PER_MINUTE: 0, GROUP_DAILY_TOKENS: 2500, ...sandbox });
+  const world = await onPostgres({
+    USER_TURNS_PER_MINUTE: 0,
+    GROUP_DAILY_TOKENS: 2500,
+    GROUP_ACCESS: "open",
+    ...sandbox,
+  });
   const bots = await launchAll(world);
   expect(bots.filter(isPolling)).toHaveLength(1);
 
+  // With nothing else to do, the one that polls would answer everything itself.
+  const busy = deferred();
+  world.model.script = () => busy.promise.then(() => ({ text: "At last" }));
+  for (let n = 10; n < 18; n++) world.telegram.mention(group(n), MEMBER, "take your time");
+  await until("eight slow turns", () => world.model.requests.length === 8);
   await world.send(A, MEMBER, "/remind 2s only once");
   for (let n = 1; n <= 6; n++) {
     expect(await world.call(A, "run_shell", { command: "echo x >> marks; wc -l < marks" })).toMatch(
@@ -90,6 +100,7 @@ test("over three processes one polls, a task fires once, and limits, /stop and a
   expect(world.telegram.textsIn(B).filter((text) => text === "Costly")).toHaveLength(3);
   expect(world.telegram.textsIn(A).filter((text) => text.startsWith("⏰"))).toHaveLength(1);
   expect(bots.filter(({ stdout }) => stdout.includes('"msg":"turn"')).length).toBeGreaterThan(1);
+  busy.resolve();
   expect(await Promise.all(bots.map((bot) => bot.kill("SIGTERM")))).toEqual([0, 0, 0]);
 });
 
