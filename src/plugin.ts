@@ -49,7 +49,7 @@ export { backoff, DAY, HOUR, MINUTE, pause, SECOND, withDeadline } from "./lib/t
 export { changeStored } from "./api/change-stored.ts";
 export { entryId, postedEntry, writtenId } from "./api/entry-id.ts";
 export { isPicture } from "./api/events.ts";
-export { panelFooter } from "./api/footer.ts";
+export { panelFooter, STYLE_MENU } from "./api/footer.ts";
 export { asData, frameMessage, quoted } from "./api/frames.ts";
 export { imageType } from "./lib/image-type.ts";
 export { clip, clipMiddle, oneLine, sliceWhole, storable } from "./lib/text/clip.ts";

@@ -1,4 +1,4 @@
-import { definePlugin, type GroupSetting, type Plugin, SECOND, setting } from "skald-bot/plugin";
+import { definePlugin, type GroupSetting, type Plugin, SECOND, STYLE_MENU, setting } from "skald-bot/plugin";
 import { MAX_PARTS, partsOf } from "./parts.ts";
 
 const STYLE =
@@ -23,6 +23,7 @@ export const casual: Plugin = definePlugin({
   setup(host) {
     const isCasual: GroupSetting<boolean> = {
       key: "casual",
+      menu: STYLE_MENU,
       label: { en: "Casual style", "zh-CN": "闲聊风格" },
       hint: { en: "Short, plain replies in a few messages.", "zh-CN": "回复简短、不带格式，分几条发出。" },
       schema: setting.flag(),

@@ -1,4 +1,4 @@
-import { definePlugin, inEachLocale, type Plugin } from "skald-bot/plugin";
+import { definePlugin, inEachLocale, type Plugin, STYLE_MENU } from "skald-bot/plugin";
 import { greetingsPage, PAGE } from "./greetings.ts";
 import { breakSilence, config, silenceHours, words } from "./settings.ts";
 import { Silences } from "./silence.ts";
@@ -11,7 +11,7 @@ export const openers: Plugin = definePlugin({
     const silences = new Silences(host, hours);
     return {
       settings: [breakSilence, hours],
-      pages: [{ label: inEachLocale((locale) => words[locale].greetings), action: PAGE }],
+      pages: [{ label: inEachLocale((locale) => words[locale].greetings), menu: STYLE_MENU, action: PAGE }],
       buttons: { [PAGE]: greetingsPage(host) },
       onMessage: (_, { chat }) => (chat.setting(breakSilence) ? silences.noticeTalk(chat) : undefined),
       onSetting: (chat) => (chat.setting(breakSilence) ? silences.lookNow(chat) : undefined),

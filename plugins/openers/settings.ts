@@ -1,4 +1,4 @@
-import { defineTexts, type GroupSetting, setting } from "skald-bot/plugin";
+import { defineTexts, type GroupSetting, STYLE_MENU, setting } from "skald-bot/plugin";
 
 /** In a shorter time a pause is no silence. */
 const LEAST_HOURS = 1;
@@ -14,6 +14,7 @@ export const config = {
 
 export const breakSilence: GroupSetting<boolean> = {
   key: "openers",
+  menu: STYLE_MENU,
   section: SECTION,
   groupsOnly: true,
   label: { en: "Break a long silence", "zh-CN": "冷场时主动开口" },
@@ -28,6 +29,7 @@ export const breakSilence: GroupSetting<boolean> = {
 export function silenceHours(operators: number): GroupSetting<number> {
   return {
     key: "opener_hours",
+    menu: STYLE_MENU,
     section: SECTION,
     groupsOnly: true,
     label: { en: "Hours of silence", "zh-CN": "冷场多少小时" },

@@ -10,6 +10,7 @@ import {
   type Plugin,
   type PluginParts,
   SECOND,
+  STYLE_MENU,
   setting,
   type WrittenPersona,
 } from "skald-bot/plugin";
@@ -40,6 +41,7 @@ const config = {
 function choiceAmong(library: Library): GroupSetting<string> {
   return {
     key: "character",
+    menu: STYLE_MENU,
     label: { en: "Character", "zh-CN": "角色" },
     hint: {
       en: "Who the bot is here. What you write as its persona is added to that.",

@@ -1,8 +1,9 @@
-import { type Chat, type GroupSetting, setting } from "skald-bot/plugin";
+import { type Chat, type GroupSetting, STYLE_MENU, setting } from "skald-bot/plugin";
 import { label } from "./texts.ts";
 
 export const knowingPeople: GroupSetting<boolean> = {
   key: "profiles",
+  menu: STYLE_MENU,
   label: label("title"),
   hint: label("hint"),
   groupsOnly: true,

@@ -1,4 +1,12 @@
-import { type Chat, definePlugin, type GroupSetting, type Mask, type Plugin, setting } from "skald-bot/plugin";
+import {
+  type Chat,
+  definePlugin,
+  type GroupSetting,
+  type Mask,
+  type Plugin,
+  STYLE_MENU,
+  setting,
+} from "skald-bot/plugin";
 import { maskOf } from "./mask.ts";
 import { Rosters } from "./rosters.ts";
 
@@ -7,6 +15,7 @@ const INSTRUCTIONS =
 
 const pseudonymsSwitch: GroupSetting<boolean> = {
   key: "pseudonyms",
+  menu: STYLE_MENU,
   label: { en: "Pseudonyms", "zh-CN": "对模型隐藏姓名" },
   hint: {
     en: "The model's provider sees labels for members' names, usernames and ids. Nicknames, pictures and voice are not hidden, and other services get the real names.",

@@ -1,4 +1,4 @@
-import { defineTexts, type GroupSetting, setting } from "skald-bot/plugin";
+import { defineTexts, type GroupSetting, STYLE_MENU, setting } from "skald-bot/plugin";
 
 /** OpenAI's names, which most compatible servers take too. */
 export const USUAL = { model: "tts-1", voice: "alloy" };
@@ -24,6 +24,7 @@ export const TITLE = { en: "Spoken replies", "zh-CN": "语音回复" };
 
 export const voiceReplies: GroupSetting<boolean> = {
   key: "voice_replies",
+  menu: STYLE_MENU,
   section: TITLE,
   label: { en: "Answer voice with voice", "zh-CN": "用语音回复语音" },
   hint: {
@@ -36,6 +37,7 @@ export const voiceReplies: GroupSetting<boolean> = {
 
 export const voiceName: GroupSetting<string> = {
   key: "speech_voice",
+  menu: STYLE_MENU,
   section: TITLE,
   label: { en: "The bot's voice", "zh-CN": "机器人的音色" },
   hint: {

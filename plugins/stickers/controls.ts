@@ -11,6 +11,7 @@ import {
   Refused,
   type Reply,
   type Scope,
+  STYLE_MENU,
 } from "skald-bot/plugin";
 import type { Packs } from "./packs.ts";
 import { words } from "./texts.ts";
@@ -98,7 +99,7 @@ export function controls(packs: Packs): Pick<PluginParts, "commands" | "buttons"
   return {
     commands: [command(packs)],
     buttons: { [PAGE]: button(packs) },
-    pages: [{ label: TITLE, action: PAGE }],
+    pages: [{ label: TITLE, menu: STYLE_MENU, action: PAGE }],
     lists: [list(packs)],
   };
 }

@@ -40,7 +40,7 @@ export interface PluginParts<Shape extends ConfigShape = ConfigShape> {
   /** Settings that each group's admins change in /gadmin. */
   settings?: GroupSetting[];
   /** Buttons on the first page of /gadmin. Give their actions `access: "admin"`, and their pages `panelFooter`. */
-  pages?: { label: Label; action: string; argument?: string }[];
+  pages?: { label: Label; action: string; argument?: string; menu?: GroupSetting["menu"] }[];
   /** What the plugin keeps for a chat, as pages of the web console. Its `settings` are there without this. */
   lists?: ConsoleList[];
   /** What the operator signs in to on the console's Plugins page. Each step has a minute. */

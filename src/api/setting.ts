@@ -155,6 +155,8 @@ export interface GroupSetting<Value = unknown> {
   groupsOnly?: boolean;
   /** The heading under which the console shows it. */
   section?: Label;
+  /** /gadmin keeps it off its first page, behind a button of this name, such as `STYLE_MENU`. */
+  menu?: Label;
   /** The console gives it a box of several lines. */
   isLong?: boolean;
   /** The console asks before it changes the value, with these words. */

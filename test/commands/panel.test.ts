@@ -121,3 +121,11 @@ test("the Tools page explains each bundled tool under a heading, and pages a cro
   expect(panel.buttons.some(({ text }) => text.includes("get_current_time"))).toBe(false);
   expect(panel.text).toContain("✅ probe_49: **[x](https://a.example)**");
 });
+
+test("the first page fits Discord's 25 buttons, and a switch in a menu leaves that menu open", async () => {
+  const world = await World.start();
+  const panel = await world.send(A, ADMIN, "/gadmin");
+  expect(panel.buttons.length).toBeLessThanOrEqual(25);
+  for (const label of ["Style and habits", "🚫 Casual style"]) await world.press(A, label, ADMIN);
+  expect(panel.buttons.map(({ text }) => text)).toContain("✅ Casual style");
+});

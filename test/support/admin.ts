@@ -5,9 +5,12 @@ import { ADMIN, direct } from "./telegram.ts";
 
 export const OFFICE = direct(ADMIN);
 
-/** Opens a fresh panel and presses its way down. Returns the panel's message. */
+/** Opens a fresh panel and presses its way down, through the menu of styles if need be. Returns the panel's message. */
 export async function open(world, chat, ...labels: string[]) {
   const panel = await world.send(chat, ADMIN, "/gadmin");
+  const isFolded = labels.length && !panel.buttons.some(({ text }) => text.includes(labels[0]));
+  const menu = isFolded && panel.buttons.find(({ text }) => /Style and habits|个性与习惯/.test(text));
+  if (menu) await world.press(chat, menu.text, ADMIN);
   for (const label of labels) await world.press(chat, label, ADMIN);
   return panel;
 }

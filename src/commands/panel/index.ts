@@ -10,10 +10,10 @@ import { panelFooter } from "../../api/footer.ts";
 import type { Button, Chat, Reply, Scope } from "../../api/scope.ts";
 import { localTime } from "../../lib/local-time.ts";
 import { clip, oneLine } from "../../lib/text/clip.ts";
-import { defineTexts, labelIn } from "../../lib/text/locale.ts";
+import { defineTexts, type Label, labelIn } from "../../lib/text/locale.ts";
 import { BLOCKED_PAGE } from "../blocking.ts";
 import { keysButton, keysDirections } from "../keys/menu.ts";
-import { inRows, pager } from "./page.ts";
+import { handleOf, inRows, pager } from "./page.ts";
 import { settingButton, settingPages } from "./settings.ts";
 import { toolsPage } from "./tools.ts";
 import { usagePages } from "./usage.ts";
@@ -41,13 +41,37 @@ const words = defineTexts({
   },
 });
 
-function home(chat: Chat, { locale, settings, pages }: SettingsView): Reply {
+/** The same in every language, and short enough for a button. */
+function handleOfMenu(menu: Label | undefined): string {
+  return menu ? handleOf(labelIn(menu, "en")) : "";
+}
+
+function buttonsIn(handle: string, { locale, settings, pages }: SettingsView): Button[] {
+  return [
+    ...settings.filter(({ setting }) => handleOfMenu(setting.menu) === handle).map((one) => settingButton(one, locale)),
+    ...pages
+      .filter(({ menu }) => handleOfMenu(menu) === handle)
+      .map(({ label, action, argument }) => ({ label: labelIn(label, locale), action, argument })),
+  ];
+}
+
+function menusOf({ locale, settings, pages }: SettingsView): Map<string, string> {
+  const menus = [...settings.map(({ setting }) => setting), ...pages].flatMap(({ menu }) => menu ?? []);
+  return new Map(menus.map((menu) => [handleOfMenu(menu), labelIn(menu, locale)]));
+}
+
+/** The page of a menu, or else the first one. */
+function home(chat: Chat, view: SettingsView, handle = ""): Reply {
+  const { locale } = view;
   const say = words[locale];
+  const menus = menusOf(view);
+  const title = menus.get(handle);
+  if (title) return { text: title, buttons: [...inRows(buttonsIn(handle, view), 2), panelFooter(locale)] };
   const buttons: Button[] = [
     { label: say.tools, action: "panel.tools" },
     keysButton(chat, locale),
-    ...settings.map((entry) => settingButton(entry, locale)),
-    ...pages.map((page) => ({ ...page, label: labelIn(page.label, locale) })),
+    ...buttonsIn("", view),
+    ...[...menus].map(([argument, label]) => ({ label, action: "panel", argument })),
     ...(chat.oneToOne ? [] : [{ label: say.blocked, action: BLOCKED_PAGE }]),
     { label: say.usage, action: "panel.usage" },
     { label: say.log, action: "panel.log" },
@@ -78,14 +102,15 @@ export function panel(admin: { settings: SettingsAdmin; tools: ToolsAdmin; usage
   buttons: Record<string, ButtonAction>;
 } {
   const { settings, tools } = admin;
-  const open = async ({ chat, speaker }: Scope): Promise<Reply> => home(chat, await settings.view(speaker, chat.id));
+  const open = async ({ chat, speaker }: Scope, menu?: string): Promise<Reply> =>
+    home(chat, await settings.view(speaker, chat.id), menu);
   const pages: Record<string, ButtonAction> = {
-    panel: { press: async (_, scope) => ({ show: await open(scope) }) },
+    panel: { press: async (menu, scope) => ({ show: await open(scope, menu) }) },
     "panel.close": { press: (_, { chat }) => ({ show: words[chat.locale].closed }) },
     "panel.keys": keysDirections,
     "panel.tools": toolsPage(tools),
     "panel.log": logPage(settings),
-    ...settingPages(settings, home),
+    ...settingPages(settings, (chat, view, menu) => home(chat, view, handleOfMenu(menu))),
     ...usagePages(admin),
   };
   return {
@@ -94,7 +119,7 @@ export function panel(admin: { settings: SettingsAdmin; tools: ToolsAdmin; usage
       description: { en: "This chat's settings, tools and keys", "zh-CN": "本群的设置、工具和密钥" },
       access: "admin",
       urgent: true,
-      run: open,
+      run: (scope) => open(scope),
     },
     buttons: Object.fromEntries(Object.entries(pages).map(([name, page]) => [name, { ...page, access: "admin" }])),
   };

@@ -4,7 +4,7 @@ import { valueInWords } from "../../admin/settings.ts";
 import type { ButtonAction, Screen } from "../../api/contract.ts";
 import { panelFooter } from "../../api/footer.ts";
 import type { Button, Chat, Reply, Scope } from "../../api/scope.ts";
-import type { Locale } from "../../lib/text/locale.ts";
+import type { Label, Locale } from "../../lib/text/locale.ts";
 import { defineTexts, labelIn } from "../../lib/text/locale.ts";
 import { onRefusal } from "../refusals.ts";
 import { inRows, wantedValue } from "./page.ts";
@@ -65,7 +65,7 @@ function settingScreen(view: SettingsView, key: string, problem?: string): Scree
 
 export function settingPages(
   admin: SettingsAdmin,
-  home: (chat: Chat, view: SettingsView) => Reply,
+  home: (chat: Chat, view: SettingsView, menu: Label | undefined) => Reply,
 ): Record<string, ButtonAction> {
   const viewIn = ({ chat, speaker }: Scope): Promise<SettingsView> => admin.view(speaker, chat.id);
   const change = async (scope: Scope, key: string, value: unknown): Promise<SettingsView> => {
@@ -76,9 +76,9 @@ export function settingPages(
     "panel.flag": {
       async press(argument, scope) {
         const [key = "", wanted] = argument.split(" ");
-        const { value } = entryNamed(await viewIn(scope), key);
+        const { value, setting } = entryNamed(await viewIn(scope), key);
         if (typeof value !== "boolean") throw new Refusal("not_found");
-        return { show: home(scope.chat, await change(scope, key, wantedValue(wanted, value))) };
+        return { show: home(scope.chat, await change(scope, key, wantedValue(wanted, value)), setting.menu) };
       },
     },
     "panel.setting": {
@@ -90,7 +90,10 @@ export function settingPages(
       },
       answer: (text, key, scope) =>
         change(scope, key, text).then(
-          (view) => ({ show: home(scope.chat, view), toast: words[view.locale].saved }),
+          (view) => ({
+            show: home(scope.chat, view, entryNamed(view, key).setting.menu),
+            toast: words[view.locale].saved,
+          }),
           onRefusal(["invalid"], async ({ message }) => settingScreen(await viewIn(scope), key, message)),
         ),
     },
