@@ -110,10 +110,13 @@ test("a greeting is made once, by admins only, and needs the scheduler", async (
   await world.press(A, "Back", ADMIN);
   expect((await timersOf("scheduler")).map(({ data }) => JSON.parse(data).cron)).toEqual(["0 22 * * *"]);
 
+  await world.press(A, "Style and habits", ADMIN);
   await world.restart({ PLUGINS_DISABLED: "scheduler" });
   expect(await world.press(A, "Greetings", ADMIN)).toContain("switched those off");
   await world.restart({ PLUGINS_DISABLED: "openers" });
-  expect((await open(world, A)).buttons.map(({ text }) => text).join()).not.toMatch(/Greetings|silence/);
+  expect((await open(world, A, "Style and habits")).buttons.map(({ text }) => text).join()).not.toMatch(
+    /Greetings|silence/,
+  );
 });
 
 test("an opener's time is the first by day, in any zone and at any change of the clocks", () => {
