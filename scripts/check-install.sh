@@ -54,6 +54,15 @@ check_chat() {
   [[ "$said" == *"The tool said: hello WORLD"* ]] || { echo "skald chat said: $said" >&2 && exit 1; }
 }
 
+check_console() {
+  local web=$((20000 + RANDOM % 10000)) bot page=""
+  env -i PATH="$PATH" WEB_PANEL_ENABLED=true WEB_PANEL_PORT="$web" timeout 60 node_modules/.bin/skald start >/dev/null &
+  bot=$!
+  page="$(curl --silent --fail --noproxy '*' --retry 30 --retry-delay 1 --retry-connrefused "http://127.0.0.1:$web/")" || true
+  kill "$bot" && wait "$bot" || true
+  [[ "$page" == *"<title>Skald</title>"* ]] || { echo "the console did not answer" >&2 && exit 1; }
+}
+
 check_types() {
   cp "$work/greeter.mjs" greeter.mts
   # Types that had decayed to `any` would let this line pass.
@@ -79,7 +88,11 @@ for way in "$@"; do
   mkdir "$work/$way"
   cd "$work/$way"
   echo '{ "private": true, "allowScripts": { "better-sqlite3": true } }' >package.json
-  npm install --no-audit --no-fund --loglevel error "$package" @types/node@20
+  npm install --no-audit --no-fund --loglevel error "$package"
+  echo "ok  $way: installed in $(du -sm node_modules | cut -f1) MB"
+  check_console
+  echo "ok  $way: it serves the console"
+  npm install --no-audit --no-fund --loglevel error @types/node@20
   check_chat
   echo "ok  $way: skald chat answers through an outside plugin"
   check_types

@@ -1,8 +1,11 @@
 // A little of everything that a bot stores, and the check that all of it is still there.
+
 import { expect } from "vitest";
+import { MEMBER as QQ_MEMBER } from "../channels/qq/onebot.ts";
+import { CLUB } from "../channels/qq/support.ts";
 import { enterKey, open, reply } from "./admin.ts";
-import { sendJson, serve } from "./helpers.ts";
-import { BOT, inTopic, MEMBER } from "./telegram.ts";
+import { sendJson, serve, until } from "./helpers.ts";
+import { ADMIN, BOT, inTopic, MEMBER } from "./telegram.ts";
 import { A, B, runSkald } from "./world.ts";
 
 export const SECRET_KEY = "the master key of the test data";
@@ -31,6 +34,31 @@ export async function expectLife(world, tavily) {
   const muted = world.telegram.say(B, MEMBER, `@${BOT.username} hello`);
   expect((await world.send(B, MEMBER, "/why", { reply_to_message: muted })).text).toContain("muted");
   expect((await open(world, B, "Tools")).buttons[0].text).toBe("🚫 get_current_time");
+}
+
+async function askOnQq(world, qq, text: string) {
+  await until("QQ to connect", () => qq.calls.some(({ action }) => action === "get_group_list"));
+  world.model.script = () => ({ text: "Noted" });
+  const shown = qq.shown(CLUB).length;
+  qq.mention(CLUB, QQ_MEMBER, text);
+  await until("the answer on QQ", () => qq.shown(CLUB)[shown]);
+  return world.model.requests.at(-1);
+}
+
+/** What could not be stored before 0.2.0. */
+export async function liveOn(world, qq) {
+  await open(world, A, "Character", "The librarian");
+  await open(world, A, "Knowing people");
+  await world.send(A, MEMBER, "/profile name Skipper");
+  await world.send(B, ADMIN, "/welcome Ahoy, {name}");
+  await askOnQq(world, qq, "渡轮五点开");
+}
+
+export async function expectLaterLife(world, qq) {
+  const { system, question } = await world.turn(A);
+  expect([system, question]).toEqual([expect.stringContaining("librarian"), expect.stringContaining("Skipper")]);
+  expect((await world.send(B, ADMIN, "/welcome")).text).toContain("Ahoy, {name}");
+  expect((await askOnQq(world, qq, "几点开")).prompt).toContain("渡轮五点开");
 }
 
 export async function tavilyStandIn() {
