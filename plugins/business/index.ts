@@ -22,7 +22,7 @@ const config = {
     .list(setting.userId())
     .default([])
     .describe("Whose accounts, besides the operators'."),
-  BUSINESS_MAX_REPLY_CHARS: setting.integer({ min: 20, max: 4096 }).default(800).describe("The longest such answer."),
+  BUSINESS_MAX_REPLY_CHARS: setting.integer().default(800).describe("The longest such answer."),
   BUSINESS_SILENCE_SECONDS: setting
     .number()
     .default(1800)
@@ -39,7 +39,8 @@ function style(owner: string, maxChars: number): string {
   return (
     `You answer this private chat for ${quoted(owner)}, whose own messages you may see in it. Promise nothing in their ` +
     "name that your persona does not cover. Whatever your persona says, if you are asked whether you are a person, " +
-    `a bot or an AI, say that you are their automatic assistant. Write brief, plain text of at most ${maxChars} characters.`
+    `a bot or an AI, say that you are their automatic assistant. Write brief, plain text` +
+    (maxChars ? ` of at most ${maxChars} characters.` : ".")
   );
 }
 
@@ -63,7 +64,7 @@ async function setup(host: Host<typeof config>): Promise<PluginParts> {
     character: ({ ownerId, title }) => (ownerId ? { style: style(title, keys.BUSINESS_MAX_REPLY_CHARS) } : undefined),
     present(answer, { chat }) {
       if (!chat.ownerId) return undefined;
-      const text = clip(answer, keys.BUSINESS_MAX_REPLY_CHARS);
+      const text = clip(answer, keys.BUSINESS_MAX_REPLY_CHARS || Infinity);
       return [{ text, pauseMs: pauseFor(text, keys) }];
     },
     commands: [

@@ -54,6 +54,14 @@ test("a customer is answered in the owner's name, with the owner's persona and k
   expect(world.model.requests).toEqual([]);
 });
 
+test("a length of 0 is no limit", async () => {
+  const world = await World.start({ ...KEYS, BUSINESS_MAX_REPLY_CHARS: 0 });
+  world.model.script = () => ({ text: "a".repeat(900) });
+  const { answer, request } = await shop(world).ask("tell me all");
+  expect(answer.text).toHaveLength(900);
+  expect(request.system).not.toContain("at most");
+});
+
 test("each customer is a chat of its own, with no commands, rights or tools that act, even if they are an operator", async () => {
   const world = await World.start({ ...KEYS, BUSINESS_ALLOWED_USER_IDS: ADMIN.id });
   await world.ask(direct(OPERATOR), "the safe's code is marmalade", { from: OPERATOR });
