@@ -19,6 +19,7 @@ import { versionIn } from "./persona.ts";
 
 /** No file's name has a slash. */
 const [NONE, UNCHOSEN] = ["/none", "/default"];
+const LEFT_OVER = `customization.json was there before it had any effect. To use it, set DEFAULT_PERSONA=${OPENMIM}.`;
 const REFRESH_EVERY = 10 * SECOND;
 
 const config = {
@@ -66,7 +67,17 @@ function choiceAmong(library: Library): GroupSetting<string> {
   };
 }
 
-async function setup({ config: keys, dataDir, log }: Host<typeof config>): Promise<PluginParts> {
+/** Whether Openmim's file lay there while an earlier release ignored it. One that comes later is meant. */
+async function isLeftOver(host: Host<typeof config>, library: Library): Promise<boolean> {
+  const key = "CUSTOMIZATION_FILE";
+  if (host.config[key] || host.config.DEFAULT_PERSONA || !(await host.isUnconfirmed(key))) return false;
+  if (library.personas.has(OPENMIM)) return true;
+  await host.confirm(key);
+  return false;
+}
+
+async function setup(host: Host<typeof config>): Promise<PluginParts> {
+  const { config: keys, dataDir, log } = host;
   const { PERSONAS_DIR, CUSTOMIZATION_FILE, DEFAULT_PERSONA } = keys;
   const library = new Library({
     folder: resolve(PERSONAS_DIR ?? join(dataDir, "personas")),
@@ -74,14 +85,16 @@ async function setup({ config: keys, dataDir, log }: Host<typeof config>): Promi
     named: [PERSONAS_DIR, CUSTOMIZATION_FILE].flatMap((path) => (path ? resolve(path) : [])),
   });
   const choice = choiceAmong(library);
-  const usual = idOf(DEFAULT_PERSONA ?? OPENMIM);
+  await library.refresh();
+  const waits = await isLeftOver(host, library);
+  const usual = waits ? NONE : idOf(DEFAULT_PERSONA ?? OPENMIM);
   const told = new Set<string>();
   let refreshing: NodeJS.Timeout | undefined;
 
   function problems(): string[] {
     const isMissing = DEFAULT_PERSONA && !library.personas.has(usual);
     const missing = `DEFAULT_PERSONA names none of these: ${[...library.personas.keys()].join(", ")}`;
-    return [...library.problems, ...(isMissing ? [missing] : [])];
+    return [...library.problems, ...(isMissing ? [missing] : []), ...(waits ? [LEFT_OVER] : [])];
   }
 
   function warnOfNewProblems(): void {
@@ -98,7 +111,6 @@ async function setup({ config: keys, dataDir, log }: Host<typeof config>): Promi
     return persona && { persona: [persona.prompt, added].filter(Boolean).join("\n\n"), notices: persona.notices };
   }
 
-  await library.refresh();
   return {
     settings: [choice],
     character,

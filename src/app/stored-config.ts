@@ -35,7 +35,8 @@ export async function noteUpgrade(
   const keys = NEWLY_HEEDED.filter((key) => config.loaded.origins[key]);
   if (keys.length)
     log.warn(`These settings were ignored until now, and take effect from this start: ${keys.join(", ")}`);
-  for (const key of keys) await meta.set(unconfirmed(key), "1");
+  // Openmim's file has a usual place, where it lay unread with no key set.
+  for (const key of [...keys, "CUSTOMIZATION_FILE"]) await meta.set(unconfirmed(key), "1");
   await meta.delete(FROM_FIRST_RELEASE);
 }
 

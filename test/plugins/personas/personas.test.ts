@@ -1,12 +1,14 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { parsePersona } from "../../../plugins/personas/file.ts";
 import { parseCustomization } from "../../../plugins/personas/openmim.ts";
 import { NOTICES } from "../../../plugins/personas/persona.ts";
 import { SHIPPED } from "../../../plugins/personas/shipped.ts";
 import { open, reply } from "../../support/admin.ts";
-import { ADMIN, MEMBER } from "../../support/telegram.ts";
+import { SECRET_KEY } from "../../support/life.ts";
+import { ADMIN, group, MEMBER } from "../../support/telegram.ts";
 import { A, B, World } from "../../support/world.ts";
 
 const PIRATE = `---
@@ -113,6 +115,29 @@ test("Openmim's file becomes the default, without its markers, and one warning l
   expect(world.log.match(/no effect here[^"\n]*/g)).toEqual([
     "no effect here: messages.startup_log, commands.mute.not_muted, playables",
   ]);
+});
+
+test("Openmim's file that lay unread beside the data of 0.1.0 waits to be asked for, but a later one does not", async () => {
+  const old = { "skald.db": gunzipSync(readFileSync("test/fixtures/0.1.0/skald.db.gz")) };
+  const systemIn = async (world) => (await world.ask(group(77), "hi")).system;
+  async function upgraded(files) {
+    const world = await World.create({ SECRET_KEY, ALLOWED_CHAT_IDS: group(77).id });
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(world.dataDir, name), text);
+    world.telegram.continueFrom({ updates: { length: 1000 } });
+    await world.start();
+    return world;
+  }
+  const world = await upgraded({ ...old, "customization.json": CUSTOMIZATION });
+  await world.restart();
+  expect(await systemIn(world)).not.toContain("你是一只狗");
+  expect(world.log).toContain("set DEFAULT_PERSONA=openmim");
+  await world.restart({ DEFAULT_PERSONA: "openmim" });
+  expect(await systemIn(world)).toMatch(/^你是一只狗/);
+
+  const other = await upgraded(old);
+  writeFileSync(join(other.dataDir, "customization.json"), CUSTOMIZATION);
+  await other.restart();
+  expect(await systemIn(other)).toMatch(/^你是一只狗/);
 });
 
 test("each shipped persona has both languages, with the same notices", () => {
