@@ -2,14 +2,14 @@ import type { PluginParts } from "../api/contract.ts";
 
 const isFunction = (part: unknown): boolean => typeof part === "function";
 
-function isListWith(method: string): (part: unknown) => boolean {
-  return (part) => Array.isArray(part) && part.every((item) => isFunction(Object(item)[method]));
+function isListWith(member: string): (part: unknown) => boolean {
+  return (part) => Array.isArray(part) && part.every((item) => member in Object(item));
 }
 
 /** The parts that came after 0.1.0, whose plugins could keep anything of their own under these names. */
 const FORMS: Partial<Record<keyof PluginParts, (part: unknown) => boolean>> = {
   toolGuide: (part) => Boolean(Object(part).title && Object(part).tools),
-  lists: isListWith("read"),
+  lists: isListWith("page"),
   accounts: isListWith("begin"),
   character: isFunction,
   standsIn: isFunction,

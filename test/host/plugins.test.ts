@@ -42,6 +42,7 @@ test("what an older plugin keeps under the name of a later part is ignored, with
   const world = await World.start({}, [plugin("older", own)]);
   await world.ask(A, "hello");
   for (const name of Object.keys(own)) expect(world.log).toContain(`its \\"${name}\\" is not what Skald takes`);
+  expect(world.log.match(/is not what Skald takes/g)).toHaveLength(Object.keys(own).length);
   expect(world.log).not.toContain("not a function");
 });
 
