@@ -19,8 +19,23 @@ const englishZod = {
     onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export { default as en } from "./en.js";' })),
 };
 
+/** WebAssembly without the names of its functions, which only stack traces use. Matrix's take 3 MB, and are held twice. */
+function withoutNames(wasm) {
+  const kept = [wasm.subarray(0, 8)];
+  for (let start = 8, end; start < wasm.length; start = end) {
+    // A section is its kind, its size in seven bits to a byte, and its content.
+    let [at, size] = [start + 1, 0];
+    do size += (wasm[at] & 0x7f) * 128 ** (at - start - 1);
+    while (wasm[at++] & 0x80);
+    end = at + size;
+    if (wasm[start] !== 0 || wasm.toString("latin1", at, at + 5) !== "\x04name") kept.push(wasm.subarray(start, end));
+  }
+  return Buffer.concat(kept);
+}
+
 // Its own entry reads the WebAssembly from its package, which is not installed with ours.
 const olm = "node_modules/@matrix-org/matrix-sdk-crypto-wasm";
+const olmWasm = withoutNames(readFileSync(`${olm}/pkg/matrix_sdk_crypto_wasm_bg.wasm`));
 const compressedOlm = {
   name: "compressed-olm",
   setup: ({ onLoad }) =>
@@ -32,7 +47,9 @@ const compressedOlm = {
         export * from "./pkg/matrix_sdk_crypto_wasm_bg.js";
         let loading;
         async function load() {
-          const bytes = brotliDecompressSync(readFileSync(new URL("matrix/crypto.wasm.br", import.meta.url)));
+          const packed = readFileSync(new URL("matrix/crypto.wasm.br", import.meta.url));
+          // In one piece, since small ones would stay resident.
+          const bytes = brotliDecompressSync(packed, { chunkSize: ${olmWasm.length + 1} });
           const { instance } = await WebAssembly.instantiate(bytes, { "./matrix_sdk_crypto_wasm_bg.js": bindings });
           bindings.__wbg_set_wasm(instance.exports);
           instance.exports.__wbindgen_start();
@@ -86,14 +103,15 @@ await import("./build-web.mjs");
 cpSync("node_modules/pdfjs-cmaps/cmaps", "dist/cmaps", { recursive: true });
 
 /** Compressed, WebAssembly takes a third of the room. Its licence goes with it. */
-function shipWasm(folder, file, to) {
+function shipWasm(folder, wasm, to) {
   const params = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 24 };
   cpSync(`${folder}/LICENSE`, `${dirname(to)}/LICENSE`);
-  writeFileSync(to, brotliCompressSync(readFileSync(`${folder}/${file}`), { params }));
+  writeFileSync(to, brotliCompressSync(wasm, { params }));
 }
 
 // The reader of office files, and Matrix's encryption.
-shipWasm("node_modules/@firecrawl/anydoc-wasm", "anydoc_wasm_bg.wasm", "dist/anydoc/anydoc.wasm.br");
-shipWasm(olm, "pkg/matrix_sdk_crypto_wasm_bg.wasm", "dist/matrix/crypto.wasm.br");
+const anydoc = "node_modules/@firecrawl/anydoc-wasm";
+shipWasm(anydoc, readFileSync(`${anydoc}/anydoc_wasm_bg.wasm`), "dist/anydoc/anydoc.wasm.br");
+shipWasm(olm, olmWasm, "dist/matrix/crypto.wasm.br");
 
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], { stdio: "inherit" });

@@ -3,6 +3,7 @@ import { Attachment, EncryptedAttachment, initAsync } from "@matrix-org/matrix-s
 import { expect, onTestFinished, test, vi } from "vitest";
 import { examine } from "../../src/channels/matrix/index.ts";
 import { plainText } from "../../src/lib/text/rich-text.ts";
+import { stateInMemory } from "../channels/contract.ts";
 import { isOnDisk, PNG } from "../support/helpers.ts";
 import { accessOf, ENCRYPTED, eventually, listen, useSynapse, worldOf } from "./support/matrix.ts";
 import { clientOf, devicesOf } from "./support/matrix-client.ts";
@@ -165,4 +166,22 @@ test("a token whose keys are lost is named with the fix, clear rooms go on, and 
   await mended.channel.send(inGroup(room), plainText("back again"), {});
   await reads(room, bot, "back again");
   expect([mended.log, typesOf(await mei.eventsOf(room, bot))]).toEqual([[], ["m.room.encrypted"]]);
+});
+
+test("keys from a backup are noticed when they clash, and stop no room", async () => {
+  const { bot, mei, admin } = await scene(ENCRYPTED);
+  const clear = await admin.createRoom([bot]);
+  const first = await listen(bot);
+  const backup = stateInMemory(new Map(first.state.values));
+  const claim = () => mei.call("POST", "/keys/claim", { one_time_keys: { [bot.id]: { [bot.device]: "signed_curve25519" } } });
+  await claim();
+  await admin.say(clear, "one");
+  await first.hears("one");
+  await first.stop();
+
+  await claim();
+  const { log, hears } = await listen(bot, { state: backup });
+  await admin.say(clear, "two");
+  await hears("two");
+  expect(log).toEqual([expect.stringContaining("put back from a backup")]);
 });

@@ -9,7 +9,7 @@ import type { Device } from "./crypto/device.ts";
 
 const NO_DEVICE = `MATRIX_ACCESS_TOKEN belongs to no device, so encrypted rooms cannot be used. ${NEW_TOKEN}`;
 const KEYS_LOST =
-  "Encrypted rooms cannot be used: the device of MATRIX_ACCESS_TOKEN has published keys that this bot does not hold. " +
+  "Encrypted rooms are out of order: the device of MATRIX_ACCESS_TOKEN has published keys that this bot does not hold. " +
   `Another program has used the token, or the bot's data was lost or put back from a backup. ${NEW_TOKEN}`;
 
 export interface EncryptionNeeds {

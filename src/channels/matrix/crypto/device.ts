@@ -13,6 +13,7 @@ import { isRefusal, path, REPLACED } from "../client.ts";
 import type { Content, KeyNews, RoomEvent } from "../wire.ts";
 import { contentOf, eventSchema, textIn } from "../wire.ts";
 import { KeyStore } from "./key-store.ts";
+import { loadLibrary } from "./library.ts";
 
 export interface DeviceNeeds {
   client: MatrixClient;
@@ -81,7 +82,7 @@ export class Device {
   ) {}
 
   static async open(needs: DeviceNeeds, prefix: string): Promise<Device> {
-    await sdk.initAsync();
+    await loadLibrary();
     const store = await KeyStore.load(needs.state, prefix);
     const machine = await store.open(() =>
       sdk.OlmMachine.initialize(new sdk.UserId(needs.user), new sdk.DeviceId(needs.device), store.name),
