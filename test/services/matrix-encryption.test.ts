@@ -173,7 +173,8 @@ test("keys from a backup are noticed when they clash, and stop no room", async (
   const clear = await admin.createRoom([bot]);
   const first = await listen(bot);
   const backup = stateInMemory(new Map(first.state.values));
-  const claim = () => mei.call("POST", "/keys/claim", { one_time_keys: { [bot.id]: { [bot.device]: "signed_curve25519" } } });
+  const claim = () =>
+    mei.call("POST", "/keys/claim", { one_time_keys: { [bot.id]: { [bot.device]: "signed_curve25519" } } });
   await claim();
   await admin.say(clear, "one");
   await first.hears("one");
