@@ -45,7 +45,7 @@ async function requirePinRights({ chat, speaker }: Turn): Promise<void> {
       throw new Error("this admin lacks the right to pin messages. Another may have it.");
   }
   if (bot && !bot.rights.includes("pin"))
-    throw new Error(`the bot lacks a right. Tell the admin to make it an admin with "Pin messages" switched on.`);
+    throw new Error("the bot lacks a right. Tell the admin to make it an admin who may pin messages.");
 }
 
 export const pinMessage: Tool = defineTool({

@@ -9,14 +9,15 @@ const UNITS = [
   ["minute", 1],
 ] as const;
 
+/** Each platform has names of its own for them. */
 const RIGHTS = defineTexts<Record<Needed, string>>({
-  en: { delete: `"Delete messages"`, restrict: `"Ban users" (restrict members)` },
-  "zh-CN": { delete: "“删除消息”", restrict: "“封禁用户”" },
+  en: { delete: "delete messages", restrict: "restrict and ban members" },
+  "zh-CN": { delete: "删除消息", restrict: "禁言和封禁成员" },
 });
 
 const lacking = (right: Needed): Record<Locale, string> => ({
-  en: `I lack a right. In the group's settings, make me an admin with ${RIGHTS.en[right]} switched on.`,
-  "zh-CN": `我缺少权限。请在群设置中把我设为管理员，并打开${RIGHTS["zh-CN"][right]}。`,
+  en: `I lack a right. In the group's settings, make me an admin who may ${RIGHTS.en[right]}.`,
+  "zh-CN": `我缺少权限。请在群设置中把我设为管理员，并给我${RIGHTS["zh-CN"][right]}的权限。`,
 });
 
 export const obstacles: Record<Obstacle, Record<Locale, string>> = {
@@ -50,7 +51,7 @@ export const words = defineTexts({
     remove: (who: string) => `Remove ${who}, who can join again`,
     span: (length?: string) => (length ? `for ${length}` : "with no time limit"),
     proposal: (measure: string, right: Needed) =>
-      `${measure}?\nAn admin with the right ${RIGHTS.en[right]} can confirm within ${PROPOSAL_MINUTES} minutes.`,
+      `${measure}?\nAn admin with the right to ${RIGHTS.en[right]} can confirm within ${PROPOSAL_MINUTES} minutes.`,
     banTakesMessages: "A ban may remove their messages too.",
     suspect: (who: string) =>
       `Admins: this message from a newcomer, ${who}, looks like spam. Nothing has been done.\n` +
@@ -58,7 +59,7 @@ export const words = defineTexts({
     raid: "There are many suspects, so I report no more for a few minutes. Please look through the chat.",
     buttons: { confirm: "Confirm", cancel: "Cancel", delete: "Delete", ban: "Ban", fine: "Fine" },
     stale: "This has been decided or has expired. Nothing more was done.",
-    needs: (right: Needed) => `That takes an admin with the right ${RIGHTS.en[right]}.`,
+    needs: (right: Needed) => `That takes an admin with the right to ${RIGHTS.en[right]}.`,
     done: (measure: string) => `✅ Done: ${measure}`,
     queued: (measure: string) => `⏳ In line: ${measure}`,
     failed: (measure: string, cause: string) => `⚠️ Not done: ${measure}\n${cause}`,

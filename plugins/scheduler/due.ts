@@ -23,7 +23,12 @@ export async function runTask(
   if (task.kind === "reminder") {
     const nextAt = nextDue(task, task.timezone, Math.max(at, Date.now()));
     const next = nextAt === undefined ? undefined : { at: nextAt, data: task, urgent: true };
-    return { say: lines(`⏰ ${task.text}`, late), replyTo, next };
+    return {
+      say: lines(`⏰ ${task.text}`, late),
+      replyTo,
+      notify: task.creator.kind === "user" ? task.creator.id : undefined,
+      next,
+    };
   }
 
   const { outcome, retryAt } = await startTurn({

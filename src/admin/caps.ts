@@ -1,10 +1,11 @@
 import type { Capped } from "../api/service.ts";
 import { capKey, capsOf, hasOwnKey } from "../chats/caps.ts";
 import type { Conversation } from "../chats/conversation.ts";
+import type { Gateway } from "../gateway/gateway.ts";
+import type { ChatName } from "../gateway/ids.ts";
 import type { Registry } from "../host/registry.ts";
 import type { Locale } from "../lib/text/locale.ts";
 import { defineTexts, inEachLocale, labelIn } from "../lib/text/locale.ts";
-import type { ChatRecord } from "../store/chats.ts";
 import type { Actor, Gate } from "./gate.ts";
 import { Refusal } from "./gate.ts";
 import { cappedItems, isOperators } from "./usage.ts";
@@ -34,7 +35,7 @@ export function readCap(text: string): number | undefined {
 
 /** A chat's daily caps: the operator's on the operator's keys, and its admins' on its own. */
 export class CapsAdmin {
-  constructor(private readonly needs: { gate: Gate; registry: Registry }) {}
+  constructor(private readonly needs: { gate: Gate; gateway: Gateway; registry: Registry }) {}
 
   /** Those that hold now: on the group's own key where it has one, and else on the operator's. */
   async list(
@@ -55,11 +56,11 @@ export class CapsAdmin {
   async operatorCaps(
     actor: Actor,
     chat: number | string,
-  ): Promise<{ chat: ChatRecord; caps: { item: string; cap: number }[] }> {
+  ): Promise<{ chat: ChatName; caps: { item: string; cap: number }[] }> {
     const conversation = await this.needs.gate.asOperatorOf(actor, chat);
     const items = cappedItems(this.needs.registry, conversation.config).filter(isOperators);
     return {
-      chat: conversation.record,
+      chat: await this.needs.gateway.identities.nameOf(conversation.record),
       caps: items.map((item) => ({ item: item.name, cap: capsOf(conversation, item, false).chat })),
     };
   }

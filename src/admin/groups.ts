@@ -3,6 +3,7 @@ import { isAllowed, isSponsored } from "../chats/access.ts";
 import { budgetDay, TOKENS } from "../chats/caps.ts";
 import type { LiveConfig } from "../config/live.ts";
 import type { Config } from "../config/schema.ts";
+import type { Gateway } from "../gateway/gateway.ts";
 import type { ChatOutline } from "../store/chats.ts";
 import type { Store } from "../store/index.ts";
 import type { PastTurn } from "../store/traces.ts";
@@ -17,6 +18,8 @@ export interface GroupSummary {
   id: number;
   /** The id that its platform shows today. */
   address: number;
+  /** That id as settings and commands take it. */
+  writtenId: string;
   title: string;
   channel: string;
   state: GroupState;
@@ -52,19 +55,22 @@ function folded(text: string): string {
 
 /** The groups, and what has gone on in one. */
 export class GroupsAdmin {
-  constructor(private readonly needs: { gate: Gate; store: Store; config: LiveConfig }) {}
+  constructor(private readonly needs: { gate: Gate; gateway: Gateway; store: Store; config: LiveConfig }) {}
 
   /** All for an operator, and for an admin their own. */
   async #visibleTo(actor: Actor, only = actor.confinedTo): Promise<GroupSummary[]> {
-    const { gate, store } = this.needs;
+    const { gate, store, gateway } = this.needs;
     if (only === undefined) gate.asOperator(actor);
     else await gate.asAdmin(actor, only);
     const config = this.needs.config.current;
     const tokens = await store.usage.byChat(budgetDay(config.TIMEZONE), TOKENS, only);
-    return (await store.chats.groups(only)).map((chat) => {
+    const summaries: GroupSummary[] = [];
+    for (const chat of await store.chats.groups(only)) {
       const { id, address, title, channel, createdAt } = chat;
-      return { id, address, title, channel, createdAt, state: stateOf(chat, config), tokens: tokens.get(id) ?? 0 };
-    });
+      const [writtenId, state] = [await gateway.identities.written(address), stateOf(chat, config)];
+      summaries.push({ id, address, writtenId, title, channel, createdAt, state, tokens: tokens.get(id) ?? 0 });
+    }
+    return summaries;
   }
 
   /** For a caller that has been let in. */
@@ -83,7 +89,9 @@ export class GroupsAdmin {
     const words = folded(search);
     const all = await this.#visibleTo(actor);
     const found = words
-      ? all.filter(({ title, address, id }) => folded(title).includes(words) || `${address} ${id}`.includes(words))
+      ? all.filter(
+          ({ title, writtenId, id }) => folded(title).includes(words) || folded(`${writtenId} ${id}`).includes(words),
+        )
       : all;
     const counts = Object.fromEntries(
       GROUP_STATES.map((name) => [name, found.filter((group) => group.state === name).length]),

@@ -6,6 +6,7 @@ import type { PaidServices } from "../chats/paid-services.ts";
 import type { ChatSecret } from "../chats/secrets.ts";
 import { MODEL_KEY, pluginSecretName, saveSecret } from "../chats/secrets.ts";
 import { chatLabel } from "../chats/texts.ts";
+import type { Gateway } from "../gateway/gateway.ts";
 import type { HookRunner } from "../host/hook-runner.ts";
 import type { Hooks } from "../host/hooks.ts";
 import type { Registry } from "../host/registry.ts";
@@ -64,6 +65,7 @@ export interface KeysView {
 
 export interface KeysAdminNeeds {
   gate: Gate;
+  gateway: Gateway;
   store: Store;
   masterKey: MasterKey;
   guard: AddressGuard;
@@ -85,7 +87,8 @@ export class KeysAdmin {
       const secret = conversation.secrets.get(slot.name);
       return { ...slot, summary: secret && summaryOf(secret) };
     });
-    return { chatId, chat: chatLabel(conversation.record), locale: conversation.locale, slots };
+    const chat = chatLabel(await this.needs.gateway.identities.nameOf(conversation.record));
+    return { chatId, chat, locale: conversation.locale, slots };
   }
 
   /** For a while, a message in this one-to-one chat that looks like a key is caught and not kept. */

@@ -29,9 +29,9 @@ function ownIdOf({ id, kind }: Actor): number {
 export class MembersAdmin {
   constructor(private readonly needs: MembersAdminNeeds) {}
 
-  /** The actor's id as the operator's settings write it. */
-  async idOf({ id }: Actor): Promise<string> {
-    return (await this.needs.gateway.identities.refOf(id)) ?? String(id);
+  /** An id as the operator's settings write it. */
+  idOf(personOrGroup: number): Promise<string> {
+    return this.needs.gateway.identities.written(personOrGroup);
   }
 
   async setMuted(actor: Actor, chatId: number, muted: boolean): Promise<void> {

@@ -5,8 +5,9 @@ import type { Conversation } from "../chats/conversation.ts";
 import { currencyOf } from "../chats/prices.ts";
 import type { LiveConfig } from "../config/live.ts";
 import type { Config } from "../config/schema.ts";
+import type { Gateway } from "../gateway/gateway.ts";
+import type { ChatName } from "../gateway/ids.ts";
 import type { Registry } from "../host/registry.ts";
-import type { ChatRecord } from "../store/chats.ts";
 import type { Count } from "../store/counts.ts";
 import type { Store } from "../store/index.ts";
 import type { Tally } from "../store/usage.ts";
@@ -80,7 +81,8 @@ export interface StatusView {
   waiting: number;
   unsent: number;
   lines: UsageLine[];
-  busiest: { chat: ChatRecord | undefined; tokens: number }[];
+  /** Guests have no chat. */
+  busiest: { chat: ChatName | undefined; tokens: number }[];
 }
 
 function sumOf(tallies: Pick<Tally, "amount" | "cached">[], field: "amount" | "cached" = "amount"): number {
@@ -129,6 +131,7 @@ export class UsageAdmin {
   constructor(
     private readonly needs: {
       gate: Gate;
+      gateway: Gateway;
       store: Store;
       config: LiveConfig;
       registry: Registry;
@@ -247,7 +250,7 @@ export class UsageAdmin {
   }
 
   async status(actor: Actor): Promise<StatusView> {
-    const { gate, store } = this.needs;
+    const { gate, store, gateway } = this.needs;
     gate.asOperator(actor);
     const config = this.needs.config.current;
     const busiest = await store.usage.busiest(budgetDay(config.TIMEZONE), BUSIEST_SHOWN);
@@ -257,7 +260,13 @@ export class UsageAdmin {
       unsent: await store.outbox.depth(),
       lines: await this.today(actor),
       busiest: await Promise.all(
-        busiest.map(async ({ chatId, amount }) => ({ chat: await store.chats.find(chatId), tokens: amount })),
+        busiest.map(async ({ chatId, amount }) => {
+          const chat = await store.chats.find(chatId);
+          return {
+            chat: chat && chat.kind !== "guest" ? await gateway.identities.nameOf(chat) : undefined,
+            tokens: amount,
+          };
+        }),
       ),
     };
   }

@@ -75,7 +75,10 @@ export const FORM_BUTTON = "skald.form:";
 export type KeyboardButton = { label: string; data: string } | { label: string; url: string };
 
 export interface SendOptions {
+  /** Its author is notified, as the platform does for a reply. */
   replyTo?: string;
+  /** A member to notify even if there is no message of theirs to reply to, where the channel can. */
+  notify?: string;
   /** Only where the channel has `buttons`. */
   keyboard?: KeyboardButton[][];
   /** The same for every attempt at one message, for a platform that takes an idempotency key. */

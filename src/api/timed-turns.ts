@@ -40,5 +40,7 @@ export interface TimerOutcome {
   say?: Reply;
   /** The message that `say` replies to. */
   replyTo?: number;
+  /** A member whom `say` is for. Platforms on which a reply may not reach them mention them. */
+  notify?: number;
   next?: TimerChange;
 }

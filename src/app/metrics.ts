@@ -2,7 +2,7 @@ import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom
 import type { App } from "./assemble.ts";
 
 /** Starts counting, and returns what writes the page. No label ever names a chat or a member. */
-export function startMetrics({ events, store, tools: known }: App): () => Promise<Response> {
+export function startMetrics({ events, store, gateway, tools: known }: App): () => Promise<Response> {
   const registry = new Registry();
   const registers = [registry];
   collectDefaultMetrics({ register: registry });
@@ -14,6 +14,12 @@ export function startMetrics({ events, store, tools: known }: App): () => Promis
   const buckets = [0.1, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300];
   const latency = new Histogram({ name: "skald_turn_duration_seconds", help: "A turn's time.", buckets, registers });
   const depth = new Gauge({ name: "skald_queue_depth", help: "Unfinished rows.", labelNames: ["queue"], registers });
+  const up = new Gauge({
+    name: "skald_channel_up",
+    help: "1 while events arrive.",
+    labelNames: ["channel"],
+    registers,
+  });
   for (const outcome of ["answered", "silent", "stopped", "failed"]) turns.inc({ outcome }, 0);
 
   events.on("turn", ({ outcome, ms, tools }) => {
@@ -29,6 +35,7 @@ export function startMetrics({ events, store, tools: known }: App): () => Promis
 
   return async () => {
     for (const queue of ["inbox", "outbox"] as const) depth.set({ queue }, await store[queue].depth().catch(() => NaN));
+    for (const [channel, isUp] of Object.entries(await gateway.health())) up.set({ channel }, Number(isUp));
     return new Response(await registry.metrics(), { headers: { "content-type": registry.contentType } });
   };
 }

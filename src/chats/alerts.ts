@@ -49,9 +49,9 @@ export class Alerts {
       await this.tellOperators(labelIn(text, config.current.LOCALE));
   }
 
-  failure(conversation: Conversation, kind: string, cause: unknown): Promise<void> {
-    const { record, config } = conversation;
-    return this.alert(kind, texts[config.LOCALE].alert(record, causeIn(conversation, cause)));
+  async failure(conversation: Conversation, kind: string, cause: unknown): Promise<void> {
+    const chat = await this.needs.gateway.identities.nameOf(conversation.record);
+    await this.alert(kind, texts[conversation.config.LOCALE].alert(chat, causeIn(conversation, cause)));
   }
 
   /** Tells the admin who set the group's own key, or where it has none, the operators. */
@@ -59,8 +59,9 @@ export class Alerts {
     const { record, chatId, locale, secrets } = conversation;
     const ownKey = secrets.get(keyName);
     if (!ownKey) return this.failure(conversation, kind, cause);
-    if (ownKey.setBy && (await this.needs.store.limits.once(`alert:${chatId}:${kind}`, ALERT_EVERY)))
-      await this.#tellUser(ownKey.setBy, texts[locale].ownKeyFailed(record, causeIn(conversation, cause)));
+    if (!ownKey.setBy || !(await this.needs.store.limits.once(`alert:${chatId}:${kind}`, ALERT_EVERY))) return;
+    const chat = await this.needs.gateway.identities.nameOf(record);
+    await this.#tellUser(ownKey.setBy, texts[locale].ownKeyFailed(chat, causeIn(conversation, cause)));
   }
 
   /** Tells the person in whose name the bot answers, and not whoever wrote to them. */

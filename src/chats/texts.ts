@@ -1,12 +1,12 @@
-import type { BotIdentity } from "../api/channel.ts";
+import type { BotIdentity, Capability } from "../api/channel.ts";
 import type { Character } from "../api/contract.ts";
+import type { ChatName } from "../gateway/ids.ts";
 import { clip, oneLine } from "../lib/text/clip.ts";
 import { defineTexts, type Locale } from "../lib/text/locale.ts";
-import type { ChatRecord } from "../store/chats.ts";
 
 /** A title is a stranger's text, so it stays on one line and inside quotes. */
-export function chatLabel({ title, address }: Pick<ChatRecord, "title" | "address">): string {
-  return title ? `“${clip(oneLine(title), 60)}” (${address})` : String(address);
+export function chatLabel({ title, id }: ChatName): string {
+  return title ? `“${clip(oneLine(title), 60)}” (${id})` : id;
 }
 
 export const texts = defineTexts({
@@ -14,8 +14,8 @@ export const texts = defineTexts({
     working: "Working on it…",
     stopped: "Stopped.",
     inLine: "I am still at work on an earlier one. Yours follows.",
-    hello: (bot: BotIdentity) =>
-      `Hello, I am ${bot.name}. In a group, mention @${bot.username} or reply to me, and I will answer.`,
+    hello: (name: string, username?: string) =>
+      `Hello, I am ${name}. ${username ? `In a group, mention @${username} or reply to me` : "Write to me"}, and I will answer.`,
     rightsUnknown: "I could not check your rights just now. Please try again in a moment.",
     diskFull: "⚠️ The database's disk is full. Nothing is lost, but the bot stands still until there is room.",
     deleteItYourself: "I cannot delete messages here. Please delete yours, since it may hold a key.",
@@ -25,7 +25,7 @@ export const texts = defineTexts({
     tooLong: "That is too much for the model to read at once. Please shorten it.",
     noModel: (keys: string) => `No model is configured yet. The operator needs to set ${keys}, or run: skald init`,
     needsOwnKey: "This group needs its own model key. An admin can set one: /gadmin, then Keys.",
-    ownKeyFailed: (chat: ChatRecord, cause: string) =>
+    ownKeyFailed: (chat: ChatName, cause: string) =>
       `⚠️ A call with the key that you set for ${chatLabel(chat)} failed:\n${cause}\nTo change it: /gadmin in the group, then Keys.`,
     lateSecret:
       "No key entry is open, so I deleted that message in case it held a key, and kept nothing of it. To enter one: /gadmin in the group, then Keys.",
@@ -35,22 +35,23 @@ export const texts = defineTexts({
     gaveUp: "Sorry, something went wrong and I had to skip a message.",
     slowDown: "You are asking too quickly. Please wait a minute, then ask again.",
     unknownCommand: "I don't know that command. See /help.",
-    groupNotAllowed: (id: number) =>
+    groupNotAllowed: (id: string) =>
       `This group is not allowed to use me yet. An operator can allow it: /whitelist add ${id}`,
-    privateNotAllowed: (id: number | string) => `I don't chat in private with this account. Your user id is ${id}.`,
+    privateNotAllowed: (id: string) => `I don't chat in private with this account. Your user id is ${id}.`,
     adminsOnly: "Only this group's admins can do that.",
     operatorsOnly: "Only the bot's operators can do that.",
     sharedIdentity: "All anonymous admins share one identity. Send this under your own name.",
     openForm: "✏️ Enter it",
     staleButton: "This button no longer works.",
     notAnswered: (name: string, cause: string) => `⚠️ I could not answer ${name} for you: ${cause}`,
-    alert: (chat: ChatRecord, cause: string) => `⚠️ A failure in ${chatLabel(chat)}:\n${cause}`,
+    alert: (chat: ChatName, cause: string) => `⚠️ A failure in ${chatLabel(chat)}:\n${cause}`,
   },
   "zh-CN": {
     working: "正在处理…",
     stopped: "已停止。",
     inLine: "我还在处理前一个，随后就轮到你的。",
-    hello: (bot) => `你好，我是 ${bot.name}。在群里 @${bot.username} 或回复我，我就会回答。`,
+    hello: (name, username) =>
+      `你好，我是 ${name}。${username ? `在群里 @${username} 或回复我` : "给我发消息"}，我就会回答。`,
     rightsUnknown: "暂时无法确认你的权限，请稍后再试。",
     diskFull: "⚠️ 数据库所在的磁盘已满。消息不会丢失，但腾出空间之前机器人无法工作。",
     deleteItYourself: "我在这里不能删除消息。你的消息可能含有密钥，请自行撤回或删除。",
@@ -101,29 +102,39 @@ const REWORDABLE = [
 export function textsIn(locale: Locale, notices: Character["notices"]): Texts {
   if (!notices) return texts[locale];
   const reworded = Object.fromEntries(REWORDABLE.flatMap((name) => (notices[name] ? [[name, notices[name]]] : [])));
-  return { ...texts[locale], ...reworded, hello: (bot) => notices.hello ?? texts[locale].hello(bot) };
+  return { ...texts[locale], ...reworded, hello: (...bot) => notices.hello ?? texts[locale].hello(...bot) };
+}
+
+/** A channel without members, such as the terminal, has no group in which to mention the bot. */
+export function greeting(say: Texts, platform: { bot: BotIdentity; can(capability: Capability): boolean }): string {
+  return say.hello(platform.bot.name, platform.can("members") ? platform.bot.username : undefined);
 }
 
 export const admissionTexts = defineTexts({
   en: {
     request: (chat: string, by: string) => `${by} wants to use the bot in ${chat}.`,
+    wholeServer: (id: string) => `Allow and Deny hold for its whole server, ${id}.`,
     allow: "Allow",
+    onlyThis: "Only this channel",
     deny: "Deny",
     allowed: (chat: string) => `✅ ${chat} is allowed.`,
     denied: (chat: string) => `🚫 ${chat} is not allowed.`,
     list: (chats: string[]) => (chats.length ? `Allowed groups:\n${chats.join("\n")}` : "No group is allowed yet."),
     waiting: (chats: string[]) => (chats.length ? `\n\nWaiting for your decision:\n${chats.join("\n")}` : ""),
     usage:
-      "Use /whitelist add or /whitelist remove in a group, or follow either with a group's id, such as -1001234567890.",
+      "Use /whitelist add or /whitelist remove in a group, or follow either with a group's id, such as -1001234567890 or qq:123. In a server's channel, /whitelist add server allows all its channels.",
   },
   "zh-CN": {
     request: (chat, by) => `${by} 想在 ${chat} 使用机器人。`,
+    wholeServer: (id) => `“允许”和“拒绝”对它所在的整个服务器（${id}）生效。`,
     allow: "允许",
+    onlyThis: "仅此频道",
     deny: "拒绝",
     allowed: (chat) => `✅ 已允许 ${chat}。`,
     denied: (chat) => `🚫 已禁止 ${chat}。`,
     list: (chats) => (chats.length ? `已允许的群组：\n${chats.join("\n")}` : "还没有允许任何群组。"),
     waiting: (chats) => (chats.length ? `\n\n等待你决定：\n${chats.join("\n")}` : ""),
-    usage: "在群里发送 /whitelist add 或 /whitelist remove，也可以在后面加上群组 ID，例如 -1001234567890。",
+    usage:
+      "在群里发送 /whitelist add 或 /whitelist remove，也可以在后面加上群组 ID，例如 -1001234567890 或 qq:123。在服务器的频道里发送 /whitelist add server，可允许它的所有频道。",
   },
 });

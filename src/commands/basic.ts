@@ -4,7 +4,7 @@ import type { SettingsAdmin } from "../admin/settings.ts";
 import type { MenuEntry } from "../api/channel.ts";
 import type { ButtonAction, Command, CommandScope } from "../api/contract.ts";
 import type { Chat, Reply } from "../api/scope.ts";
-import { texts } from "../chats/texts.ts";
+import { greeting, texts } from "../chats/texts.ts";
 import { defineTexts } from "../lib/text/locale.ts";
 import { consoleStart } from "./console.ts";
 import { linkedChat } from "./keys/menu.ts";
@@ -25,7 +25,7 @@ const words = defineTexts({
 });
 
 function hello(chat: Chat): string {
-  return chat.notice("hello") ?? texts[chat.locale].hello(chat.bot);
+  return chat.notice("hello") ?? greeting(texts[chat.locale], chat);
 }
 
 function help(menu: MenuEntry[], { chat, speaker }: CommandScope): string {
@@ -52,9 +52,10 @@ export function basicCommands(
     if (linked) return (await keys.press(linked, scope))?.show;
     const link = consoleStart(admin.sessions, scope, args);
     if (link) return link;
-    const id = await admin.members.idOf(speaker);
+    const id = await admin.members.idOf(speaker.id);
     const say = texts[chat.locale];
-    const refusal = chat.kind === "private" ? say.privateNotAllowed(id) : say.groupNotAllowed(chat.address);
+    const refusal =
+      chat.kind === "private" ? say.privateNotAllowed(id) : say.groupNotAllowed(await admin.members.idOf(chat.address));
     return `${hello(chat)}\n${chat.allowed ? words[chat.locale].seeHelp(id) : refusal}`;
   }
 

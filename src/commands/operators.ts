@@ -36,7 +36,7 @@ async function status(usage: UsageAdmin, { chat, speaker }: CommandScope): Promi
   const view = await usage.status(speaker);
   // One group must not learn the names of others.
   const ranking = (chat.oneToOne ? view.busiest : []).map(
-    ({ chat: busy, tokens }) => `${figure(tokens)} · ${busy && busy.kind !== "guest" ? chatLabel(busy) : say.guests}`,
+    ({ chat: busy, tokens }) => `${figure(tokens)} · ${busy ? chatLabel(busy) : say.guests}`,
   );
   const totals = view.lines.map((line) => usageLine(line, chat.locale));
   return [say.status((process.uptime() / 3600).toFixed(1), view), ...totals, "", ...ranking].join("\n").trim();
@@ -53,7 +53,7 @@ async function caps(admin: CapsAdmin, { args, chat, speaker }: CommandScope): Pr
     await admin.setOperatorCap(speaker, target, { item, cap });
   }
   const view = await admin.operatorCaps(speaker, target);
-  const named = chat.oneToOne ? chatLabel(view.chat) : String(view.chat.address);
+  const named = chat.oneToOne ? chatLabel(view.chat) : view.chat.id;
   return [say.capsOf(named), ...view.caps.map((line) => `${line.item}: ${figure(line.cap)}`), "", say.capsUsage].join(
     "\n",
   );

@@ -24,19 +24,19 @@ export function whitelisting(groups: AccessAdmin, locale: Locale): { command: Co
   }
 
   async function decide(instruction: string, { chat, speaker }: Scope): Promise<string> {
-    const given = instruction.split(/\s+/);
-    const [verb = "", id = chat.address] =
-      given.length === 1 && /[\d:]/.test(instruction) ? ["add", instruction] : given;
+    const typed = instruction.split(/\s+/);
+    const reach = typed.at(-1)?.toLowerCase() === "server" ? "server" : "group";
+    const given = reach === "server" ? typed.slice(0, -1) : typed;
+    const [verb = "", id = chat.address] = given.length === 1 && /[\d:]/.test(instruction) ? ["add", ...given] : given;
     const access = VERBS.get(verb.toLowerCase());
     const group =
       access &&
       given.length <= 2 &&
-      (await groups.setAccess(speaker, id, access).catch(onRefusal(["invalid"], () => undefined)));
+      (await groups.setAccess(speaker, id, access, reach).catch(onRefusal(["invalid"], () => undefined)));
     if (!group) return say.usage;
     // One group must not learn the names of others.
-    return say[access](
-      chatLabel(chat.oneToOne || group.id === chat.id ? group : { address: group.address, title: "" }),
-    );
+    const title = chat.oneToOne || group.id === chat.id ? group.title : "";
+    return say[access](chatLabel(await groups.nameOf({ address: group.address, title })));
   }
 
   return {
@@ -46,12 +46,12 @@ export function whitelisting(groups: AccessAdmin, locale: Locale): { command: Co
       description: { en: "List, add or remove allowed groups", "zh-CN": "查看、添加或移除允许的群组" },
       access: "operator",
       anywhere: true,
-      run(scope) {
+      async run(scope) {
         const { args, chat } = scope;
         if (args && args !== "list") return decide(args, scope);
         return chat.oneToOne
           ? list(scope)
-          : `${say[chat.sponsored ? "allowed" : "denied"](chatLabel(chat))}\n\n${say.usage}`;
+          : `${say[chat.sponsored ? "allowed" : "denied"](chatLabel(await groups.nameOf(chat)))}\n\n${say.usage}`;
       },
     },
     button: {

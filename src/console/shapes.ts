@@ -44,6 +44,7 @@ export const groupState = z.enum(["allowed", "own_key", "waiting", "barred", "un
 export const group = z.object({
   id: number,
   address: number,
+  writtenId: text,
   title: text,
   channel: text,
   state: groupState,

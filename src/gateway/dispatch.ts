@@ -93,6 +93,7 @@ export async function dispatch(
   if (delivery.type === "sticker")
     return { messageId: await known(channel.can.sticker, "a sticker").send(to, delivery.stickerId, options) };
   if (delivery.type === "file") return { messageId: await sendFile(line, delivery, options) };
+  if (delivery.notify && to.kind === "group") options.notify = await line.memberOf(delivery.notify);
   if (channel.can.buttons) options.keyboard = delivery.keyboard;
   return { messageId: await show(line, delivery, options) };
 }

@@ -14,6 +14,12 @@ export interface IdReader {
   part(address: number, id: string, kind: "message" | "topic"): number;
 }
 
+/** A chat as people know it, with the id that settings and commands take. */
+export interface ChatName {
+  title: string;
+  id: string;
+}
+
 /** An id's number is taken by another id. Letting it in would give one the other's rights and data. */
 export class IdClash extends Error {}
 
@@ -61,6 +67,17 @@ export class Identities {
     const ref = this.#refs.get(number) ?? (await this.store.refOf(number));
     if (ref) this.#refs.set(number, ref);
     return ref;
+  }
+
+  /** A person's or a group's id as the operator's settings write it. */
+  async written(personOrGroup: number): Promise<string> {
+    return (await this.refOf(personOrGroup)) ?? String(personOrGroup);
+  }
+
+  async nameOf({ title, address }: { title: string; address: number }): Promise<ChatName> {
+    const id = await this.written(address);
+    // Where a chat is asked for, a bare `qq:123` is a group.
+    return { title, id: address > 0 ? id.replace(":", ":user:") : id };
   }
 
   async #read<Result>(prefix: string, work: (reader: IdReader) => Result): Promise<Result> {

@@ -6,6 +6,7 @@ import type { Conversation } from "../chats/conversation.ts";
 import { mayWarn, takeQuota } from "../chats/quotas.ts";
 import { isBlocked, isOperator } from "../chats/rights.ts";
 import { admissionTexts, chatLabel } from "../chats/texts.ts";
+import type { Gateway } from "../gateway/gateway.ts";
 import type { Job } from "../inbox/job.ts";
 import { clip, oneLine } from "../lib/text/clip.ts";
 import { HOUR, pause, SECOND } from "../lib/time.ts";
@@ -16,6 +17,7 @@ const MOVE_PATIENCE = 4 * SECOND;
 
 export interface AdmissionNeeds {
   store: Store;
+  gateway: Gateway;
   alerts: Alerts;
   access: AccessAdmin;
 }
@@ -29,9 +31,10 @@ export class Admission {
     { by, mayBeMove }: { by: Sender; mayBeMove?: boolean },
   ): Promise<void> {
     const { store, access } = this.needs;
-    const { chatId, kind, config, sponsored, allowed } = conversation;
+    const { chatId, kind, config, sponsored, allowed, record } = conversation;
     if (kind !== "group" || sponsored) return;
-    if (isOperator(by, config)) return void (await access.setAccess(by, chatId, "allowed"));
+    if (isOperator(by, config))
+      return void (await access.setAccess(by, chatId, "allowed", record.parent === null ? "group" : "server"));
     if (allowed) return;
     if (mayBeMove) await pause(Math.min(MOVE_PATIENCE, receivedAt + MOVE_PATIENCE - Date.now()), signal);
     signal.throwIfAborted();
@@ -46,7 +49,8 @@ export class Admission {
     const { id, kind, access, address } = conversation.record;
     if (kind === "group" && access === null) await this.#askOperators(conversation, by);
     if (access === "denied" || !(await this.needs.store.limits.once(`refused:${id}`, HOUR))) return;
-    await job.reply(conversation.say[kind === "group" ? "groupNotAllowed" : "privateNotAllowed"](address));
+    const written = await this.needs.gateway.identities.written(address);
+    await job.reply(conversation.say[kind === "group" ? "groupNotAllowed" : "privateNotAllowed"](written));
   }
 
   /** False if the sender is over their rate, which they have then been told. */
@@ -61,18 +65,25 @@ export class Admission {
       await job.reply(job.conversation.say.slowDown);
   }
 
+  /** One request stands for all of a server's channels. */
   async #askOperators({ config, record }: Conversation, by: Sender): Promise<void> {
+    const { store, alerts, gateway } = this.needs;
+    const { identities } = gateway;
+    const { address, parent, channel } = record;
     const say = admissionTexts[config.LOCALE];
-    const button = (label: string, verb: string): Button => ({
+    const button = (label: string, verb: string, reach = parent === null ? "" : " server"): Button => ({
       label,
       action: "whitelist",
-      argument: `${verb} ${record.address}`,
+      argument: `${verb} ${address}${reach}`,
     });
-    await this.needs.alerts.tellOperators({
-      text: say.request(chatLabel(record), `${clip(oneLine(by.name), 60)} (${by.id})`),
-      inert: true,
-      buttons: [[button(say.allow, "add"), button(say.deny, "remove")]],
-    });
-    if (record.access === null) await this.needs.store.chats.setAccess(record.id, "asked");
+    const asker = `${clip(oneLine(by.name), 60)} (${await identities.written(by.id)})`;
+    const lines = [say.request(chatLabel(await identities.nameOf(record)), asker)];
+    const buttons = [button(say.allow, "add"), button(say.deny, "remove")];
+    if (parent !== null) {
+      lines.push(say.wholeServer(await identities.written(parent)));
+      buttons.push(button(say.onlyThis, "add", ""));
+    }
+    await alerts.tellOperators({ text: lines.join("\n"), inert: true, buttons: [buttons] });
+    await store.chats.setAccess(parent === null ? record.id : (await store.chats.at(parent, channel)).id, "asked");
   }
 }

@@ -37,7 +37,8 @@ export async function runTimer({ store, replies, hooks, turns, clock }: TimersNe
     : undefined;
   if (!outcome) return job.finish(({ timers }) => timers.pause(turnId));
   await job.finish(async (inside) => {
-    if (outcome.say) await replies.send(conversation, outcome.say, { store: inside, turnId, replyTo: outcome.replyTo });
+    const { say, replyTo, notify } = outcome;
+    if (say) await replies.send(conversation, say, { store: inside, turnId, replyTo, notify });
     await inside.timers.settle(turnId, outcome.next ?? undefined);
   });
   if (outcome.next?.at !== undefined) clock.wakeBy(outcome.next.at);

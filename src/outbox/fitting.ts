@@ -45,6 +45,7 @@ export interface Audience {
 
 export interface Placement {
   replyTo?: number;
+  notify?: number;
   replaces?: number;
   /** What every message replies to that replies to nothing else, so that it stays in its thread. */
   anchor?: number;
@@ -126,7 +127,7 @@ function asStartAndFile(
 /** The first message replies or replaces, and the last one has the buttons. */
 export function deliveriesOf(reply: Reply, audience: Audience, placement: Placement = {}): Delivery[] {
   const { profile } = audience;
-  const { anchor, replyTo = anchor, replaces, isAnswer, targets, entryId } = placement;
+  const { anchor, replyTo = anchor, notify, replaces, isAnswer, targets, entryId } = placement;
   const { buttons: rows, ...answer }: Exclude<Reply, string> = typeof reply === "string" ? { text: reply } : reply;
   const keyboard = rows
     ?.filter((row) => row.length)
@@ -146,7 +147,7 @@ export function deliveriesOf(reply: Reply, audience: Audience, placement: Placem
     type: "text",
     content: part,
     ...(blocks[index] && { blocks: blocks[index] }),
-    ...(index === 0 ? { replyTo, replaces, entryId } : { replyTo: anchor }),
+    ...(index === 0 ? { replyTo, notify, replaces, entryId } : { replyTo: anchor }),
     ...(index === parts.length - 1 && { keyboard: menu ? undefined : keyboard, screen }),
   }));
 }

@@ -29,6 +29,7 @@ export interface ChatRecord {
   parent: number | null;
   kind: ChatKind;
   title: string;
+  /** A group's own, or else that of what it belongs to. */
   access: Tables["chats"]["access"];
   /** The bot was removed or blocked. */
   gone: boolean;
@@ -78,6 +79,17 @@ const upsert = precompiled((db: Db, row: Insertable<Tables["chats"]>) =>
 export class ChatStore {
   constructor(private readonly db: Db) {}
 
+  /** A decision about a server holds for those of its channels about which there is none. */
+  async #inheriting<Chat extends Pick<ChatRecord, "kind" | "parent" | "access">>(chats: Chat[]): Promise<Chat[]> {
+    const parentOf = ({ kind, parent, access }: Chat): number | null =>
+      kind === "group" && access !== "allowed" && access !== "denied" ? parent : null;
+    const inherited = new Map<number | null, ChatRecord["access"]>();
+    for (const batch of batchesOf([...new Set(chats.flatMap((chat) => parentOf(chat) ?? []))]))
+      for (const { id, access } of await byAddresses(this.db, batch)) inherited.set(id, access);
+    if (!inherited.size) return chats;
+    return chats.map((chat) => ({ ...chat, access: inherited.get(parentOf(chat)) ?? chat.access }));
+  }
+
   async get(id: number): Promise<ChatRecord> {
     const record = await this.find(id);
     if (!record) throw new Error(`there is no chat ${id}`);
@@ -85,12 +97,11 @@ export class ChatStore {
   }
 
   async find(id: number): Promise<ChatRecord | undefined> {
-    const [row] = await byId(this.db, id);
-    return row && toRecord(row);
+    return (await this.#inheriting((await byId(this.db, id)).map(toRecord)))[0];
   }
 
   async all(): Promise<ChatRecord[]> {
-    return (await this.db.selectFrom("chats").selectAll().orderBy("id").execute()).map(toRecord);
+    return this.#inheriting((await this.db.selectFrom("chats").selectAll().orderBy("id").execute()).map(toRecord));
   }
 
   /** All groups, or the one with an id. */
@@ -100,7 +111,7 @@ export class ChatStore {
       .select(["id", "channel", "address", "parent", "kind", "title", "access", "gone", "created_at as createdAt"])
       .where("kind", "=", "group");
     const rows = await (id === undefined ? all : all.where("id", "=", id)).execute();
-    return rows.map((row) => ({ ...row, gone: row.gone === 1 }));
+    return this.#inheriting(rows.map((row) => ({ ...row, gone: row.gone === 1 })));
   }
 
   /** The chats at these addresses, old or new, by address. Unknown ones are created; what is left empty stays. */
@@ -123,7 +134,8 @@ export class ChatStore {
       const [row] = await upsert(this.db, { id, channel, address, parent, kind, title, created_at: Date.now() });
       if (row) found.set(address, toRecord(row));
     }
-    return found;
+    const whole = await this.#inheriting([...found.values()]);
+    return new Map([...found.keys()].map((address, index) => [address, whole[index] as ChatRecord]));
   }
 
   /** The chat at an address, which need not have been seen yet. Users' ids are positive and groups' negative. */

@@ -16,6 +16,8 @@ export type Delivery =
       blocks?: Block[];
       keyboard?: KeyboardButton[][];
       replyTo?: number;
+      /** See `SendOptions.notify`. */
+      notify?: number;
       /** A message to edit. If that cannot be done, the text is sent as a new one. */
       replaces?: number;
       /** The entry of the history that it shows. */

@@ -45,6 +45,7 @@ test("/metrics counts turns, tokens and tools, and names no chat", async () => {
     'skald_tool_calls_total{tool="unknown"} 1',
     "skald_turn_duration_seconds_count 1",
     'skald_queue_depth{queue="inbox"} 0',
+    'skald_channel_up{channel="telegram"} 1',
   ]) {
     expect(page.split("\n")).toContain(line);
   }

@@ -57,3 +57,8 @@ test("a bad config file stops it with the cause and no stack trace", async () =>
   expect(code).toBe(1);
   expect(stderr).toMatch(/^.*bad\.json: unknown key LLM_MODLE\. Did you mean LLM_MODEL\?\n$/);
 });
+
+test("the greeting names no username to mention, since the terminal has no groups", async () => {
+  const { stdout } = await chat(await World.create(), "/start\n");
+  expect(stdout).toContain("Hello, I am Skald. Write to me");
+});

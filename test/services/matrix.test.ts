@@ -271,7 +271,7 @@ describe("messages", () => {
     ]);
   });
 
-  test("one key makes one message, and only a member who is named is notified, once", async () => {
+  test("one key makes one message, and only a member who is named or answered is notified, once", async () => {
     const { bot, admin, mei, room } = await scene();
     const { channel } = await listen(bot);
     const send = () => channel.send(inGroup(room), plainText("@room Amir Mei"), { key: "1-1" });
@@ -281,6 +281,9 @@ describe("messages", () => {
     for (const _ of [1, 2]) await channel.can.edit(inGroup(room), id, naming, {});
     const pings = async (person) => (await person.call("GET", "/notifications?only=highlight")).notifications.length;
     expect([await pings(admin), await pings(mei)]).toEqual([0, 1]);
+    await channel.send(inGroup(room), plainText("an answer"), { replyTo: await mei.say(room, "a question") });
+    await channel.send(inGroup(room), plainText("a reminder"), { notify: mei.id });
+    expect([await pings(admin), await pings(mei)]).toEqual([0, 3]);
   });
 });
 

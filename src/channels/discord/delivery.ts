@@ -36,6 +36,11 @@ export interface Draft {
   [field: string]: unknown;
 }
 
+interface Body extends Draft {
+  content: string;
+  allowed_mentions: { parse: []; users: string[]; replied_user: boolean };
+}
+
 /** Only a refused text says that the bot may not speak, and a thread's troubles are not its channel's. */
 function failureOf(error: unknown, { topic }: Destination, isText: boolean): DeliveryFailure {
   if (error instanceof RateLimited) return { kind: "wait", ms: error.ms };
@@ -54,14 +59,22 @@ export function delivering<Result>(to: Destination, call: Promise<Result>, isTex
 }
 
 /** An edit inherits none of this, and without `allowed_mentions` every mention would ping. */
-export function bodyOf(content: RichText, { keyboard }: SendOptions = {}): Draft & { content: string } {
+export function bodyOf(content: RichText, { keyboard }: SendOptions = {}): Body {
   const users = new Set(content.entities.flatMap((entity) => (entity.type === "mention" ? entity.user : [])));
   return {
     content: markdownOf(content),
-    allowed_mentions: { parse: [], users: [...users], replied_user: false },
+    allowed_mentions: { parse: [], users: [...users], replied_user: true },
     flags: SUPPRESS_EMBEDS,
     components: componentsOf(keyboard),
   };
+}
+
+/** A slash command leaves no message to reply to, so only a mention reaches its author. */
+function calling(user: string | undefined, body: Body): Body {
+  const content = `${body.content}\n<@${user}>`;
+  if (!user || content.length > MESSAGE_CHARS) return body;
+  const { allowed_mentions: allowed } = body;
+  return { ...body, content, allowed_mentions: { ...allowed, users: [...new Set([...allowed.users, user])] } };
 }
 
 function isSame(sent: WireMessage, { content = "", poll }: Draft, file: OutgoingFile | undefined): boolean {
@@ -85,7 +98,7 @@ export class Courier {
   }
 
   async sendText(to: Destination, content: RichText, options: SendOptions): Promise<string> {
-    const body = bodyOf(content, options);
+    const body = calling(options.notify, bodyOf(content, options));
     if (body.content.length <= MESSAGE_CHARS) return delivering(to, this.post(to, body, options), true);
     // The outbox cannot cut a link's address. Discord's own app sends what is too long in this way.
     const file = { name: "message.txt", bytes: Buffer.from(withLinksSpelt(content)) };

@@ -28,6 +28,13 @@ function relationFor(topic: string | undefined, replyTo: string | undefined): Re
   return { rel_type: "m.thread", event_id: topic, ...fallback };
 }
 
+/** A reply by itself notifies nobody. */
+function notifying(user: string | undefined, content: Content): Content {
+  return user
+    ? { ...content, "m.mentions": { user_ids: [...new Set([user, ...(listedIn(content) ?? [])])] } }
+    : content;
+}
+
 export class Delivery {
   readonly rooms: Rooms;
   readonly #typingIn = new Set<string>();
@@ -49,19 +56,28 @@ export class Delivery {
     to: Destination,
     type: string,
     compose: Compose,
-    { replyTo, key }: SendOptions,
+    { replyTo, notify, key }: SendOptions,
   ): Promise<{ room: string; id: string }> {
     const room = await this.rooms.toWriteIn(to);
     // A private chat may have moved to another room, and left its threads behind.
     const ifHere = async (id: string | undefined): Promise<string | undefined> =>
       id && (to.kind !== "private" || (await this.account.rawEvent(room, id))) ? id : undefined;
     const relation = relationFor(await ifHere(to.topic), await ifHere(replyTo));
-    const related: Compose = async (isEncrypted) => ({ ...(await compose(isEncrypted)), "m.relates_to": relation });
+    const asker = notify ?? (to.kind === "group" ? await this.#authorOf(room, replyTo) : undefined);
+    const related: Compose = async (isEncrypted) => ({
+      ...notifying(asker, await compose(isEncrypted)),
+      "m.relates_to": relation,
+    });
     const id = await this.post(to, room, type, related, key).catch(async (error: unknown) => {
       throw hasCode(error, "M_FORBIDDEN") ? await this.#whyForbidden(to, room, error as Error) : error;
     });
     if (this.#typingIn.delete(room)) this.#setTyping(room, { typing: false }).catch(() => {});
     return { room, id };
+  }
+
+  async #authorOf(room: string, id: string | undefined): Promise<string | undefined> {
+    const sender = id && (await this.account.rawEvent(room, id))?.sender;
+    return sender === this.account.me.id ? undefined : sender;
   }
 
   async edit(to: Destination, messageId: string, content: RichText, { key }: SendOptions): Promise<void> {

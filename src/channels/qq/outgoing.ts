@@ -25,10 +25,10 @@ function merged(text: string, me: Sender<string>): Parcel {
   return { nodes: parts.map((part) => ({ type: "node", data: { ...writer, content: [textSegment(part.text)] } })) };
 }
 
-export function textParcel(to: Destination, content: RichText, me: Sender<string>): Parcel {
+export function textParcel(to: Destination, content: RichText, me: Sender<string>, notify?: string): Parcel {
   const text = withLinksSpelt(content);
   if (text.length > SPELT_CHARS) return merged(text, me);
-  const segments: Segment[] = [];
+  const segments: Segment[] = notify ? [{ type: "at", data: { qq: notify } }, textSegment(" ")] : [];
   let at = 0;
   for (const entity of content.entities.toSorted((a, b) => a.offset - b.offset)) {
     // Only a number: "all" would call the whole group.

@@ -74,7 +74,7 @@ export class Sending {
     const last = triedSince === undefined ? undefined : await state.get<LastSent>(lastKey);
     if (key !== undefined && last?.key === key) return last.id;
 
-    const parcel = this.#parcelOf(to, content, key);
+    const parcel = this.#parcelOf(to, content, options);
     this.needs.loops.noteSent(to, replyTo);
     const hash =
       (triedSince === undefined ? undefined : await this.#arrived(to, parcel, triedSince)) ??
@@ -86,10 +86,10 @@ export class Sending {
     return id;
   }
 
-  #parcelOf(to: Destination, content: RichText | OutgoingFile, key = ""): Parcel {
+  #parcelOf(to: Destination, content: RichText | OutgoingFile, { key = "", notify }: SendOptions): Parcel {
     const { me, flavour } = this.needs.account();
     if ("text" in content) {
-      const parcel = textParcel(to, content, me);
+      const parcel = textParcel(to, content, me, notify);
       return (this.#failures.get(key) ?? 0) < FAILURES.withoutLinks ? parcel : withoutLinks(parcel);
     }
     const parcel = fileParcel(content);

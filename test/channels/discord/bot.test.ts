@@ -40,8 +40,53 @@ test("a slash command sets a reminder and leaves nothing thinking, and a typed o
   await until("the confirmation and the reminder", () => discord.shown(thread).length === 2);
   await until("no thinking", () => interaction.answer && !interaction.original);
   expect(discord.shown(thread)[1].text).toContain("the *kettle*");
+  expect(discord.pings).toEqual([MEMBER.id]);
   const typed = discord.say(ROOM, MEMBER, "/help");
   expect((await sees("/remind")).replyTo).toBe(typed.id);
+});
+
+test("an answer notifies the member who asked, and nobody else", async () => {
+  const { discord, world, sees } = await startBot({ STREAM_ENABLED: false });
+  world.model.script = () => ({ text: `@everyone and <@${ADMIN.id}>, hear this` });
+  discord.mention(ROOM, MEMBER, "call them");
+  await sees("hear this");
+  expect(discord.pings).toEqual([MEMBER.id]);
+});
+
+test("one request stands for a server, in the ids that the config takes, and a channel can differ from it", async () => {
+  const { discord, sees, press, ask } = await startBot({ ALLOWED_CHAT_IDS: "qq:77" });
+  const office = discord.privateChannel(OWNER);
+  discord.mention(ROOM, MEMBER, "hello");
+  await sees(`/whitelist add discord:${ROOM.id}`);
+  discord.mention(OTHER_ROOM, MEMBER, "hello");
+  await sees(`/whitelist add discord:${OTHER_ROOM.id}`, OTHER_ROOM);
+  const { text } = await sees("wants to use", office);
+  for (const id of [MEMBER.id, ROOM.id, SERVER]) expect(text).toContain(`discord:${id}`);
+  expect(discord.shown(office)).toHaveLength(1);
+
+  await press("Allow", OWNER, office);
+  await sees(`discord:${SERVER} is allowed`, office);
+  await sees("mention @");
+  await ask("hello", { channel: OTHER_ROOM });
+  discord.say(OTHER_ROOM, OWNER, "/whitelist remove");
+  await sees(`(discord:${OTHER_ROOM.id}) is not allowed`, OTHER_ROOM);
+  discord.say(office, OWNER, "/whitelist");
+  const list = (await sees("Allowed groups", office)).text;
+  expect([ROOM.id, "qq:77", OTHER_ROOM.id].map((id) => list.includes(id))).toEqual([true, true, false]);
+
+  discord.say(ROOM, OWNER, "/whitelist remove server");
+  await sees(`discord:${SERVER} is not allowed`);
+  discord.say(ROOM, OWNER, "/whitelist");
+  await sees(`(discord:${ROOM.id}) is not allowed`);
+});
+
+test("an operator who invites the bot allows the whole server", async () => {
+  const { discord, sees, ask } = await startBot({ ALLOWED_CHAT_IDS: "" });
+  discord.roles[BOT_ROLE] = bits(7);
+  discord.kickBot();
+  discord.inviteBot(OWNER);
+  await sees("Hello, I am");
+  expect((await ask("from next door", { channel: OTHER_ROOM })).question).toContain("from next door");
 });
 
 test("/gadmin is for admins, its pages fit, and a member's press changes nothing", async () => {

@@ -312,6 +312,8 @@ export class FakeDiscord {
     if (twin) return twin;
     this.pings.push(...pingedBy(body));
     const message = this.#create(channel, BOT, body, file);
+    if (message.referenced_message && body.allowed_mentions?.replied_user !== false)
+      this.pings.push(message.referenced_message.author.id);
     this.#nonces.set(body.nonce, message);
     return message;
   }

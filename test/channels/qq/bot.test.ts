@@ -36,6 +36,21 @@ test("a reminder arrives, and a memory stays in its group", async () => {
   const listed = async (chat) => (await turn(chat, MEMBER, "and?", () => [["list_memories", {}]])).results[0];
   expect([await listed(CLUB), await listed(CHOIR)].map((result) => result.includes("4711"))).toEqual([true, false]);
   expect((await sees(CLUB, "⏰")).text).toContain("喝水");
+  const called = qq.callsTo("send_group_msg").flatMap(({ message }) => message.filter(({ type }) => type === "at"));
+  expect(called).toEqual([{ type: "at", data: { qq: String(MEMBER.id) } }]);
+});
+
+test("refusals, alerts and operators' commands name people and groups by the ids that the config takes", async () => {
+  const { qq, world, next, sees } = await onQq({ ALLOWED_CHAT_IDS: `qq:${CLUB.id}` });
+  const office = direct(OPERATOR);
+  const answerTo = async (chat, from, text) => (await next(chat, () => qq.say(chat, from, text))).text;
+  expect(await answerTo(direct(MEMBER), MEMBER, "hello")).toContain(`Your user id is qq:${MEMBER.id}.`);
+  expect(await answerTo(CHOIR, MEMBER, "/start")).toContain(`/whitelist add qq:${CHOIR.id}`);
+  expect(await answerTo(office, OPERATOR, `/caps qq:${CHOIR.id}`)).toContain(`(qq:${CHOIR.id})`);
+  expect(await answerTo(office, OPERATOR, "/caps")).toContain(`qq:user:${OPERATOR.id}`);
+  world.model.script = () => ({ status: 401, error: "no such key" });
+  qq.mention(CLUB, MEMBER, "hello");
+  expect((await sees(office, "A failure in")).text).toContain(`(qq:${CLUB.id})`);
 });
 
 test("a recalled message leaves the prompt, and an earlier one with its id stays", async () => {

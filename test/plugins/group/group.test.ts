@@ -148,7 +148,7 @@ describe("pin_message", () => {
     telegram.members.set(20, adminWith("can_delete_messages"));
     expect(await world.call(A, "pin_message", { id }, { from: user(20) })).toContain("this admin lacks the right");
     telegram.botRights.clear();
-    expect(await world.call(A, "pin_message", { id }, { from: ADMIN })).toMatch(/the bot lacks.*"Pin messages"/);
+    expect(await world.call(A, "pin_message", { id }, { from: ADMIN })).toMatch(/the bot lacks.*may pin messages/);
     expect(telegram.callsTo("pinChatMessage")).toEqual([]);
 
     const note = await said(direct(OPERATOR), OPERATOR, "my locker is 12");

@@ -29,7 +29,7 @@ test("a mute is stated exactly, waits across a restart for one press, and is log
   expect(await propose({ action: "mute", minutes: 120 })).toMatch(/^Not done yet/);
   const asked = question();
   expect(asked.replyTo).toBe(spam.messageId);
-  expect(asked.text).toMatch(/^Mute Yun \(id 103\) for 2 hours\?\n.*"Ban users".*within 10 minutes/);
+  expect(asked.text).toMatch(/^Mute Yun \(id 103\) for 2 hours\?\n.*ban members.*within 10 minutes/);
   await world.restart();
   expect(telegram.restrictions).toEqual([]);
 
@@ -120,12 +120,12 @@ test("the presser's right, the target's standing and the bot's right are checked
   const confirm = (from = ADMIN) => world.press(A, "Confirm", from);
   telegram.members.set(20, adminWith("can_delete_messages")).set(21, adminWith());
   for (const from of [MEMBER, user(21)]) expect(await confirm(from)).toMatch(/admins/i);
-  expect(await confirm(user(20))).toMatch(/takes an admin with the right "Ban users"/);
+  expect(await confirm(user(20))).toMatch(/takes an admin with the right to restrict and ban/);
   telegram.members.set(YUN.id, adminWith());
   expect(await confirm()).toContain("cannot be moderated");
   telegram.members.delete(YUN.id);
   telegram.botRights.delete("can_restrict_members");
-  expect(await confirm()).toMatch(/make me an admin with "Ban users"/);
+  expect(await confirm()).toMatch(/make me an admin who may restrict and ban/);
   telegram.botRights.add("can_restrict_members");
   telegram.intercept = (method, { user_id = YUN.id }) =>
     method.startsWith("getChat") && user_id === YUN.id && Promise.reject(new Refusal(500, "down"));
@@ -188,7 +188,7 @@ test("admins and the bot are no targets, a member cannot propose, and a missing 
   expect(await world.call(A, "moderate", { action: "ban", id: spam.id })).toContain("only this chat's admins");
   expect(await propose({ action: "ban" }, B)).toContain("no message with that id");
   telegram.botRights.clear();
-  expect(await propose({ action: "delete" })).toContain('make me an admin with "Delete messages" switched on');
+  expect(await propose({ action: "delete" })).toContain("make me an admin who may delete messages");
   expect(question()).toBeUndefined();
 });
 

@@ -83,7 +83,7 @@ const say = texts({
 
 export const { title } = say;
 
-function Group({ id, address, title: given, channel, state, tokens }: Of<"group">): JSX.Element {
+function Group({ id, writtenId, title: given, channel, state, tokens }: Of<"group">): JSX.Element {
   const { busy, run } = useAction();
   const name = given || common.untitled;
   const decide = (access: string): Promise<boolean> =>
@@ -99,7 +99,9 @@ function Group({ id, address, title: given, channel, state, tokens }: Of<"group"
           </a>
           <Badge tone={TONES[state]}>{say.states[state]}</Badge>
         </p>
-        <p class="muted small">{[channel, address, say.today(roughly(tokens))].filter(Boolean).join(" · ")}</p>
+        <p class="muted small">
+          {[!writtenId.includes(":") && channel, writtenId, say.today(roughly(tokens))].filter(Boolean).join(" · ")}
+        </p>
       </div>
       <span class="row">
         {state === "allowed" && (
