@@ -108,6 +108,10 @@ export class DeliveryError extends Error {
   }
 }
 
+export function refused(cause: string): DeliveryError {
+  return new DeliveryError({ kind: "refused" }, cause);
+}
+
 export interface BotIdentity<Id = number> {
   id: Id;
   name: string;

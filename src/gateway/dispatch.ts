@@ -1,7 +1,7 @@
 // One stored delivery as calls to a channel.
 
 import type { Channel, Destination, SendOptions } from "../api/channel.ts";
-import { DeliveryError } from "../api/channel.ts";
+import { DeliveryError, refused } from "../api/channel.ts";
 import type { PollNews } from "../api/group.ts";
 import type { Delivery, GuestAnswer, QueuedAction } from "../store/outbox.ts";
 
@@ -21,7 +21,7 @@ export interface Dispatched {
 }
 
 function known<Value>(value: Value | undefined, what: string): Value {
-  if (value === undefined) throw new DeliveryError({ kind: "refused" }, `${what} is not known on this platform`);
+  if (value === undefined) throw refused(`${what} is not known on this platform`);
   return value;
 }
 

@@ -11,7 +11,7 @@ import type {
   ToolActivity,
   VoiceFormat,
 } from "../api/channel.ts";
-import { DeliveryError } from "../api/channel.ts";
+import { refused } from "../api/channel.ts";
 import type { ChatAddress, Inbound, Sender } from "../api/events.ts";
 import type { MemberRights, PollNews } from "../api/group.ts";
 import type { Logger } from "../lib/log.ts";
@@ -137,7 +137,7 @@ export class Port implements ChannelProfile {
     const topic = threadId ? await this.ids.partOf(address, threadId) : undefined;
     // A topic may have fewer readers than its chat, so the chat is no substitute for it.
     if (chat === undefined || (threadId && topic === undefined && kind !== "guest"))
-      throw new DeliveryError({ kind: "refused" }, "the chat or topic is not known on this channel");
+      throw refused("the chat or topic is not known on this channel");
     return { chat, kind, topic };
   }
 

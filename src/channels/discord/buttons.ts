@@ -1,7 +1,7 @@
 // A keyboard within Discord's five rows of five.
 
 import type { KeyboardButton } from "../../api/channel.ts";
-import { DeliveryError } from "../../api/channel.ts";
+import { refused } from "../../api/channel.ts";
 import { clip, oneLine } from "../../lib/text/clip.ts";
 
 const ROWS = 5;
@@ -59,8 +59,7 @@ function layoutOf(keyboard: KeyboardButton[][]): { rows: KeyboardButton[][]; men
 
 export function componentsOf(keyboard: KeyboardButton[][] = []): object[] {
   const { rows, menus } = layoutOf(keyboard);
-  if (rows.length + menus.length > ROWS)
-    throw new DeliveryError({ kind: "refused" }, "a message on Discord cannot hold so many buttons");
+  if (rows.length + menus.length > ROWS) throw refused("a message on Discord cannot hold so many buttons");
   // No two may have the same id, though they may well do the same.
   let count = 0;
   const idOf = (data: string): string => `${count++} ${data}`;

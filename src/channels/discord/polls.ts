@@ -1,7 +1,7 @@
 // Discord reports each tick by itself, so the choices of an open poll are kept here. A poll goes by its message's id.
 
 import type { Capabilities, StateChanges } from "../../api/channel.ts";
-import { DeliveryError } from "../../api/channel.ts";
+import { refused } from "../../api/channel.ts";
 import type { PollNews } from "../../api/group.ts";
 import { DAY, HOUR } from "../../lib/time.ts";
 import type { Client } from "./client.ts";
@@ -34,7 +34,7 @@ export function polls(connected: () => { client: Client; courier: Courier }): Ca
   return {
     limits: { questionChars: 300, options: 10, optionChars: 55 },
     async send(to, { question, options, anonymous, multiple = false }, sending) {
-      if (anonymous) throw new DeliveryError({ kind: "refused" }, "a poll on Discord cannot be anonymous");
+      if (anonymous) throw refused("a poll on Discord cannot be anonymous");
       const { client, courier } = connected();
       const answers = options.map((text) => ({ poll_media: { text } }));
       const poll = { question: { text: question }, answers, allow_multiselect: multiple, duration: LONGEST / HOUR };

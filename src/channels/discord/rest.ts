@@ -3,6 +3,7 @@
 import * as z from "zod";
 import type { OutgoingFile } from "../../api/channel.ts";
 import type { PlatformAccess } from "../../api/platform.ts";
+import { readBody } from "../../lib/net/body.ts";
 import type { Fetch } from "../../lib/net/fetch.ts";
 import { leanIfPlain } from "../../lib/net/lean-fetch.ts";
 import { MINUTE, pause, SECOND, withDeadline } from "../../lib/time.ts";
@@ -11,6 +12,7 @@ const USER_AGENT = "DiscordBot (skald-bot, 1)";
 const CALL_DEADLINE = 20 * SECOND;
 const UPLOAD_DEADLINE = 5 * MINUTE;
 const PATIENCE = 10 * SECOND;
+const MAX_ANSWER_BYTES = 32 * 2 ** 20;
 const EVERY_ROUTE = "*";
 
 const refusalSchema = z.object({
@@ -77,6 +79,16 @@ function formOf(body: unknown, { name, bytes, type }: NonNullable<CallOptions["f
   return form;
 }
 
+/** Many answers are empty, and a proxy's may be a page. That is a failure to try again, or an event would be skipped. */
+function answerIn(text: string, status: number): unknown {
+  try {
+    return text ? JSON.parse(text) : undefined;
+  } catch {
+    if (status < 300) throw new Error("what answers at DISCORD_API_ROOT is not Discord");
+    return undefined;
+  }
+}
+
 export class Rest {
   readonly #lean: Fetch;
   readonly #closedUntil = new Map<string, number>();
@@ -124,8 +136,7 @@ export class Rest {
     const response = file
       ? await this.access.fetch(url, { method, headers, signal, body: formOf(body, file) })
       : await this.#lean(url, { method, headers, signal, body: JSON.stringify(body) });
-    // Many answers are empty, and a proxy's may be a page.
-    const answer: unknown = await response.json().catch(() => undefined);
+    const answer = answerIn(String(await readBody(response, MAX_ANSWER_BYTES)), response.status);
     return { status: response.status, headers: response.headers, answer };
   }
 

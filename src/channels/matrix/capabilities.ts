@@ -1,7 +1,8 @@
 import type { Capabilities } from "../../api/channel.ts";
+import { refused } from "../../api/channel.ts";
 import type { Account } from "./account.ts";
 import { serverOf } from "./account.ts";
-import { delivering, refused } from "./client.ts";
+import { delivering } from "./client.ts";
 import type { Delivery } from "./delivery.ts";
 import { linkTo } from "./html.ts";
 import type { Moderation } from "./moderation.ts";

@@ -61,10 +61,6 @@ export function unlessRefused(error: unknown): undefined {
   if (!isRefusal(error)) throw error;
 }
 
-export function refused(cause: string): DeliveryError {
-  return new DeliveryError({ kind: "refused" }, cause);
-}
-
 /** Turns a failure into what the outbox should do about it. */
 export function delivering<Result>(call: Promise<Result>): Promise<Result> {
   return call.catch((error: unknown) => {

@@ -3,11 +3,11 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import type { Destination, OutgoingFile, SendOptions } from "../../api/channel.ts";
-import { DeliveryError } from "../../api/channel.ts";
+import { DeliveryError, refused } from "../../api/channel.ts";
 import type { RichText } from "../../lib/text/rich-text.ts";
 import { SECOND } from "../../lib/time.ts";
 import type { Account } from "./account.ts";
-import { hasCode, path, refused, unlessRefused, waitIn } from "./client.ts";
+import { hasCode, path, unlessRefused, waitIn } from "./client.ts";
 import { listedIn } from "./content.ts";
 import { editContent, textContent } from "./html.ts";
 import { fileContent } from "./media.ts";

@@ -1,11 +1,12 @@
 // Pins, mutes and bans. Matrix has no timed ones, so each leaves a chore that ends it.
 
 import * as z from "zod";
+import { refused } from "../../api/channel.ts";
 import type { Restriction } from "../../api/group.ts";
 import { KeyedQueue } from "../../lib/keyed-queue.ts";
 import { MINUTE } from "../../lib/time.ts";
 import type { Account } from "./account.ts";
-import { isRefusal, path, refused } from "./client.ts";
+import { isRefusal, path } from "./client.ts";
 import type { Chore } from "./notes.ts";
 import { PINS, POWER_LEVELS, Power } from "./power.ts";
 import { contentOf, listOf } from "./wire.ts";

@@ -1,7 +1,7 @@
 // Members' rights, and what the bot does in a chat besides talking.
 
 import type { Capabilities, ChannelState, Destination } from "../../api/channel.ts";
-import { DeliveryError } from "../../api/channel.ts";
+import { refused } from "../../api/channel.ts";
 import type { MemberRights } from "../../api/group.ts";
 import { SECOND } from "../../lib/time.ts";
 import type { Account } from "./account.ts";
@@ -13,10 +13,6 @@ import { addressed, isAdminRole, nameOf, type WireMember } from "./wire.ts";
 const MOST_MUTE_MINUTES = 30 * 24 * 60;
 /** Reactions are code points, but QQ has this heart only among its own faces. */
 const OWN_FACES = new Map([["❤", 66]]);
-
-export function refused(cause: string): DeliveryError {
-  return new DeliveryError({ kind: "refused" }, cause);
-}
 
 /** Undefined for someone who is not in the group. */
 async function memberOf({ link }: Account, group: string, user: string): Promise<WireMember | undefined> {

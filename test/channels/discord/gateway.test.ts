@@ -162,3 +162,18 @@ test("a token that is reset while it runs ends the channel", async () => {
   rig.discord.gateway.closeWith(4004);
   await expect(rig.ended).rejects.toThrow("Reset Token");
 });
+
+test.each([
+  ["breaks off", () => new Response(new ReadableStream({ pull: (stream) => stream.error(new Error("reset")) }))],
+  ["is a proxy's page", () => new Response("<html>")],
+])("a message is not lost when the answer to a look-up for it %s", async (_, spoilt) => {
+  const rig = await Rig.start();
+  await rig.read(ROOM, MEMBER, "first");
+  await rig.stop();
+  rig.discord.say(ROOM, MEMBER, "second");
+  // A resumed session names no channels, so they are asked for.
+  await rig.listen({ fetch: (url, init) => (url.endsWith(`/channels/${ROOM.id}`) ? spoilt() : fetch(url, init)) });
+  await expect(rig.ended).rejects.toThrow(/reset|not Discord/);
+  await rig.listen();
+  await rig.hears("second");
+});
