@@ -193,7 +193,7 @@ test("the set-up leads from no config to the first answer", async () => {
   await operator.press("List models");
   await operator.sees("The server has 2 models.");
   await operator.field("Model").fill("test-model");
-  await operator.press("Save");
+  await operator.role("button", "Save").first().click();
   await operator.sees(/^Done$/);
   await operator.save("TIMEZONE", "Europe/Lisbon");
   await operator.role("button", "Reset: TIMEZONE").waitFor();

@@ -50,7 +50,7 @@ test("on a phone, in either language, every page fits, and names, messages and a
   const admin = await Reader.at(await adminLink(world, chat), PHONE);
   await admin.sees(MARKUP);
   const group = await tour(admin, "Menu");
-  expect(Object.keys(group)).toHaveLength(11);
+  expect(Object.keys(group)).toHaveLength(13);
   for (const title of ["Usage", "Turns", "Memory", "Tasks", "Change log"])
     expect(group[title], title).toContain("<img src=x");
 
