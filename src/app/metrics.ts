@@ -1,5 +1,16 @@
+import { monitorEventLoopDelay } from "node:perf_hooks";
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import { SECOND } from "../lib/time.ts";
 import type { App } from "./assemble.ts";
+
+const STALL_RESOLUTION_MS = 10;
+
+/** Returns what gives the longest stall so far, in seconds. It is short by up to the resolution. */
+function watchForStalls(): () => number {
+  const delays = monitorEventLoopDelay({ resolution: STALL_RESOLUTION_MS });
+  delays.enable();
+  return () => Math.max(0, delays.max / 1e6 - STALL_RESOLUTION_MS) / SECOND;
+}
 
 /** Starts counting, and returns what writes the page. No label ever names a chat or a member. */
 export function startMetrics({ events, store, gateway, tools: known }: App): () => Promise<Response> {
@@ -20,6 +31,12 @@ export function startMetrics({ events, store, gateway, tools: known }: App): () 
     labelNames: ["channel"],
     registers,
   });
+  const stall = new Gauge({
+    name: "skald_longest_stall_seconds",
+    help: "The longest that the event loop has been held since the start.",
+    registers,
+  });
+  const longestStall = watchForStalls();
   for (const outcome of ["answered", "silent", "stopped", "failed"]) turns.inc({ outcome }, 0);
 
   events.on("turn", ({ outcome, ms, tools }) => {
@@ -36,6 +53,7 @@ export function startMetrics({ events, store, gateway, tools: known }: App): () 
   return async () => {
     for (const queue of ["inbox", "outbox"] as const) depth.set({ queue }, await store[queue].depth().catch(() => NaN));
     for (const [channel, isUp] of Object.entries(await gateway.health())) up.set({ channel }, Number(isUp));
+    stall.set(longestStall());
     return new Response(await registry.metrics(), { headers: { "content-type": registry.contentType } });
   };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { freePort, until } from "../support/helpers.ts";
+import { freePort, sleep, until } from "../support/helpers.ts";
 import { BOT, MEMBER, Refusal } from "../support/telegram.ts";
 import { A, World } from "../support/world.ts";
 
@@ -88,4 +88,16 @@ test("a webhook without a port, and a port that is taken, stop the start with th
   await expect(World.start({ WEBHOOK_URL: "https://bot.example.org/x" })).rejects.toThrow("needs HTTP_PORT");
   const world = await World.create();
   await expect(world.restart({ HTTP_PORT: new URL(world.modelUrl).port })).rejects.toThrow(/HTTP_PORT.*EADDRINUSE/);
+});
+
+test("/metrics has the longest stall, and still has it at the next reading", async () => {
+  const { world, get } = await serving();
+  await world.start();
+  const longest = async () =>
+    Number(/^skald_longest_stall_seconds (.+)$/m.exec(await (await get("/metrics")).text())[1]);
+  await sleep(50);
+  const held = (await longest()) + 0.1;
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, held * 1000 + 20);
+  await until("the stall to show", async () => (await longest()) >= held);
+  expect(await longest()).toBeGreaterThanOrEqual(held);
 });
