@@ -74,6 +74,7 @@ const { metafile } = await build({
     "local-model": "src/models/local/worker/main.ts",
     "document-parser": "src/lib/text/document-parser.js",
     "embedding-worker": "plugins/memory/meaning/local/embedding-worker.js",
+    "search-merge-worker": "src/store/search-merge-worker.js",
     "document-watchdog": "src/lib/text/document-watchdog.js",
   },
   external: Object.keys(dependencies).filter((name) => !FOR_TYPES.includes(name)),

@@ -7,6 +7,6 @@ export async function forgetDeleted(store: Store, chatId: number, messageIds: nu
   const [first] = entries;
   if (!first) return [];
   await store.history.dropStepsAfter(chatId, first.id);
-  await store.transaction(({ traces }) => traces.dropNotesSince(chatId, first));
+  await store.traces.dropNotesSince(chatId, first);
   return entries;
 }

@@ -56,6 +56,7 @@ export class Erasures {
     const owners = await this.#ableOwners();
     const following: Promise<unknown>[] = [];
     for (const chatId of await store.erasures.chatsOwedBy([CORE_OWNER, ...owners])) {
+      await breathe();
       const conversation = await conversations.find(chatId);
       if (!conversation) continue;
       await this.#eraseHistory(conversation);
@@ -76,6 +77,7 @@ export class Erasures {
       const before = Date.now() - Math.min(...limits.filter((days) => days > 0)) * DAY;
       if (before > 0 && (await this.needs.store.history.hasEntryBefore(chatId, before)))
         await this.#record(conversation, { before });
+      await breathe();
     }
     await this.catchUp();
   }

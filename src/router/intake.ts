@@ -49,6 +49,11 @@ export class Intake {
     if (votes.length) await store.durably(({ polls }) => polls.record(votes));
     if (!batch.length) return saveState && store.durably(saveState);
     await outbox.menusRecorded(batch.map(({ chat }) => chat.address));
+    // Ahead of the transaction, since a long history takes many steps.
+    for (const { chat, event } of batch) {
+      if (event.type === "moved")
+        await store.chats.move((await store.chats.at(chat.address, chat.channel)).id, event.to);
+    }
     await store.durably(async (inside) => {
       await saveState?.(inside);
       const fresh = await this.#store(inside, batch);
@@ -71,10 +76,6 @@ export class Intake {
 
   /** Returns those that were new. */
   async #store(store: Store, batch: Inbound[]): Promise<Arrival[]> {
-    for (const { chat, event } of batch) {
-      if (event.type === "moved")
-        await store.chats.move((await store.chats.at(chat.address, chat.channel)).id, event.to);
-    }
     const arrivals = await this.#sort(store, batch);
     const rowIds = await store.inbox.add(arrivals.map((arrival) => this.#rowOf(arrival)));
     const fresh: Arrival[] = [];

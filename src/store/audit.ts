@@ -1,5 +1,7 @@
+import { sql } from "kysely";
 import type { Sender } from "../api/events.ts";
 import type { Label } from "../lib/text/locale.ts";
+import { deleteInSteps } from "./steps.ts";
 import type { Db } from "./tables.ts";
 
 export interface Change {
@@ -43,6 +45,6 @@ export class AuditStore {
   }
 
   async prune(before: number): Promise<void> {
-    await this.db.deleteFrom("audit").where("created_at", "<", before).execute();
+    await deleteInSteps(this.db, { table: "audit", by: ["id"] }, sql`created_at < ${before}`);
   }
 }

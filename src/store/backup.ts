@@ -2,10 +2,12 @@
 import * as z from "zod";
 import type { Migration } from "../api/storage.ts";
 import { SetupError } from "../lib/errors.ts";
+import { breathe } from "../lib/time.ts";
 import { MAX_LINE_BYTES, parseLine, TOO_LONG } from "./backup-lines.ts";
 import type { Database, Row } from "./database.ts";
 import { migrate, newerDataError } from "./migrate.ts";
 import { INDEX_PREFIX } from "./search.ts";
+import { ROWS_PER_STEP } from "./steps.ts";
 import type { Db } from "./tables.ts";
 
 const FORMAT = 1;
@@ -63,7 +65,7 @@ export function dump(database: Database, write: (line: string) => Promise<void>)
         for (const row of rows.map(encode)) {
           batch.push(row);
           chars += row.length;
-          count++;
+          if (++count % ROWS_PER_STEP === 0) await breathe();
           if (chars >= CHARS_PER_LINE) await flush();
         }
       }

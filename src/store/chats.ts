@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Insertable, Selectable } from "kysely";
+import { type Insertable, type Selectable, sql } from "kysely";
 import { type ChatKind, GUEST_CHAT_ID, type Inbound } from "../api/events.ts";
-import { HOUR } from "../lib/time.ts";
+import { moveChat } from "./chat-move.ts";
 import { batchesOf, precompiled } from "./precompiled.ts";
+import { stepsThrough } from "./steps.ts";
 import { atomically, type Db, type Tables } from "./tables.ts";
 
 export interface ChatSettings {
@@ -101,7 +102,12 @@ export class ChatStore {
   }
 
   async all(): Promise<ChatRecord[]> {
-    return this.#inheriting((await this.db.selectFrom("chats").selectAll().orderBy("id").execute()).map(toRecord));
+    const records: ChatRecord[] = [];
+    for await (const step of stepsThrough(this.db, { table: "chats", by: ["id"] }))
+      records.push(
+        ...(await this.db.selectFrom("chats").selectAll().where(step).orderBy("id").execute()).map(toRecord),
+      );
+    return this.#inheriting(records);
   }
 
   /** All groups, or the one with an id. */
@@ -110,8 +116,11 @@ export class ChatStore {
       .selectFrom("chats")
       .select(["id", "channel", "address", "parent", "kind", "title", "access", "gone", "created_at as createdAt"])
       .where("kind", "=", "group");
-    const rows = await (id === undefined ? all : all.where("id", "=", id)).execute();
-    return this.#inheriting(rows.map((row) => ({ ...row, gone: row.gone === 1 })));
+    const groups: ChatOutline[] = [];
+    const within = id === undefined ? undefined : sql<boolean>`id = ${id}`;
+    for await (const step of stepsThrough(this.db, { table: "chats", by: ["id"], within }))
+      for (const row of await all.where(step).execute()) groups.push({ ...row, gone: row.gone === 1 });
+    return this.#inheriting(groups);
   }
 
   /** The chats at these addresses, old or new, by address. Unknown ones are created; what is left empty stays. */
@@ -197,41 +206,6 @@ export class ChatStore {
 
   /** Follows a group that became a supergroup. Safe to repeat. */
   move(id: number, address: number): Promise<void> {
-    return atomically(this.db, async (db) => {
-      const moved = await db
-        .updateTable("chats")
-        .set({ address, gone: 0 })
-        .where("id", "=", id)
-        .where("address", "!=", address)
-        .executeTakeFirst();
-      if (!moved.numUpdatedRows) return;
-      // The supergroup numbers its messages from 1 again. Negative ids, which imports use, cannot clash.
-      for (const table of ["messages", "outbox", "traces"] as const) {
-        await db
-          .updateTable(table)
-          .set({ message_id: null })
-          .where("chat_id", "=", id)
-          .where("message_id", ">", 0)
-          .execute();
-      }
-      await db
-        .updateTable("messages")
-        .set({ reply_to: null })
-        .where("chat_id", "=", id)
-        .where("reply_to", ">", 0)
-        .execute();
-      // Updates from the new address may have outrun the news. A chat that has lived there longer keeps its own data.
-      const stub = await db
-        .deleteFrom("chats")
-        .where("id", "=", address)
-        .where("created_at", ">", Date.now() - HOUR)
-        .executeTakeFirst();
-      if (!stub.numDeletedRows) return;
-      // Those few are noted again when they next write.
-      await db.deleteFrom("skald_members").where("chat_id", "=", address).execute();
-      for (const table of ["messages", "inbox", "outbox"] as const) {
-        await db.updateTable(table).set({ chat_id: id }).where("chat_id", "=", address).execute();
-      }
-    });
+    return moveChat(this.db, id, address);
   }
 }

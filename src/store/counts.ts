@@ -1,6 +1,7 @@
 // How many turns and tool calls there were on each day, which outlasts their traces.
 import { sql } from "kysely";
 import { precompiled } from "./precompiled.ts";
+import { deleteInSteps } from "./steps.ts";
 import type { Db, Tables } from "./tables.ts";
 import { ALL } from "./usage.ts";
 
@@ -41,6 +42,6 @@ export class CountStore {
   }
 
   async prune(beforeDay: string): Promise<void> {
-    await this.db.deleteFrom("skald_counts").where("day", "<", beforeDay).execute();
+    await deleteInSteps(this.db, { table: "skald_counts", by: ["chat_id", "day"] }, sql`day < ${beforeDay}`);
   }
 }

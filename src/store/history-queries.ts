@@ -1,5 +1,5 @@
 // The history's queries that run for every message or turn.
-import { type Insertable, sql } from "kysely";
+import type { Insertable } from "kysely";
 import { precompiled } from "./precompiled.ts";
 import type { Db, Tables } from "./tables.ts";
 
@@ -46,34 +46,6 @@ export const bounds = precompiled((db: Db, key: { chat_id: number; thread_id: nu
     .selectFrom("conversations")
     .select(["window_after as windowAfter", "reset_after as resetAfter"])
     .where((where) => where.and(key)),
-);
-
-export const FILTERS = [
-  ["threadId", "thread_id", "="],
-  ["imported", "imported", "="],
-  ["senderId", "sender_id", "="],
-  ["after", "id", ">"],
-  ["before", "id", "<"],
-  ["from", "date", ">="],
-  ["to", "date", "<"],
-] as const;
-
-export const list = precompiled(
-  (db: Db, query: { chatId: number; limit: number; newest?: true; values: (number | undefined)[] }) => {
-    const given = FILTERS.map(([, column, is], index) => ({ column, is, value: query.values[index] }));
-    return (
-      db
-        .selectFrom("messages")
-        .selectAll()
-        .where("chat_id", "=", query.chatId)
-        .where((where) =>
-          where.and(given.flatMap(({ column, is, value }) => (value === undefined ? [] : where(column, is, value)))),
-        )
-        .orderBy("id", query.newest ? "desc" : "asc")
-        // SQLite plans a statement anew at each run if its limit is a bare parameter.
-        .limit(sql<number>`${query.limit} + 0`)
-    );
-  },
 );
 
 export const byIds = precompiled((db: Db, { chatId, ids }: { chatId: number; ids: number[] }) =>

@@ -5,7 +5,8 @@ import { breathe } from "../lib/time.ts";
 import type { ChatRecord } from "./chats.ts";
 import { BLANK, blankQuotes, deletedEntry, dropStepsAfter, firstPartsOf } from "./history-deletion.ts";
 import { eraseHistory } from "./history-erasure.ts";
-import { bounds, byIds, FILTERS, insert, list, setMessageId, upsert } from "./history-queries.ts";
+import { listEntries } from "./history-listing.ts";
+import { bounds, byIds, insert, setMessageId, upsert } from "./history-queries.ts";
 import { MemberStore } from "./members.ts";
 import { batchesOf } from "./precompiled.ts";
 import type { Db, Tables } from "./tables.ts";
@@ -152,8 +153,7 @@ export class HistoryStore {
   }
 
   async list(chatId: number, query: HistoryQuery): Promise<HistoryEntry[]> {
-    const values = FILTERS.map(([name]) => (query[name] === undefined ? undefined : Number(query[name])));
-    const rows = await list(this.db, { chatId, limit: query.limit, newest: query.newest || undefined, values });
+    const rows = await listEntries(this.db, chatId, query);
     return (query.newest ? rows.reverse() : rows).map(toEntry);
   }
 

@@ -2,6 +2,7 @@ import type { Insertable, Selectable } from "kysely";
 import { sql } from "kysely";
 import type { ConversationKey } from "../api/events.ts";
 import { batchesOf, precompiled } from "./precompiled.ts";
+import { deleteInSteps } from "./steps.ts";
 import type { Db, Tables } from "./tables.ts";
 
 /** In the order of the numbers that the tables hold. */
@@ -193,7 +194,7 @@ export class InboxStore {
   }
 
   async prune(before: number): Promise<void> {
-    await this.db.deleteFrom("inbox").where("payload", "is", null).where("created_at", "<", before).execute();
+    await deleteInSteps(this.db, { table: "inbox", by: ["id"] }, sql`payload is null and created_at < ${before}`);
   }
 }
 

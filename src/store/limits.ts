@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import type { Rate } from "../api/channel.ts";
 import { SECOND } from "../lib/time.ts";
 import { precompiled } from "./precompiled.ts";
+import { deleteInSteps } from "./steps.ts";
 import type { Db } from "./tables.ts";
 
 /** The clocks of two machines may differ by this much. A use that lies further ahead means a clock was set back. */
@@ -117,6 +118,6 @@ export class LimitStore {
   }
 
   async prune(): Promise<void> {
-    await this.db.deleteFrom("limits").where("free_at", "<", Date.now()).execute();
+    await deleteInSteps(this.db, { table: "limits", by: ["key"] }, sql`free_at < ${Date.now()}`);
   }
 }

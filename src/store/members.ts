@@ -3,7 +3,9 @@ import { sql } from "kysely";
 import type { Sender } from "../api/events.ts";
 import type { Member, MemberQuery } from "../api/group.ts";
 import type { Erasure } from "../api/history.ts";
+import { breathe } from "../lib/time.ts";
 import { batchesOf, precompiled } from "./precompiled.ts";
+import { deleteInSteps, ROWS_PER_STEP } from "./steps.ts";
 import type { Db, Tables } from "./tables.ts";
 
 export interface Sighting {
@@ -29,13 +31,17 @@ const note = precompiled((db: Db, rows: Tables["skald_members"][]) =>
 
 type Listing = { chatId: number; limit: number; pattern?: string; ids?: number[] };
 
-function listing(db: Db, { chatId, limit, pattern, ids }: Listing) {
-  const own = db.selectFrom("skald_members").where("chat_id", "=", chatId);
-  let wanted = own.select("user_id").groupBy("user_id");
+/** Those seen last come first. */
+function latest(db: Db, { chatId, limit, pattern, ids }: Listing) {
+  let wanted = db.selectFrom("skald_members").where("chat_id", "=", chatId).select("user_id").groupBy("user_id");
   if (ids) wanted = wanted.where("user_id", "in", ids);
   if (pattern) wanted = wanted.where(sql<boolean>`search like ${pattern} escape '!'`);
-  const latest = wanted.orderBy(sql`max(seen_at)`, "desc").limit(sql<number>`${limit} + 0`);
-  return own.selectAll().where("user_id", "in", latest).orderBy("seen_at", "desc");
+  return wanted.orderBy(sql`max(seen_at)`, "desc").limit(sql<number>`${limit} + 0`);
+}
+
+function listing(db: Db, query: Listing) {
+  const own = db.selectFrom("skald_members").where("chat_id", "=", query.chatId);
+  return own.selectAll().where("user_id", "in", latest(db, query)).orderBy("seen_at", "desc");
 }
 
 const list = precompiled(listing);
@@ -79,14 +85,24 @@ export class MemberStore {
     if (ids?.length === 0) return [];
     const pattern = named ? `%${folded(named).replace(/[%_!]/g, "!$&").replaceAll("\0", "")}%` : undefined;
     const query = { chatId, limit, pattern, ids };
+    if (Math.min(limit, ids?.length ?? limit) > ROWS_PER_STEP) return this.#listInSteps(query);
     // A list of ids would give the query a shape for each length.
     return membersIn(await (ids ? listing(this.db, query).execute() : list(this.db, query)));
   }
 
+  async #listInSteps(query: Listing): Promise<Member[]> {
+    const all = (await latest(this.db, query).execute()).map(({ user_id }) => user_id);
+    const members: Member[] = [];
+    while (all.length) {
+      await breathe();
+      members.push(...(await this.list(query.chatId, { ids: all.splice(0, ROWS_PER_STEP), limit: ROWS_PER_STEP })));
+    }
+    return members;
+  }
+
   async erase(chatId: number, { memberId, before }: Erasure): Promise<void> {
-    let doomed = this.db.deleteFrom("skald_members").where("chat_id", "=", chatId);
-    if (memberId !== undefined) doomed = doomed.where("user_id", "=", memberId);
-    if (before !== undefined) doomed = doomed.where("seen_at", "<", Math.ceil(before));
-    await doomed.execute();
+    const within = sql<boolean>`chat_id = ${chatId} ${memberId === undefined ? sql`` : sql`and user_id = ${memberId}`}`;
+    const doomed = sql<boolean>`seen_at < ${Math.ceil(before ?? Number.MAX_SAFE_INTEGER)}`;
+    await deleteInSteps(this.db, { table: "skald_members", by: ["user_id"], within }, doomed);
   }
 }

@@ -306,6 +306,12 @@ const deletions: Migration = async ({ db }) => {
     where role = 'assistant' and details is not null`.execute(db);
 };
 
+/** In a row, `retry_at` lies behind the file, which would be read through to get at it. */
+const retriesInIndex: Migration = async ({ db }) => {
+  await db.schema.dropIndex("outbox_waiting").execute();
+  await sql`create index outbox_waiting on outbox (chat_id, id, retry_at) where payload is not null`.execute(db);
+};
+
 export const CORE_MIGRATIONS: readonly Migration[] = [
   runtime,
   channelsAndHolds,
@@ -313,4 +319,5 @@ export const CORE_MIGRATIONS: readonly Migration[] = [
   webConsole,
   platforms,
   deletions,
+  retriesInIndex,
 ];

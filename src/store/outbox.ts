@@ -6,6 +6,7 @@ import type { ChatAction, PollDraft } from "../api/group.ts";
 import type { Block } from "../lib/text/blocks.ts";
 import type { RichText } from "../lib/text/rich-text.ts";
 import { precompiled } from "./precompiled.ts";
+import { deleteInSteps } from "./steps.ts";
 import type { Db, Tables } from "./tables.ts";
 
 export type Delivery =
@@ -75,7 +76,8 @@ const insert = precompiled((db: Db, row: Insertable<Tables["outbox"]>) =>
 );
 
 const next = precompiled((db: Db, { chatId, now }: { chatId: number; now: number }) =>
-  unsent(db)
+  db
+    .selectFrom("outbox")
     .innerJoin("chats", "chats.id", "outbox.chat_id")
     .select([
       "outbox.id",
@@ -93,10 +95,17 @@ const next = precompiled((db: Db, { chatId, now }: { chatId: number; now: number
       "payload",
       "bytes",
     ])
-    .where("chat_id", "=", chatId)
-    .orderBy(sql`case when retry_at > ${now} then retry_at else 0 end`)
-    .orderBy("outbox.id")
-    .limit(sql.lit(1)),
+    // Chosen by the index alone, since sorting whole rows would read every file that waits.
+    .where(
+      "outbox.id",
+      "=",
+      unsent(db)
+        .select("id")
+        .where("chat_id", "=", chatId)
+        .orderBy(sql`case when retry_at > ${now} then retry_at else 0 end`)
+        .orderBy("id")
+        .limit(sql.lit(1)),
+    ),
 );
 
 const finish = precompiled((db: Db, { id, message_id }: { id: number; message_id: number | null }) =>
@@ -214,6 +223,6 @@ export class OutboxStore {
   }
 
   async prune(before: number): Promise<void> {
-    await this.db.deleteFrom("outbox").where("payload", "is", null).where("created_at", "<", before).execute();
+    await deleteInSteps(this.db, { table: "outbox", by: ["id"] }, sql`payload is null and created_at < ${before}`);
   }
 }

@@ -1,6 +1,8 @@
 // A vote names no chat, and may come before its poll's send is recorded. So votes go by the platform's id alone.
+import { sql } from "kysely";
 import type { Poll, PollDraft, PollNews, PollTally } from "../api/group.ts";
 import { BLANK } from "./history-deletion.ts";
+import { deleteInSteps } from "./steps.ts";
 import type { Db, Tables } from "./tables.ts";
 
 /** The row of a poll's totals, among those of its voters. */
@@ -94,6 +96,6 @@ export class PollStore {
   /** Drops the votes that no poll has claimed. */
   async prune(before: number): Promise<void> {
     const known = this.db.selectFrom("skald_polls").select("ref").where("ref", "is not", null);
-    await this.db.deleteFrom("skald_votes").where("at", "<", before).where("ref", "not in", known).execute();
+    await deleteInSteps(this.db, { table: "skald_votes", by: ["ref"] }, sql`at < ${before} and ref not in ${known}`);
   }
 }

@@ -1,4 +1,6 @@
+import { sql } from "kysely";
 import type { ConversationKey } from "../api/events.ts";
+import { deleteInSteps } from "./steps.ts";
 import type { Db } from "./tables.ts";
 
 /** A message with buttons on a channel that cannot show them, or cannot edit it. */
@@ -52,6 +54,6 @@ export class ScreenStore {
   }
 
   async prune(before: number): Promise<void> {
-    await this.db.deleteFrom("skald_screens").where("created_at", "<", before).execute();
+    await deleteInSteps(this.db, { table: "skald_screens", by: ["id"] }, sql`created_at < ${before}`);
   }
 }

@@ -3,6 +3,7 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { type Kysely, type RawBuilder, sql } from "kysely";
 import type { Dialect, TextIndex } from "../api/storage.ts";
+import { mergeInSteps } from "./search-merge.ts";
 import { atomically, type Db } from "./tables.ts";
 
 export const INDEX_PREFIX = "search_";
@@ -10,7 +11,9 @@ export const INDEX_PREFIX = "search_";
 const ANY = "";
 const ROWS_PER_STATEMENT = 200;
 const ROWS_PER_STEP = 1000;
-const PAGES_PER_MERGE = 16;
+const POSTINGS_PER_STEP = 50_000;
+/** After reading so many, other work gets its turn. */
+const MANY_POSTINGS = 5000;
 /** FTS5's default. */
 const AUTOMERGE = 4;
 
@@ -43,6 +46,7 @@ function asId(id: number): RawBuilder<number> {
 }
 
 export class ChatIndex implements TextIndex {
+  readonly #name: string;
   readonly #table: RawBuilder<unknown>;
   readonly #chat: string;
 
@@ -52,7 +56,8 @@ export class ChatIndex implements TextIndex {
     name: string,
     private readonly chatId: number,
   ) {
-    this.#table = sql.table(INDEX_PREFIX + name);
+    this.#name = INDEX_PREFIX + name;
+    this.#table = sql.table(this.#name);
     this.#chat = String(chatId).replace("-", "n");
   }
 
@@ -123,26 +128,15 @@ export class ChatIndex implements TextIndex {
     const statement = sql`delete ${rows}`;
     if (this.dialect === "postgres") return void (await statement.execute(this.db));
     await atomically(this.db, async (db) => {
-      await this.#command(db, "automerge", 0);
+      await this.#setAutomerge(db, 0);
       await statement.execute(db);
-      await this.#command(db, "automerge", AUTOMERGE);
+      await this.#setAutomerge(db, AUTOMERGE);
     });
-    while (await this.#mergeSome()) await breathe();
+    await mergeInSteps(this.db, this.#name);
   }
 
-  /** False if there was nothing to merge, which FTS5 tells only by the count of changes. */
-  #mergeSome(): Promise<boolean> {
-    return atomically(this.db, async (db) => {
-      const changes = async (): Promise<number> =>
-        (await sql<{ count: number }>`select total_changes() as count`.execute(db)).rows[0]?.count ?? 0;
-      const before = await changes();
-      await this.#command(db, "merge", PAGES_PER_MERGE);
-      return (await changes()) - before > 1;
-    });
-  }
-
-  async #command(db: Db, name: "automerge" | "merge", value: number): Promise<void> {
-    await sql`insert into ${this.#table} (${this.#table}, rank) values (${name}, ${sql.lit(value)})`.execute(db);
+  async #setAutomerge(db: Db, value: number): Promise<void> {
+    await sql`insert into ${this.#table} (${this.#table}, rank) values ('automerge', ${sql.lit(value)})`.execute(db);
   }
 
   async find(term: string, limit: number): Promise<number[]> {
@@ -151,6 +145,16 @@ export class ChatIndex implements TextIndex {
 
   async findEach(terms: string[], limit: number, among: string[][] = []): Promise<number[][]> {
     if (!terms.length || among.some((set) => !set.length)) return terms.map(() => []);
+    const lists: number[][] = [];
+    for (const atOnce = Math.ceil(POSTINGS_PER_STEP / limit); lists.length < terms.length; ) {
+      const found = await this.#findAtOnce(terms.slice(lists.length, lists.length + atOnce), limit, among);
+      lists.push(...found);
+      if (found.reduce((sum, ids) => sum + ids.length, 0) >= MANY_POSTINGS) await breathe();
+    }
+    return lists;
+  }
+
+  async #findAtOnce(terms: string[], limit: number, among: string[][]): Promise<number[][]> {
     // One string costs a fraction of as many rows. "+ 0" keeps PostgreSQL from walking all chats' rows in id order.
     const order = this.dialect === "sqlite" ? sql`rowid` : sql`rowid + 0`;
     const columns = terms.map((term, at) => {
@@ -162,8 +166,19 @@ export class ChatIndex implements TextIndex {
   }
 
   async count(): Promise<number> {
-    const { rows } = await sql<{ count: number }>`select count(*) as count ${this.#holding(ANY)}`.execute(this.db);
-    return rows[0]?.count ?? 0;
+    // PostgreSQL would read all the chat's postings for each step.
+    const step = this.dialect === "sqlite" ? sql`order by rowid limit ${sql.lit(POSTINGS_PER_STEP)}` : sql``;
+    for (let [total, after] = [0, -1]; ; await breathe()) {
+      const some = sql`select rowid as id ${this.#holding(ANY)} and rowid > ${asId(after)} ${step}`;
+      const counting = sql<{
+        count: number;
+        last: number;
+      }>`select count(*) as count, max(id) as last from (${some}) as found`;
+      const [{ count = 0, last = 0 } = {}] = (await counting.execute(this.db)).rows;
+      total += count;
+      if (count !== POSTINGS_PER_STEP) return total;
+      after = last;
+    }
   }
 
   async newest(): Promise<number> {

@@ -1,6 +1,7 @@
 import { type Insertable, sql } from "kysely";
-import { DAY } from "../lib/time.ts";
+import { breathe, DAY } from "../lib/time.ts";
 import { precompiled } from "./precompiled.ts";
+import { deleteInSteps, stepsThrough, type Walk } from "./steps.ts";
 import type { Db, Tables } from "./tables.ts";
 
 /** Stands for all chats, or all members, in a tally. */
@@ -144,15 +145,20 @@ export class UsageStore {
 
   /** All that was used in a chat from a day on, by the members who used most of one item. */
   async byMember(day: string, chatId: number, item: string, limit: number): Promise<Tally[]> {
-    const inChat = sql<boolean>`chat_id = ${chatId} and day >= ${day} and user_id != ${ALL} and amount > 0`;
-    const busiest = this.db
-      .selectFrom("usage")
-      .select("user_id")
-      .where(inChat)
-      .groupBy("user_id")
-      .orderBy(sql`sum(case when item = ${item} then amount else 0 end)`, "desc")
-      .limit(limit);
-    return (await this.#tallies().where(inChat).where("user_id", "in", busiest).execute()).map(toTally);
+    const walk: Walk = { table: "usage", by: ["day", "user_id"], within: sql`chat_id = ${chatId}`, from: [day, ALL] };
+    const used = new Map<number, number>();
+    for await (const step of stepsThrough(this.db, walk)) {
+      const some = this.db.selectFrom("usage").select(["user_id", "item", "amount"]).where(step);
+      for (const row of await some.where("amount", ">", 0).execute())
+        used.set(row.user_id, (used.get(row.user_id) ?? 0) + (row.item === item ? row.amount : 0));
+    }
+    used.delete(ALL);
+    const tallies: Tally[] = [];
+    for (const [userId] of [...used].sort((a, b) => b[1] - a[1]).slice(0, limit)) {
+      await breathe();
+      tallies.push(...(await this.since(day, chatId, userId)).filter(({ amount }) => amount > 0));
+    }
+    return tallies;
   }
 
   /** The chats that used most of the operator's tokens on a day. */
@@ -165,7 +171,7 @@ export class UsageStore {
   }
 
   async prune(beforeDay: string): Promise<void> {
-    await this.db.deleteFrom("usage").where("day", "<", beforeDay).execute();
+    await deleteInSteps(this.db, { table: "usage", by: ["chat_id", "day", "user_id"] }, sql`day < ${beforeDay}`);
   }
 }
 

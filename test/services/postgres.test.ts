@@ -6,6 +6,7 @@ import { Store } from "../../src/store/index.ts";
 import { openPostgres } from "../../src/store/postgres.ts";
 import { storeContract } from "../store/contract.ts";
 import { featureContract } from "../store/features.ts";
+import { stepsContract } from "../store/steps.ts";
 import { deferred, freePort, sleep, until } from "../support/helpers.ts";
 import { expectLife, live, SECRET_KEY, skald, tavilyStandIn } from "../support/life.ts";
 import { inMemory, MEI, MemoryChannel } from "../support/memory-channel.ts";
@@ -38,6 +39,7 @@ describe("the store", () => {
   }
   storeContract(open);
   featureContract(open);
+  stepsContract(open);
 });
 
 test("backup and restore move a bot from SQLite to PostgreSQL, and back, whole", async () => {

@@ -1,4 +1,5 @@
 // What the index knows of a question: which messages hold its words, and which are by its people or of its days.
+import { setImmediate as breathe } from "node:timers/promises";
 import { MAX_POSTINGS, type Match, rarity, union } from "./matches.ts";
 import type { ReadyIndex } from "./message-index.ts";
 import type { Question } from "./question.ts";
@@ -50,6 +51,7 @@ async function narrow({ index }: ReadyIndex, { words, people, days, months, chan
     const lists = await index.findEach(termsOf(wanted), NARROWED.postings, among);
     for (const [at, word] of wanted.entries()) word.ids = union([word.ids, lists[at] ?? []]);
     for (const facet of facets) if (facet.isCut) facet.ids = union([facet.ids, ...lists]);
+    if (wanted.length) await breathe();
   }
 
   const time = [days, months].filter(({ ids }) => ids.length);

@@ -64,6 +64,7 @@ async function* passing(chat: Chat, ids: number[], filter: Filter): AsyncGenerat
   for (let start = 0; start < ids.length; start += PAGE) {
     found.push(...(await chat.history.get(ids.slice(start, start + PAGE))).filter((entry) => passes(entry, filter)));
     if (found.length >= BATCH) yield found.splice(0);
+    else await breathe();
   }
   yield found;
 }
@@ -75,7 +76,7 @@ async function byWords(memory: Memory, turn: Turn, ready: ReadyIndex, text: stri
     ready.index.findEach([...query.keys()], MAX_POSTINGS),
     byMeaning(memory, turn, text, { talk: "chat" }),
   ]);
-  const totals = totalsOf(matchesOf(query, postings, ready.total));
+  const totals = totalsOf(matchesOf(query, postings, ready.total), MAX_POSTINGS);
   async function* batches(): AsyncGenerator<HistoryEntry[]> {
     for await (const entries of passing(chat, bestIds(totals, MAX_POSTINGS), filter)) {
       const hits = entries.map((entry) => {

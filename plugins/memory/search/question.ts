@@ -1,4 +1,5 @@
 // What a turn asks: its words, people and dates, with those of the turn before where it is a follow-up.
+import { setImmediate as breathe } from "node:timers/promises";
 import { type Chat, clip, type HistoryEntry, type Member, MINUTE, type Turn } from "skald-bot/plugin";
 import { datesIn, type Period } from "./dates.ts";
 import { isToTheBot } from "./echoes.ts";
@@ -99,6 +100,8 @@ async function talkUpTo(chat: Chat, isLast: (entry: HistoryEntry) => boolean): P
 export async function questionOf(turn: Turn): Promise<Question> {
   const { chat, speaker, entryId } = turn;
   const members = await chat.members.list({ limit: KNOWN_MEMBERS });
+  // Finding the latest among thousands is a step of its own.
+  if (members.length === KNOWN_MEMBERS) await breathe();
   const reading = (text: string, senderId?: number): Question => read(text, senderId, members, chat.timezone);
   if (turn.kind === "unasked") {
     // The turn's own text is a plugin's instruction. Its subject is what members have just said.
