@@ -82,7 +82,11 @@ async function converse(platform) {
   });
   await sleep(15_000);
   const answers = new Array(asked).fill(0);
-  for (const [, n] of rooms.flatMap(platform.shown).join().matchAll(/Nothing on (\d+) yet/g)) answers[n]++;
+  for (const [, n] of rooms
+    .flatMap(platform.shown)
+    .join()
+    .matchAll(/Nothing on (\d+) yet/g))
+    answers[n]++;
   const [lost, repeated] = [answers.filter((count) => !count).length, answers.filter((count) => count > 1).length];
   if (lost || repeated) process.exitCode = 1;
   return `${name}: ${asked} questions, ${lost} unanswered, ${repeated} answered more than once`;

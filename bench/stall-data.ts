@@ -30,6 +30,9 @@ export function seedBusy(path: string) {
     update messages set reply_to = message_id - 7 where id % 10 = 8;
     update messages set sender_id = ${SILENT}, sender_name = 'Silent' where id = 1;
     insert into skald_members values (${BIG}, ${SILENT}, 'user', 'Silent', '', 'silent', 1);
+    ${numbers} insert into usage (chat_id, day, user_id, item, own_key, amount, cached)
+      select ${BIG}, date('now', -(32 + n / 1000) || ' days'), 1 + n % 20000, 'tokens', 0, 1000, 0
+      from numbers where n < 330000;
     ${numbers} insert into inbox (key, chat_id, thread_id, created_at)
       select 'handled:' || n, ${BIG}, 0, ${now} - 100 * (${HANDLED} - n) from numbers;
     ${numbers} insert into outbox (chat_id, thread_id, turn_id, message_id, created_at)

@@ -11,8 +11,9 @@ export const CHAT = group(1);
 
 function services(model: FakeModel) {
   return listenWith((request, response) => {
-    if (request.url.includes("images")) return sendJson(response, 200, { data: [{ b64_json: PNG.toString("base64") }] });
-    if (request.url.includes("search")) return sendJson(response, 200, { results: [] });
+    if (request.url.includes("images"))
+      return sendJson(response, 200, { data: [{ b64_json: PNG.toString("base64") }] });
+    if (request.url.includes("search")) return sendJson(response, 200, { results: [], images: [] });
     if (request.url.includes("page")) return response.end("A page of some words. ".repeat(20_000));
     return model.handler(request, response);
   });
@@ -28,7 +29,11 @@ export async function startBot(dir: string) {
   const env = {
     ...Object.fromEntries(["GROUP", "USER", "TOTAL"].map((holder) => [`${holder}_DAILY_TOKENS`, "100000000000"])),
     ...{ TELEGRAM_CHAT_RATE: "0", TELEGRAM_GLOBAL_RATE: "0", USER_TURNS_PER_MINUTE: "0" },
-    ...{ BOT_TOKEN: TOKEN, TELEGRAM_API_ROOT: (await listenWith(telegram.handler)).origin, ADMIN_IDS: `${OPERATOR.id}` },
+    ...{
+      BOT_TOKEN: TOKEN,
+      TELEGRAM_API_ROOT: (await listenWith(telegram.handler)).origin,
+      ADMIN_IDS: `${OPERATOR.id}`,
+    },
     ...{ LLM_API_BASE: origin, LLM_MODEL: "bench", TAVILY_API_BASE: origin, TAVILY_API_KEY: "tvly-bench" },
     ...{ IMAGE_GEN_API_BASE: origin, IMAGE_GEN_MODEL: "bench", PRIVATE_NETWORK_ALLOWLIST: origin },
     ...{ SANDBOX_PROVIDER: "local", LOCAL_SANDBOX_ISOLATION: "none", PATH: process.env.PATH, DATA_DIR: dir },
@@ -69,7 +74,7 @@ export async function startBot(dir: string) {
     async say(text: string, from = MEMBER, extra = {}, chat = CHAT) {
       const before = telegram.sent.length;
       telegram.say(chat, from, text, extra);
-      await waitFor(text, () => telegram.sent[before]);
+      await until(text, () => telegram.sent[before], 60);
       await bot.rest();
       return telegram.sent.at(-1);
     },

@@ -11,9 +11,10 @@ const dayAgo = (days: number) => new Date(Date.now() - days * DAY).toISOString()
 const inBig = (path: string) => `/chats/${BIG}${path}`;
 const QUESTION = "what did Member 77 say about w1x w2x w5x w9kx wa0fx last month?";
 const LONG_QUESTION = Array.from({ length: 700 }, (_, n) => `w${(n + 1).toString(36)}x`).join(" ");
+const SKILL = "---\nname: rowing\ndescription: How to row\n---\nPull.";
 
 const COMMANDS = `help start status usage why tasks memory profile digest welcome stickers topic notopic quiet unquiet
-  caps viking business compact console stop cancel muteme unmuteme block unblock whitelist reload reset`.split(/\s+/);
+  caps viking compact console stop cancel muteme unmuteme block unblock whitelist reload reset`.split(/\s+/);
 
 const PAGES = [
   ...["/overview", "/overview?days=366", "/config", "/plugins", "/log", "/sessions", "/accounts", "/servers"],
@@ -61,7 +62,7 @@ const toolCalls = (origin: string) => [
   ["read_file", {}],
   ["run_python", { code: "print(1)" }],
   ["run_shell", { command: "echo 1" }],
-  ["add_skill", { content: "---\nname: rowing\ndescription: How to row\n---\nPull." }],
+  ["add_skill", { content: SKILL }],
   ["list_skills", {}],
   ["use_skill", { name: "rowing" }],
   ["create_task", { prompt: "Say hello", delay_minutes: 600 }],
@@ -76,7 +77,9 @@ const toolCalls = (origin: string) => [
 
 export async function fillIndex(bot) {
   await bot.ask(QUESTION);
-  return bot.waitFor("the index", async () => (await bot.call(inBig("/lists/history?search=lastword"))).match("lastword"));
+  return bot.waitFor("the index", async () =>
+    (await bot.call(inBig("/lists/history?search=lastword"))).match("lastword"),
+  );
 }
 
 export function stepsFor(bot, dir: string) {
@@ -109,11 +112,9 @@ export function stepsFor(bot, dir: string) {
         () => bot.say(`/${name}`, OPERATOR, {}, direct(OPERATOR)),
       ]),
     ]),
+    "/add_resource": () => bot.say(`/add_resource ${bot.origin}/page`, ADMIN),
+    "/add_skill": () => bot.say(`/add_skill ${SKILL}`, ADMIN),
     "/remind": () => bot.say("/remind 10h the kettle"),
-    "/gadmin, each page": async () => {
-      for (const { text } of (await bot.say("/gadmin", ADMIN)).buttons.filter((button) => button.callback_data))
-        await bot.press(await bot.say("/gadmin", ADMIN), text);
-    },
     "pseudonyms, switched on": () => set("pseudonyms", true).then(() => bot.ask(QUESTION)),
     "profiles, switched on": async () => {
       await Promise.all([set("pseudonyms", false), set("profiles", true)]);
@@ -144,6 +145,10 @@ export function stepsFor(bot, dir: string) {
     "/forgetme of 100,000 messages": async () =>
       bot.press(await bot.say("/forgetme", user(HEAVY)), "Confirm", user(HEAVY)),
     "retention, of a third": () => set("retention", 230).then(() => anHourPasses()),
+    "/gadmin, each button": async () => {
+      for (const { text } of (await bot.say("/gadmin", ADMIN)).buttons.filter((button) => button.callback_data))
+        await bot.press(await bot.say("/gadmin", ADMIN), text);
+    },
     "a move to a new address": () => {
       telegram.say(CHAT, ADMIN, "", { migrate_to_chat_id: CHAT.id - 50_000 });
     },

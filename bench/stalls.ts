@@ -12,12 +12,18 @@ const [LIMIT_MS, EXPLAINED_FROM_MS] = [100, 30];
 const [, , folder, pattern = ""] = process.argv;
 const dir = mkdtempSync(join(tmpdir(), "skald-bench-"));
 process.once("exit", () => rmSync(dir, { recursive: true }));
+process.once("SIGTERM", () => process.exit(1)).once("SIGINT", () => process.exit(1));
 const oneLine = (text: string, length: number) => text.replace(/\s+/g, " ").slice(0, length);
 
 async function measure(bot, name: string, step: () => unknown) {
   await bot.probe("reset");
   const began = performance.now();
-  const outcome = await step();
+  const outcome = await Promise.resolve()
+    .then(step)
+    .catch((error) => {
+      process.exitCode = 1;
+      return `FAILED: ${error.message}`;
+    });
   await bot.rest();
   const { own, cpu, wall, sql } = await bot.probe("look");
   const figures = [own, cpu, wall, (performance.now() - began) / 1000].map((one) => one.toFixed(0).padStart(6));
