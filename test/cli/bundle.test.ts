@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 
 test("a bundled CommonJS package that is loaded lazily is taken by its default export, which is all it has", () => {
@@ -11,4 +12,15 @@ test("a bundled CommonJS package that is loaded lazily is taken by its default e
   );
   expect(uses.length).toBeGreaterThan(0);
   expect(uses.map((before) => before.slice(-40)).filter((use) => !use.includes("{default:"))).toEqual([]);
+});
+
+test("the plugin API's types lead only to packages that are installed with it", () => {
+  const { dependencies, exports } = JSON.parse(readFileSync("package.json", "utf8"));
+  const [files, packages] = [new Set([join(exports["./plugin"].types)]), new Set<string>()];
+  for (const file of files)
+    for (const [, name] of readFileSync(file, "utf8").matchAll(/(?:^(?:import|export|\}) .*from |import\()"([^"]+)"/gm))
+      if (name.startsWith(".")) files.add(join(dirname(file), name.replace(/\.[jt]s$/, ".d.ts")));
+      else packages.add(name);
+  expect(packages).toContain("zod");
+  expect([...packages].filter((name) => !name.startsWith("node:") && !(name in dependencies))).toEqual([]);
 });

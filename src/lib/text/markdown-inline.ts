@@ -3,16 +3,13 @@ import type { Token } from "markdown-it";
 import type { MarkedText, Structure } from "./blocks.ts";
 import { formulaIn } from "./formulas.ts";
 import { isWebAddress } from "./markdown-parser.ts";
-import type { Entity, EntityStyle } from "./rich-text.ts";
+import type { Entity, EntityStyle, Targets } from "./rich-text.ts";
 
 const EMPHASIS: Record<string, EntityStyle> = {
   strong: { type: "bold" },
   em: { type: "italic" },
   s: { type: "strikethrough" },
 };
-
-/** What the addresses other than the web's lead to. */
-export type Targets = ReadonlyMap<string, EntityStyle>;
 
 interface Span {
   style: EntityStyle;

@@ -1,8 +1,8 @@
 // A table as aligned text, each row marked with its cells.
 import type { Alignment, MarkedText } from "./blocks.ts";
-import { type Targets, Writer, writeInline } from "./markdown-inline.ts";
+import { Writer, writeInline } from "./markdown-inline.ts";
 import { parser } from "./markdown-parser.ts";
-import { withLinksSpelt } from "./rich-text.ts";
+import { type Targets, withLinksSpelt } from "./rich-text.ts";
 
 /** Padding every row to one long cell would turn a small table into many messages. */
 const MAX_COLUMN_WIDTH = 40;

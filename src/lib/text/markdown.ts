@@ -1,10 +1,10 @@
 import type { Token } from "markdown-it";
 import type { MarkedText } from "./blocks.ts";
 import { formulaIn } from "./formulas.ts";
-import { type Targets, Writer, writeInline } from "./markdown-inline.ts";
+import { Writer, writeInline } from "./markdown-inline.ts";
 import { MAX_NESTING, parser } from "./markdown-parser.ts";
 import { writeTable } from "./markdown-table.ts";
-import { plainText, type RichText } from "./rich-text.ts";
+import { plainText, type RichText, type Targets } from "./rich-text.ts";
 
 export type { Targets };
 

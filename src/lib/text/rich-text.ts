@@ -6,6 +6,9 @@ export type EntityStyle =
   | { type: "mention"; user: string };
 
 /** A style over a range of UTF-16 units. */
+/** What the addresses other than the web's lead to. */
+export type Targets = ReadonlyMap<string, EntityStyle>;
+
 export type Entity = EntityStyle & { offset: number; length: number };
 
 /** Text with its formatting beside it, so that nothing ever needs escaping. */
