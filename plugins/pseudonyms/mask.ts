@@ -6,7 +6,7 @@ import { type Token, tokensOf, wordsOf } from "./tokens.ts";
 const STRANGER = { en: "someone", "zh-CN": "某人" };
 /** Where the prompt names people who need not be members, such as a forward's author or an admin who never wrote. */
 const NAMING =
-  /\b(?:forwarded_from|from|username)="([^"\n]*)"|(?<=" )(?:user|channel)=-?(\d+)|^id=-?(\d{5,} "(?:[^"\\\n]|\\.)*"(?: @\S+)?)/dgm;
+  /(?:<msg |<quote |\bforwarded_from=|\busername=)"([^"\n]*)"|(?<=" )(?:user|channel)=-?(\d+)|^id=-?(\d{5,} "(?:[^"\\\n]|\\.)*"(?: @\S+)?)/dgm;
 
 /** The offsets of the tokens in such places. */
 function namedIn(text: string): Set<number> {

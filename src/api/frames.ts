@@ -21,7 +21,7 @@ export function quoted(value: string): string {
 }
 
 function identity({ id, name, kind, username }: Sender): string {
-  return `from=${quoted(name)} ${kind}=${id}${username ? ` username=${quoted(`@${username}`)}` : ""}`;
+  return `${quoted(name)} ${kind}=${id}${username ? ` username=${quoted(`@${username}`)}` : ""}`;
 }
 
 export interface Framable {
@@ -62,7 +62,7 @@ export function frameEvent(sender: Sender, text: string): string {
   return `<event ${identity(sender)}>${asData(text)}</event>`;
 }
 
-const ECHOED_FRAME = /<context>Now: [\s\S]*?(<\/context>|$)|<msg from="[^>]{0,300}(>|$)|<\/msg>(?=\s*(<context>|$))/g;
+const ECHOED_FRAME = /<context>Now: [\s\S]*?(<\/context>|$)|<msg "[^>]{0,300}(>|$)|<\/msg>(?=\s*(<context>|$))/g;
 
 /** An answer without the frames that small models copy from their prompt. */
 export function withoutFrames(answer: string): string {

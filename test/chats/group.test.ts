@@ -105,7 +105,7 @@ describe("pointers", () => {
     channel.send = (to, content, options) => entities.push(...content.entities) && send(to, content, options);
     const { world } = await inMemory({}, [], channel);
     await channel.say("club", YUN_ID, "hello");
-    world.model.script = ({ prompt }) => ({ text: `[Yun](user:${/from="yun" user=(\d+)/.exec(prompt)[1]})` });
+    world.model.script = ({ prompt }) => ({ text: `[Yun](user:${/<msg "yun" user=(\d+)/.exec(prompt)[1]})` });
     await channel.ask("club", MEI, "@skald who?");
     expect(entities).toEqual([{ type: "mention", user: YUN_ID, offset: 0, length: 3 }]);
   });

@@ -22,7 +22,7 @@ test("with all of its character on, a reply is one model call, and the real name
   const before = telegram.in(A).length;
   const news = () => telegram.in(A).slice(before);
   model.script = ({ question }) => ({
-    text: `Hello, ${/from="(Anon\d+)"/.exec(question)[1]}.\n\nNice wind.`,
+    text: `Hello, ${/<msg "(Anon\d+)"/.exec(question)[1]}.\n\nNice wind.`,
     calls: [["send_sticker", { emoji: "😹" }]],
   });
 

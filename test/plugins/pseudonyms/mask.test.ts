@@ -32,7 +32,7 @@ const AWKWARD = [
 
 test("any text comes back as it was, whatever the names, even with labels typed into it", () => {
   const awkward = fc.oneof(
-    fc.constantFrom(...AWKWARD, 'from="', "Skald Bot"),
+    fc.constantFrom(...AWKWARD, '<msg "', "Skald Bot"),
     fc.string({ unit: "grapheme", maxLength: 2 }),
   );
   fc.assert(
@@ -91,7 +91,7 @@ test("members who are named like our tags, and strangers, are hidden and the fra
   const framed = frameMessage({ sender, date: 0, text: "data", quote, forwardedFrom: "陈老师" }, "UTC", 5);
   const mask = maskWith([sender, "quote", "from", "user", "ID", "name", "data", "01", "</msg>"]);
   expect(shapeOf(mask.hide(`${framed} [name](user:ID)`))).toBe(
-    '<msg from="X" user=N at="01-01 00:00" forwarded_from="X" id=h5><quote from="X X" user=N username="@X">hi</quote>data</msg> [name](user:ID)',
+    '<msg "X" user=N at="01-01 00:00" forwarded_from="X" id=h5><quote "X X" user=N username="@X">hi</quote>data</msg> [name](user:ID)',
   );
 });
 

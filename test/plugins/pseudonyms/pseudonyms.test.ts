@@ -21,7 +21,7 @@ async function start(config = {}) {
 const sent = (world: World) => JSON.stringify(world.model.requests.map(({ body }) => body));
 /** The labels of whoever said something. */
 const speakerOf = ({ prompt }, words: string) =>
-  new RegExp(`from="([^"]+)" user=(\\d+)[^>]*>${words}`).exec(prompt).slice(1);
+  new RegExp(`<msg "([^"]+)" user=(\\d+)[^>]*>${words}`).exec(prompt).slice(1);
 
 test("tools and mentions work on labels, the provider sees no name, and no label is kept or shown", async () => {
   const { world, telegram, chatOf, storedBy } = await start();
