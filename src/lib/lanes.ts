@@ -18,19 +18,19 @@ export type LanesFactory = (name: string, drain: Drain) => Lanes;
 
 const RETRY_AFTER = 2 * SECOND;
 
-/** How many lanes start before the event loop looks at its sockets again. */
-const STARTS_AT_ONCE = 8;
-
 /**
- * A lane that waits to start is only its name, however many do. Each starts in a task of its own: started together,
- * they would advance in step, and all their garbage would live long enough to be copied.
+ * How many lanes start before the event loop looks at its sockets again. They advance in step, which runs each piece
+ * of code while the processor still has it at hand. More would only keep the first of them waiting.
  */
+const STARTS_AT_ONCE = 32;
+
+/** A lane that waits to start is only its name, however many do. */
 export class LocalLanes implements Lanes {
   readonly #running = new Map<string, { done: Promise<void>; again: boolean }>();
   readonly #waiting = new Set<string>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #closing = new AbortController();
-  #scheduled = 0;
+  #isScheduled = false;
 
   constructor(
     private readonly drain: Drain,
@@ -51,15 +51,25 @@ export class LocalLanes implements Lanes {
     this.#schedule();
   }
 
-  #schedule(): void {
-    const wanted = Math.min(STARTS_AT_ONCE, this.#waiting.size, this.slots() - this.#running.size);
-    for (; this.#scheduled < wanted; this.#scheduled++) setImmediate(this.#startNext);
+  get #startable(): number {
+    return Math.min(STARTS_AT_ONCE, this.#waiting.size, this.slots() - this.#running.size);
   }
 
-  readonly #startNext = (): void => {
-    this.#scheduled--;
-    const [lane] = this.#waiting;
-    if (lane === undefined) return;
+  #schedule(): void {
+    if (this.#isScheduled || this.#startable <= 0) return;
+    this.#isScheduled = true;
+    setImmediate(() => {
+      this.#isScheduled = false;
+      let room = this.#startable;
+      for (const lane of this.#waiting) {
+        if (room-- <= 0) break;
+        this.#start(lane);
+      }
+      this.#schedule();
+    });
+  }
+
+  #start(lane: string): void {
     this.#waiting.delete(lane);
     const state = { done: Promise.resolve(), again: false };
     this.#running.set(lane, state);
@@ -75,13 +85,12 @@ export class LocalLanes implements Lanes {
         else if (delay !== undefined) this.#timers.set(lane, setTimeout(() => this.wake(lane), delay).unref());
         this.#schedule();
       });
-    this.#schedule();
-  };
+  }
 
   #workOn(lane: string | undefined): Promise<void> | undefined {
     const [any] = this.#running.values();
     if (lane === undefined ? this.#waiting.size : this.#waiting.has(lane))
-      return this.#scheduled ? breathe() : (any?.done ?? breathe());
+      return this.#isScheduled ? breathe() : (any?.done ?? breathe());
     return (lane === undefined ? any : this.#running.get(lane))?.done;
   }
 

@@ -1,6 +1,6 @@
 import type { Compilable, CompiledQuery, Kysely } from "kysely";
 import { LRUCache } from "lru-cache";
-import { DirectAdapter } from "./sqlite-dialect.ts";
+import { sqliteDriverOf } from "./sqlite-dialect.ts";
 
 const SHAPES_KEPT = 120;
 
@@ -49,8 +49,7 @@ export function precompiled<Schema, Input, Row>(
   const byShape = new LRUCache<string, CompiledQuery<Row>>({ max: SHAPES_KEPT });
   return async (db, input) => {
     const values: unknown[] = [];
-    const { adapter } = db.getExecutor();
-    const driver = adapter instanceof DirectAdapter ? adapter.driver : undefined;
+    const driver = sqliteDriverOf(db);
     const shape = (driver ? "sqlite" : "postgres") + flatten(input, values);
     let query = byShape.get(shape);
     if (!query) {
@@ -60,8 +59,8 @@ export function precompiled<Schema, Input, Row>(
         STATEMENT_NAMES.set(query.sql, `skald ${STATEMENT_NAMES.size}`);
     }
     const parameters = query.parameters.map((value) => (value instanceof Slot ? values[value.index] : value));
-    const rows = driver?.rowsAtOnce<Row>(query.sql, parameters, db.isTransaction);
-    return rows ?? (await db.executeQuery<Row>({ ...query, parameters })).rows;
+    if (driver) return driver.rows<Schema, Row>(db, query.sql, parameters);
+    return (await db.executeQuery<Row>({ ...query, parameters })).rows;
   };
 }
 

@@ -6,6 +6,7 @@ import {
   type DatabaseConnection,
   type Dialect,
   type Driver,
+  type Kysely,
   type QueryResult,
   SqliteAdapter,
   SqliteIntrospector,
@@ -13,6 +14,7 @@ import {
 } from "kysely";
 import { LRUCache } from "lru-cache";
 import { pause } from "../lib/time.ts";
+import { GroupCommit, type Savepoints } from "./group-commit.ts";
 
 const CACHED_STATEMENTS = 400;
 const BUSY_RETRY = 5;
@@ -23,7 +25,8 @@ function isBusy(error: unknown): boolean {
 }
 
 /** The one connection, handed to callers in the order in which they asked. */
-class SqliteDriver implements Driver, DatabaseConnection {
+class SqliteDriver implements Driver, DatabaseConnection, Savepoints {
+  readonly commits: GroupCommit = new GroupCommit(this);
   readonly #statements = new LRUCache<string, Sqlite.Statement>({ max: CACHED_STATEMENTS });
   readonly #waiting: ((connection: DatabaseConnection) => void)[] = [];
   #taken = false;
@@ -62,18 +65,22 @@ class SqliteDriver implements Driver, DatabaseConnection {
     return { rows: [], numAffectedRows: BigInt(changes), insertId: BigInt(lastInsertRowid) };
   }
 
-  /** Undefined if the query has to wait: for a transaction that it is no part of, or for another process. */
-  rowsAtOnce<Row>(sql: string, parameters: unknown[], isInTransaction: boolean): Row[] | undefined {
-    if (this.#taken && !isInTransaction) return undefined;
-    try {
+  /** Runs a query in the caller's transaction. A read needs none, and a write shares the next commit. */
+  rows<Schema, Row>(db: Kysely<Schema>, sql: string, parameters: unknown[]): Row[] | Promise<Row[]> {
+    const run = (): Row[] => {
       const statement = this.#prepared(sql);
       if (statement.reader) return statement.all(parameters) as Row[];
       statement.run(parameters);
       return [];
+    };
+    if (db.isTransaction) return run();
+    if (!sql.startsWith("select")) return this.commits.run(db, async () => run());
+    try {
+      if (!this.#taken) return run();
     } catch (error) {
-      if (isBusy(error)) return undefined;
-      throw error;
+      if (!isBusy(error)) throw error;
     }
+    return this.acquireConnection().then(() => this.#whenFree(run).finally(() => this.releaseConnection()));
   }
 
   async *streamQuery<Row>({ sql, parameters }: CompiledQuery): AsyncIterableIterator<QueryResult<Row>> {
@@ -101,9 +108,17 @@ class SqliteDriver implements Driver, DatabaseConnection {
     this.#prepared("commit").run();
   }
 
-  /** A full disk ends the transaction by itself, and a failed rollback would then hide that cause. */
+  /** A failed rollback would hide why the transaction has ended. */
   async rollbackTransaction(): Promise<void> {
-    if (this.sqlite.inTransaction) this.#prepared("rollback").run();
+    if (this.inTransaction) this.#prepared("rollback").run();
+  }
+
+  get inTransaction(): boolean {
+    return this.sqlite.inTransaction;
+  }
+
+  step(statement: Parameters<Savepoints["step"]>[0]): void {
+    this.#prepared(statement).run();
   }
 
   async init(): Promise<void> {}
@@ -113,11 +128,16 @@ class SqliteDriver implements Driver, DatabaseConnection {
   }
 }
 
-/** Leads from a Kysely to its driver, past the ten promises that Kysely makes for each query. */
-export class DirectAdapter extends SqliteAdapter {
-  constructor(readonly driver: Pick<SqliteDriver, "rowsAtOnce">) {
+class DirectAdapter extends SqliteAdapter {
+  constructor(readonly driver: SqliteDriver) {
     super();
   }
+}
+
+/** Leads from a Kysely to its driver, past the ten promises that Kysely makes for each query. Undefined on PostgreSQL. */
+export function sqliteDriverOf<Schema>(db: Kysely<Schema>): Pick<SqliteDriver, "rows" | "commits"> | undefined {
+  const { adapter } = db.getExecutor();
+  return adapter instanceof DirectAdapter ? adapter.driver : undefined;
 }
 
 export function sqliteDialect(sqlite: Sqlite.Database): Dialect {

@@ -1,5 +1,6 @@
 import type { Generated, Kysely } from "kysely";
 import type { ChatKind, Sender } from "../api/events.ts";
+import { sqliteDriverOf } from "./sqlite-dialect.ts";
 
 /** SQLite has no booleans. */
 type Flag = 0 | 1;
@@ -188,5 +189,6 @@ export function atomically<Schema, Result>(
   db: Kysely<Schema>,
   work: (db: Kysely<Schema>) => Promise<Result>,
 ): Promise<Result> {
-  return db.isTransaction ? work(db) : db.transaction().execute(work);
+  if (db.isTransaction) return work(db);
+  return sqliteDriverOf(db)?.commits.run(db, work) ?? db.transaction().execute(work);
 }
