@@ -10,6 +10,16 @@ import { sentence } from "./recall-talk.ts";
 export const [HEAVY, SILENT] = [77, 30_000];
 const HANDLED = 1_000_000;
 
+/** Chinese has the most terms for its length. */
+export function chinese(chars: number) {
+  let text = "";
+  while (text.length < chars) text += sentence().replace(/^w.*/, "") || "。";
+  return text.slice(0, chars);
+}
+
+/** Nearly the 10 MB that are fetched of a page. */
+export const BOOK = Buffer.from(chinese(1_100_000).repeat(3));
+
 export function runSql(path: string, statements: string) {
   const db = new Sqlite(path);
   db.exec(statements);

@@ -5,6 +5,7 @@ import { resolve } from "node:path";
 import { freePort, listenWith, PNG, sendJson, sleep, until } from "../test/support/helpers.ts";
 import { FakeModel } from "../test/support/model.ts";
 import { ADMIN, FakeTelegram, group, MEMBER, OPERATOR, TOKEN } from "../test/support/telegram.ts";
+import { BOOK } from "./stall-data.ts";
 
 const [CONSOLE_TOKEN, PATIENCE] = ["the token of the benchmark", 900];
 export const CHAT = group(1);
@@ -14,6 +15,7 @@ function services(model: FakeModel) {
     if (request.url.includes("images"))
       return sendJson(response, 200, { data: [{ b64_json: PNG.toString("base64") }] });
     if (request.url.includes("search")) return sendJson(response, 200, { results: [], images: [] });
+    if (request.url.includes("book")) return response.end(BOOK);
     if (request.url.includes("page")) return response.end("A page of some words. ".repeat(20_000));
     return model.handler(request, response);
   });
@@ -38,6 +40,7 @@ export async function startBot(dir: string) {
     ...{ IMAGE_GEN_API_BASE: origin, IMAGE_GEN_MODEL: "bench", PRIVATE_NETWORK_ALLOWLIST: origin },
     ...{ SANDBOX_PROVIDER: "local", LOCAL_SANDBOX_ISOLATION: "none", PATH: process.env.PATH, DATA_DIR: dir },
     ...{ WEB_PANEL_ENABLED: "true", WEB_PANEL_PORT: `${port}`, WEB_PANEL_ACCESS_TOKEN: CONSOLE_TOKEN },
+    ADD_RESOURCE_TOOL_ENABLED: "true",
     HTTP_PORT: `${await freePort()}`,
   };
   const command = ["--import", resolve("bench/stall-probe.mjs"), resolve("dist/skald.js"), "start"];

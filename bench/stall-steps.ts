@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ADMIN, direct, MEMBER, OPERATOR, user } from "../test/support/telegram.ts";
 import { BIG } from "./console-data.ts";
-import { HEAVY, runSql, SILENT, writeExport } from "./stall-data.ts";
+import { BOOK, chinese, HEAVY, runSql, SILENT, writeExport } from "./stall-data.ts";
 import { CHAT } from "./stall-rig.ts";
 
 const DAY = 86_400_000;
@@ -11,6 +11,7 @@ const dayAgo = (days: number) => new Date(Date.now() - days * DAY).toISOString()
 const inBig = (path: string) => `/chats/${BIG}${path}`;
 const QUESTION = "what did Member 77 say about w1x w2x w5x w9kx wa0fx last month?";
 const LONG_QUESTION = Array.from({ length: 700 }, (_, n) => `w${(n + 1).toString(36)}x`).join(" ");
+const ODD_QUESTION = `"w1x" OR (w2x* NEAR -w3x) %_\\ ${"👩‍👩‍👧 é̃ ﷺ *_[`<@#".repeat(100)} ${"a".repeat(1000)} ${"1-".repeat(300)}`;
 const SKILL = "---\nname: rowing\ndescription: How to row\n---\nPull.";
 
 const COMMANDS = `help start status usage why tasks memory profile digest welcome stickers topic notopic quiet unquiet
@@ -34,6 +35,8 @@ const PAGES = [
 const toolCalls = (origin: string) => [
   ["search_history", { query: "w1x w2x w3x w4x w5x w6x w7x w8x" }],
   ["search_history", { query: LONG_QUESTION }],
+  ["search_history", { query: chinese(2000) }],
+  ["search_history", { query: ODD_QUESTION }],
   ["search_history", { query: "w1x", speaker: "Silent" }],
   ["search_history", { query: "w1x", to: dayAgo(300) }],
   ["search_history", { speaker: "Silent" }],
@@ -57,6 +60,11 @@ const toolCalls = (origin: string) => [
   ["read_resource", { id: "r1" }],
   ["fetch_url", { url: `${origin}/page` }],
   ["read_tool_result", { query: "words" }],
+  ["fetch_url", { url: `${origin}/book` }],
+  ["read_tool_result", { query: chinese(20) }],
+  ["add_resource", { source: `${origin}/book` }],
+  ["search_resources", { query: chinese(200) }],
+  ["read_resource", { id: "r2" }],
   ["search_web", { query: "tides" }],
   ["generate_image", { prompt: "a boat" }],
   ["read_file", {}],
@@ -86,6 +94,7 @@ export function stepsFor(bot, dir: string) {
   const { telegram } = bot;
   const set = (key: string, value: unknown) => bot.call(inBig(`/settings/${key}`), "PUT", { value });
   const memoryPanel = async () => bot.press(await bot.say("/gadmin", ADMIN), "Memory");
+  const book = () => ({ document: telegram.file(Buffer.concat([BOOK, BOOK]), { file_name: "book.txt" }) });
   const second = { ...telegram.write(CHAT, user(3), "the second line, corrected"), message_id: 2 };
   /** The stand-in acts only on messages that it has seen. */
   telegram.updates[0] = { message: second };
@@ -99,6 +108,8 @@ export function stepsFor(bot, dir: string) {
   return Object.entries({
     "a question": () => bot.ask(QUESTION),
     "a question of 700 words": () => bot.ask(LONG_QUESTION),
+    "a question of 4,000 Chinese characters": () => bot.ask(chinese(4000)),
+    "a question of odd signs": () => bot.ask(ODD_QUESTION),
     "a question in a new topic": () =>
       bot.ask(QUESTION, undefined, MEMBER, { message_thread_id: 9, is_topic_message: true }),
     ...Object.fromEntries([
@@ -115,6 +126,19 @@ export function stepsFor(bot, dir: string) {
     "/add_resource": () => bot.say(`/add_resource ${bot.origin}/page`, ADMIN),
     "/add_skill": () => bot.say(`/add_skill ${SKILL}`, ADMIN),
     "/remind": () => bot.say("/remind 10h the kettle"),
+    "/remind, in 4,000 Chinese characters": () => bot.say(`/remind 明天下午三点 ${chinese(3980)}`),
+    "/remind, in 4,000 figures": () => bot.say(`/remind ${"1 and 2 ".repeat(495)}`),
+    "read_file of 20 MB": () => bot.ask("read it", [["read_file", {}]], MEMBER, book()),
+    "/add_resource of 20 MB": () => bot.say("/add_resource", ADMIN, book()),
+    "/add_resource, in its place": () => bot.say("/add_resource", ADMIN, book()),
+    "600 messages of 4,000 Chinese characters": async () => {
+      for (let n = 0; n < 600; n++) telegram.say(CHAT, user(1 + n), chinese(4000));
+      return bot.ask("and now?");
+    },
+    "a question about those, in a new topic": () =>
+      bot.ask(chinese(30), undefined, MEMBER, { message_thread_id: 10, is_topic_message: true }),
+    "search_history among those": () => bot.ask("do it", [["search_history", { query: chinese(30) }]]),
+    "/catchup of those": () => bot.say("/catchup 1h", user(4)),
     "pseudonyms, switched on": () => set("pseudonyms", true).then(() => bot.ask(QUESTION)),
     "profiles, switched on": async () => {
       await Promise.all([set("pseudonyms", false), set("profiles", true)]);
