@@ -40,6 +40,8 @@ export function seedBusy(path: string) {
     update messages set reply_to = message_id - 7 where id % 10 = 8;
     update messages set sender_id = ${SILENT}, sender_name = 'Silent' where id = 1;
     insert into skald_members values (${BIG}, ${SILENT}, 'user', 'Silent', '', 'silent', 1);
+    insert into audit (chat_id, user_id, user_name, what, created_at)
+      select chat_id, user_id, user_name, what, created_at from audit;
     ${numbers} insert into usage (chat_id, day, user_id, item, own_key, amount, cached)
       select ${BIG}, date('now', -(32 + n / 1000) || ' days'), 1 + n % 20000, 'tokens', 0, 1000, 0
       from numbers where n < 330000;

@@ -74,6 +74,7 @@ const toolCalls = (origin: string) => [
   ["list_skills", {}],
   ["use_skill", { name: "rowing" }],
   ["create_task", { prompt: "Say hello", delay_minutes: 600 }],
+  ["create_task", { prompt: "Say goodbye", at: `${dayAgo(-2)} 09:00` }],
   ["list_tasks", {}],
   ["cancel_task", { id: "1" }],
   ["create_poll", { question: "Tea?", options: ["Yes", "No"] }],
@@ -131,8 +132,8 @@ export function stepsFor(bot, dir: string) {
     "read_file of 20 MB": () => bot.ask("read it", [["read_file", {}]], MEMBER, book()),
     "/add_resource of 20 MB": () => bot.say("/add_resource", ADMIN, book()),
     "/add_resource, in its place": () => bot.say("/add_resource", ADMIN, book()),
-    "600 messages of 4,000 Chinese characters": async () => {
-      for (let n = 0; n < 600; n++) telegram.say(CHAT, user(1 + n), chinese(4000));
+    "1,500 messages of 4,000 Chinese characters": async () => {
+      for (let n = 0; n < 1500; n++) telegram.say(CHAT, user(1 + n), chinese(4000));
       return bot.ask("and now?");
     },
     "a question about those, in a new topic": () =>

@@ -1,5 +1,6 @@
 // Adding and removing a chat's resources.
 import { readFile } from "node:fs/promises";
+import { setImmediate as breathe } from "node:timers/promises";
 import {
   type Attachment,
   type Chat,
@@ -122,7 +123,11 @@ export async function addResource(
     byAdmin,
     date: Date.now(),
   };
-  const id = await store.add(resource, passagesIn(chat.redact(storable(text))));
+  const passages = passagesIn(chat.redact(storable(text)));
+  // With a million characters, each of these takes tens of milliseconds.
+  await breathe();
+  const id = await store.add(resource, passages);
+  await breathe();
   if (older) await store.remove(older.id);
   await fill(store.index, store, signal);
   await scope.audit(label((words) => words.addedResource));

@@ -13,6 +13,8 @@ import type { Db, Tables } from "./tables.ts";
 
 export type NewEntry = Omit<HistoryEntry, "id"> & { chatId: number };
 
+/** The reader's work grows with the text, of which a page may have megabytes. */
+const SPAN_CHARS_PER_STEP = 100_000;
 const SPAN_PAGE = 300;
 const MAX_REPLY_LINKS = 2000;
 
@@ -173,7 +175,14 @@ export class HistoryStore {
         .orderBy("id")
         .limit(SPAN_PAGE)
         .execute();
-      for (const row of rows) if (threadId === undefined || row.thread_id === threadId) yield toEntry(row);
+      let chars = 0;
+      for (const row of rows.filter(({ thread_id }) => threadId === undefined || thread_id === threadId)) {
+        yield toEntry(row);
+        chars += row.text.length;
+        if (chars < SPAN_CHARS_PER_STEP) continue;
+        chars = 0;
+        await breathe();
+      }
       const end = rows[SPAN_PAGE - 1];
       if (!end) return;
       last = end;
@@ -214,9 +223,9 @@ export class HistoryStore {
     return rows.map((row) => Object.values(row));
   }
 
-  /** The newest entries of a conversation after an id, oldest first. */
-  latest({ chatId, threadId }: ConversationKey, limit: number, after = 0): Promise<HistoryEntry[]> {
-    return this.list(chatId, { threadId, imported: false, after, limit, newest: true });
+  /** The newest entries of a conversation between two ids, oldest first. */
+  latest({ chatId, threadId }: ConversationKey, limit: number, after = 0, before?: number): Promise<HistoryEntry[]> {
+    return this.list(chatId, { threadId, imported: false, after, before, limit, newest: true });
   }
 
   /** The id of the chat's newest entry, or 0. */

@@ -9,6 +9,9 @@ import type { Store } from "../store/index.ts";
 
 /** No entry is smaller, so this many rows are sure to overfill the window, however much talk has piled up. */
 const SMALLEST_ENTRY_TOKENS = 5;
+/** Nor has text more characters to a token, so long messages overfill it after few rows. */
+const MOST_CHARS_PER_TOKEN = 20;
+const ENTRIES_PER_READ = 500;
 
 export interface Window {
   /** One list for each entry. */
@@ -54,6 +57,30 @@ function framed(entries: HistoryEntry[], timezone: string, withTools: boolean): 
   return { messages, named };
 }
 
+/** All since the window's start, or enough of the newest to overfill it. */
+async function recentEntries(
+  { history }: Store,
+  conversation: Conversation,
+  question: HistoryEntry[],
+  maxTokens: number,
+): Promise<HistoryEntry[]> {
+  const { windowAfter: after } = await history.bounds(conversation);
+  const most = Math.ceil(maxTokens / SMALLEST_ENTRY_TOKENS) + 2;
+  for (let read: HistoryEntry[] = []; ; ) {
+    const limit = Math.min(ENTRIES_PER_READ, most - read.length);
+    const page = await history.latest(conversation, limit, after, read[0]?.id);
+    read = page.concat(read);
+    const entries = withoutDeclined(read).filter((entry) => !question.some(({ id }) => id === entry.id));
+    let chars = 0;
+    const first = entries.findLastIndex(({ text }) => {
+      chars += text.length;
+      return chars > maxTokens * MOST_CHARS_PER_TOKEN;
+    });
+    if (first >= 0) return entries.slice(first);
+    if (page.length < limit || read.length === most) return entries;
+  }
+}
+
 /** The recent history that a turn sees, without the question itself. Moves the window's start on when it is full. */
 export async function loadWindow(
   store: Store,
@@ -61,13 +88,7 @@ export async function loadWindow(
   question: HistoryEntry[],
   { withTools, maxTokens }: { withTools: boolean; maxTokens: number },
 ): Promise<Window> {
-  const { windowAfter } = await store.history.bounds(conversation);
-  const recent = await store.history.latest(
-    conversation,
-    Math.ceil(maxTokens / SMALLEST_ENTRY_TOKENS) + 2,
-    windowAfter,
-  );
-  const entries = withoutDeclined(recent).filter((entry) => !question.some(({ id }) => id === entry.id));
+  const entries = await recentEntries(store, conversation, question, maxTokens);
   const whole = framed(entries, conversation.timezone, withTools);
   const cut = cutFor(whole.messages, maxTokens);
   const lastCut = entries[cut - 1];

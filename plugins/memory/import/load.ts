@@ -1,10 +1,13 @@
 import { stat } from "node:fs/promises";
+import { setImmediate as breathe } from "node:timers/promises";
 import { type Chat, type HistoryEntry, SetupError, z } from "skald-bot/plugin";
 import type { MessageIndex } from "../search/message-index.ts";
 import { channelAddress, EntryReader, type ImportedEntry } from "./entries.ts";
 import { piecesOf } from "./file.ts";
 
 const BATCH = 1000;
+/** Of the file. Long messages make a batch sooner. */
+const BATCH_BYTES = 2 ** 20;
 
 const headerSchema = z.object({ id: z.coerce.number().catch(0), type: z.string().catch("") });
 export type Header = z.infer<typeof headerSchema>;
@@ -27,7 +30,7 @@ export function addressOf({ id, type }: Header): number | undefined {
 
 /** Not all of the bot's messages are stored with their ids, so only its user id tells them apart in an export. */
 async function botIdIn(chat: Chat): Promise<number | undefined> {
-  for (let after: number | undefined = 0; after !== undefined; ) {
+  for (let after: number | undefined = 0; after !== undefined; await breathe()) {
     const entries: HistoryEntry[] = await chat.history.list({ imported: false, after, limit: BATCH });
     const answer = entries.find(({ role }) => role === "assistant");
     if (answer) return answer.sender.id || undefined;
@@ -62,17 +65,20 @@ export async function loadExport(
     sender.id !== botId && date < (firstSeen?.date ?? Infinity);
   const reader = new EntryReader({ address: chat.address, messageIdOf, timezone: chat.timezone });
 
-  let [read, added] = [0, 0];
+  let [read, added, storedBytes] = [0, 0, 0];
   const batch: ImportedEntry[] = [];
   async function store(): Promise<void> {
     read += batch.length;
+    await breathe();
     added += await chat.history.import(batch.splice(0).filter(isMissing));
+    await breathe();
     await index.fill(chat);
   }
   try {
     for await (const { messages, bytes } of piecesOf(path)) {
       batch.push(...messages.flatMap((message) => reader.read(message) ?? []));
-      if (batch.length < BATCH) continue;
+      if (batch.length < BATCH && bytes - storedBytes < BATCH_BYTES) continue;
+      storedBytes = bytes;
       signal?.throwIfAborted();
       await store();
       onProgress(Math.min(0.99, bytes / size));

@@ -4,7 +4,7 @@ import type { Chat, HistoryEntry, HistoryQuery, Member, Turn } from "skald-bot/p
 import { byMeaning } from "../alike.ts";
 import type { Memory } from "../memory.ts";
 import { isEcho } from "./echoes.ts";
-import { bestFirst, bestIds, matchesOf, merged, totalsOf, union } from "./matches.ts";
+import { bestFirst, bestIds, matchesOf, merged, type Scored, totalsOf, union } from "./matches.ts";
 import type { ReadyIndex } from "./message-index.ts";
 import { KNOWN_MEMBERS } from "./people.ts";
 import { queryOf } from "./query.ts";
@@ -16,6 +16,7 @@ const BATCH = 40;
 /** Far more than recall reads, since a filter may pass only old messages. */
 const MAX_POSTINGS = 20_000;
 const PAGE = 500;
+const CHARS_PER_STEP = 50_000;
 const MAX_SENDERS = 20;
 
 interface Filter {
@@ -77,12 +78,19 @@ async function byWords(memory: Memory, turn: Turn, ready: ReadyIndex, text: stri
     byMeaning(memory, turn, text, { talk: "chat" }),
   ]);
   const totals = totalsOf(matchesOf(query, postings, ready.total), MAX_POSTINGS);
+  await breathe();
   async function* batches(): AsyncGenerator<HistoryEntry[]> {
     for await (const entries of passing(chat, bestIds(totals, MAX_POSTINGS), filter)) {
-      const hits = entries.map((entry) => {
+      const hits: Scored<HistoryEntry>[] = [];
+      let chars = 0;
+      for (const entry of entries) {
         const boost = (folded(entry.text).includes(phrase) ? 2 : 1) * (isEcho(entry) ? 0.5 : 1);
-        return { item: entry, score: boost * (totals.get(entry.id) ?? 0) };
-      });
+        hits.push({ item: entry, score: boost * (totals.get(entry.id) ?? 0) });
+        chars += entry.text.length;
+        if (chars < CHARS_PER_STEP) continue;
+        chars = 0;
+        await breathe();
+      }
       yield merged(bestFirst(hits), alike.splice(0)).map(({ item }) => item);
     }
   }

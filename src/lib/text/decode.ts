@@ -1,3 +1,5 @@
+import { breathe } from "../time.ts";
+
 /** The text of a UTF-8 file, without its byte order mark. Throws a message that names the file otherwise. */
 export function decodeUtf8(bytes: Uint8Array, name: string): string {
   try {
@@ -7,6 +9,7 @@ export function decodeUtf8(bytes: Uint8Array, name: string): string {
   }
 }
 
+export const BYTES_PER_STEP: number = 2 ** 20;
 const EXAMPLES = "gb18030, big5, shift_jis, windows-1252 or utf-16le";
 
 /** The bytes are not text in the encoding that was tried. Another may work. */
@@ -36,7 +39,13 @@ export async function decodeText(
   const { TextDecoder, getBOMEncoding } = await import("@exodus/bytes/encoding.js");
   const label = getBOMEncoding(bytes) ?? (encoding || "UTF-8");
   try {
-    return new TextDecoder(label, { fatal: !lenient }).decode(bytes);
+    const decoder = new TextDecoder(label, { fatal: !lenient });
+    let [text, rest] = ["", bytes];
+    for (; rest.length > BYTES_PER_STEP; rest = rest.subarray(BYTES_PER_STEP)) {
+      await breathe();
+      text += decoder.decode(rest.subarray(0, BYTES_PER_STEP), { stream: true });
+    }
+    return text + decoder.decode(rest);
   } catch (error) {
     throw new EncodingError(
       error instanceof RangeError

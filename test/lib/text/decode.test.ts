@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { BYTES_PER_STEP } from "../../../src/lib/text/decode.ts";
 import { decodeText, EncodingError, parseDocument } from "../../../src/lib/text/documents.ts";
+import { loopTurnsDuring } from "../../support/loop.ts";
 
 const { signal } = new AbortController();
 
@@ -44,4 +46,17 @@ test.each([
   ["caf\xe9 au lait", { mimeType: "text/plain; charset=utf-8" }, /^\[Some characters.*\]\ncaf\ufffd au lait$/],
 ])("a declared charset is honoured, case %#", async (latin1, source, expected) => {
   expect((await parseDocument(Buffer.from(latin1, "latin1"), { name: "a", ...source }, signal)).text).toMatch(expected);
+});
+
+test.each([
+  ["utf-8", "e5ad97", "字"],
+  ["gb18030", "95328236", "𠀀"],
+  ["utf-16le", "40d800dc6100", "𠀀a"],
+])("a large file in %s is decoded in steps, whole across their ends", async (encoding, hex, text) => {
+  const start = Buffer.from("a", encoding === "utf-16le" ? "utf16le" : "utf8");
+  const bytes = Buffer.concat([start, Buffer.from(hex.repeat(BYTES_PER_STEP), "hex")]);
+  const decode = (some: Buffer) => decodeText(some, { name: "book", encoding });
+  expect((await decode(bytes)) === `a${text.repeat(BYTES_PER_STEP)}`).toBe(true);
+  expect(await loopTurnsDuring(() => decode(bytes))).toBeGreaterThanOrEqual(3);
+  await expect(decode(bytes.subarray(0, -1))).rejects.toThrow(EncodingError);
 });

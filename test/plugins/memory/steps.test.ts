@@ -4,8 +4,9 @@ import { eraseDerived } from "../../../plugins/memory/erasure.ts";
 import { exportMemory } from "../../../plugins/memory/export.ts";
 import { ExportFile } from "../../../plugins/memory/export-file.ts";
 import { Memory } from "../../../plugins/memory/memory.ts";
+import { fill, TERMS_PER_STEP } from "../../../plugins/memory/search/filling.ts";
 import { Ledger } from "../../../plugins/memory/store/ledger.ts";
-import { migrations } from "../../../plugins/memory/store/schema.ts";
+import { INDEXES, migrations } from "../../../plugins/memory/store/schema.ts";
 import { historyOf } from "../../../src/store/chat-history.ts";
 import { Store } from "../../../src/store/index.ts";
 import { openPostgres } from "../../../src/store/postgres.ts";
@@ -71,4 +72,33 @@ test("erasing all takes a long ledger in steps, and no other chat's", async () =
   for (const ledger of [mine, theirs]) await ledger.addChunks(chunks);
   expect(await loopTurnsDuring(() => eraseDerived(memory, chat, {}))).toBeGreaterThan(4);
   expect([await mine.position(), await mine.account(), await theirs.position()]).toEqual([0, undefined, 4500]);
+});
+
+test("long texts are indexed a few at a time, and a fill that was stopped goes on without a gap", async () => {
+  const index = (await open()).chat.index(INDEXES.passages);
+  const items = Array.from({ length: 21 }, (_, n) => ({ id: n + 1 }));
+  const stopping = new AbortController();
+  const source = {
+    after: async (id: number, limit: number) => items.slice(id, id + limit),
+    termsOf({ id }) {
+      if (id === 4) stopping.abort();
+      return Array(TERMS_PER_STEP / 2).fill("tea");
+    },
+  };
+  await fill(index, source, stopping.signal);
+  expect(await index.find("tea", 100)).toEqual([4, 3, 2, 1]);
+  expect(await loopTurnsDuring(() => fill(index, source))).toBeGreaterThanOrEqual(8);
+  expect(await index.count()).toBe(items.length);
+});
+
+test("a span of long messages lets other work run within a page", async () => {
+  const { chat } = await open();
+  const entry = { threadId: 0, role: "user", sender: { id: 1, name: "a", kind: "user" }, date: 1 };
+  await chat.history.import(Array(200).fill({ ...entry, text: "字".repeat(4000) }));
+  let count = 0;
+  const read = async () => {
+    for await (const _ of chat.history.span({})) count++;
+  };
+  expect(await loopTurnsDuring(read)).toBeGreaterThanOrEqual(8);
+  expect(count).toBe(200);
 });
