@@ -2,7 +2,7 @@ import { type Chat, type CommandScope, localTime, MINUTE } from "skald-bot/plugi
 import { nextDue } from "./repeat.ts";
 import { createTask, reasonOf, shownTime, TaskRefused, withdrawReminder } from "./tasks.ts";
 import { words } from "./texts.ts";
-import { readWhen, type When } from "./when/index.ts";
+import { compileRules, readWhen, type When } from "./when/index.ts";
 
 /** Names the weekday, and a repeat's second time, so that a misreading shows at a glance. */
 function confirmation(when: When, { locale, timezone }: Chat): string {
@@ -19,6 +19,7 @@ async function setReminder(scope: CommandScope): Promise<string> {
   const say = words[chat.locale];
   // After downtime or an edit, "30m" still counts from when it was said.
   const askedAt = Date.now() - message.date > MINUTE ? message.date : Date.now();
+  await compileRules();
   const when = readWhen(args, askedAt, chat.timezone);
   if ("doubt" in when) throw new TaskRefused(say.doubts[when.doubt]);
   const { rest, ...timing } = when;

@@ -2,7 +2,7 @@ import { clip, defineTool, localTime, MINUTE, oneLine, type Tool } from "skald-b
 import * as z from "zod";
 import { repeats } from "./repeat.ts";
 import { cancelTask, createTask, firstRun, shownTime, type Task, type TaskData, TaskRefused } from "./tasks.ts";
-import { readWhen } from "./when/index.ts";
+import { compileRules, readWhen } from "./when/index.ts";
 
 const LISTED_CHARS = 150;
 
@@ -41,6 +41,7 @@ export const tools: Tool[] = [
     async run(args, turn) {
       if (turn.kind !== "asked") throw new TaskRefused("a scheduled task cannot create tasks.");
       const { timezone } = turn.chat;
+      if (args.at) await compileRules();
       const at = dueTime(args, timezone);
       const cron = args.cron?.trim() || undefined;
       const key = await createTask(turn, { kind: "prompt", text: args.prompt, at, cron, messageId: turn.messageId });

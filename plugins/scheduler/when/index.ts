@@ -9,6 +9,7 @@ import { readPhrase } from "./phrase.ts";
 import { normalize } from "./scan.ts";
 import { scheduleOf } from "./schedule.ts";
 
+export { compileRules } from "./scan.ts";
 export type { Doubt };
 
 export interface When extends Schedule {

@@ -1,4 +1,5 @@
 // Finds the stretches of a phrase that speak of time.
+import { setImmediate as breathe } from "node:timers/promises";
 import { chinese } from "./chinese.ts";
 import { english } from "./english.ts";
 import { figures } from "./figures.ts";
@@ -37,6 +38,19 @@ export function normalize(text: string): string {
 function matchAt(sticky: RegExp, text: string, at: number): RegExpExecArray | null {
   sticky.lastIndex = at;
   return sticky.exec(text);
+}
+
+let compiling: Promise<void> | undefined;
+
+/** V8 compiles a pattern at its first two uses, for narrow and for wide text. All at once would take over 100 ms. */
+export function compileRules(): Promise<void> {
+  compiling ??= (async () => {
+    for (const { pattern } of RULES) {
+      for (const text of ["a", "a", "点", "点"]) matchAt(pattern, text, 0);
+      await breathe();
+    }
+  })();
+  return compiling;
 }
 
 /** The longest piece wins, and of two as long the earlier rule's. */
