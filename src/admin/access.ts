@@ -7,6 +7,7 @@ import type { LiveConfig } from "../config/live.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { ChatName } from "../gateway/ids.ts";
 import type { Label } from "../lib/text/locale.ts";
+import { breathe } from "../lib/time.ts";
 import type { ChatRecord } from "../store/chats.ts";
 import { type Actor, type Gate, Refusal } from "./gate.ts";
 
@@ -38,6 +39,7 @@ export class AccessAdmin {
     gate.asOperator(actor);
     await this.#claimListed();
     const groups = (await conversations.reachable()).filter(({ kind }) => kind === "group");
+    await breathe();
     const seen = new Set(groups.flatMap(({ chatId, address }) => [chatId, address]));
     const unseen = config.current.ALLOWED_CHAT_IDS.filter((id) => !seen.has(id)).map((address) => ({
       address,

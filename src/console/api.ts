@@ -158,11 +158,8 @@ export class Api {
     return JSON.stringify(value, (_key, part) => (typeof part === "string" ? this.needs.redactor.redact(part) : part));
   }
 
-  csv(context: Context, name: string, rows: (string | number | undefined)[][]): Response {
-    const safe = rows.map((row) =>
-      row.map((cell) => (typeof cell === "string" ? this.needs.redactor.redact(cell) : cell)),
-    );
-    return csv(context, name, safe);
+  csv(context: Context, name: string, rows: (string | number | undefined)[][]): Promise<Response> {
+    return csv(context, name, rows, (cell) => this.needs.redactor.redact(cell));
   }
 
   json(context: Context, value: unknown, status = 200): Response {

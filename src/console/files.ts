@@ -2,8 +2,10 @@ import { readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "csv-stringify/sync";
 import type { Context } from "hono";
-import { HOUR } from "../lib/time.ts";
+import { breathe, HOUR } from "../lib/time.ts";
 import { tooLarge } from "./failures.ts";
+
+const ROWS_PER_STEP = 1000;
 
 export function asDownload(name: string): { "content-disposition": string } {
   const encoded = encodeURIComponent(name.toWellFormed()).replace(
@@ -14,14 +16,23 @@ export function asDownload(name: string): { "content-disposition": string } {
 }
 
 /** With a byte order mark, for Excel to read Chinese by, and with no text that a spreadsheet would take for a formula. */
-export function csv(context: Context, name: string, rows: (string | number | undefined)[][]): Response {
+export async function csv(
+  context: Context,
+  name: string,
+  rows: (string | number | undefined)[][],
+  redact: (cell: string) => string,
+): Promise<Response> {
   const inert = (cell: string): string => (/^[\s\p{Cf}]*[-=+@＝＋－＠]|^[\t\r]/u.test(cell) ? `'${cell}` : cell);
-  const text = stringify(rows, {
-    bom: true,
-    quoted_string: true,
-    record_delimiter: "windows",
-    cast: { string: inert },
-  });
+  let text = "";
+  for (let start = 0; start < rows.length; start += ROWS_PER_STEP) {
+    await breathe();
+    text += stringify(rows.slice(start, start + ROWS_PER_STEP), {
+      bom: !start,
+      quoted_string: true,
+      record_delimiter: "windows",
+      cast: { string: (cell) => inert(redact(cell)) },
+    });
+  }
   return context.body(text, 200, { "content-type": "text/csv; charset=utf-8", ...asDownload(name) });
 }
 

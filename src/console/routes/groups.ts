@@ -2,6 +2,7 @@ import * as z from "zod";
 import { GROUP_ORDERS } from "../../admin/groups.ts";
 import { paged } from "../../admin/paging.ts";
 import { reasonInWords } from "../../admin/reasons.ts";
+import { breathe } from "../../lib/time.ts";
 import type { Api } from "../api.ts";
 import { Failure } from "../failures.ts";
 import type { ConsoleNeeds } from "../needs.ts";
@@ -64,6 +65,7 @@ export function groupRoutes(api: Api, { groups, access, settings, blocking }: Co
     { summary: "Its last 10,000 lines", returns: "text/csv" },
     async ({ actor, chatId, say, context }) => {
       const changes = await settings.changeLog(actor, chatId, { offset: 0, limit: MAX_EXPORTED });
+      await breathe();
       const rows = changes.map(({ at, by, what }) => [new Date(at).toISOString(), by.id, by.name, say(what)]);
       return api.csv(context, "changes.csv", [["time", "id", "name", "change"], ...rows]);
     },
