@@ -3,8 +3,8 @@ import pg from "pg";
 import { describeError, SetupError } from "../lib/errors.ts";
 import { MINUTE, SECOND } from "../lib/time.ts";
 import type { Database, Opening, Row } from "./database.ts";
+import { pipeline } from "./postgres-pipeline.ts";
 import { PostgresSession } from "./postgres-session.ts";
-import { STATEMENT_NAMES } from "./precompiled.ts";
 import type { Db, Tables } from "./tables.ts";
 
 const POOL_SIZE = 10;
@@ -25,13 +25,6 @@ function clientConfig(connectionString: string): pg.ClientConfig {
     query_timeout: 5 * MINUTE,
     idle_in_transaction_session_timeout: MINUTE,
   };
-}
-
-/** Kysely names no statement, and PostgreSQL then plans each anew, which takes longer than running it. */
-function withNamedStatements(client: pg.PoolClient): void {
-  const query = client.query.bind(client) as (...args: unknown[]) => unknown;
-  const named = (text: string, values: unknown[]): unknown => query({ text, values, name: STATEMENT_NAMES.get(text) });
-  Object.assign(client, { query: named });
 }
 
 async function* rowsOf(db: Db, table: string): AsyncGenerator<Row[]> {
@@ -80,9 +73,9 @@ export async function openPostgres(url: string, { log, claim }: Opening): Promis
     );
   };
   const session = new PostgresSession(() => new pg.Client({ ...config, query_timeout: 10 * SECOND }), claimIt, log);
-  const pool = new pg.Pool({ ...config, max: POOL_SIZE });
+  const pool = new pg.Pool({ ...config, max: POOL_SIZE, pipeline: true });
   // A broken connection also fails its query. Without a listener it would end the process.
-  pool.on("error", () => {}).on("connect", (client) => withNamedStatements(client.on("error", () => {})));
+  pool.on("error", () => {}).on("connect", (client) => pipeline(client.on("error", () => {})));
   const db = new Kysely<Tables>({
     dialect: new PostgresDialect({
       pool,

@@ -4,8 +4,8 @@ import { sqliteDriverOf } from "./sqlite-dialect.ts";
 
 const SHAPES_KEPT = 120;
 
-/** The names under which PostgreSQL keeps these queries parsed and planned, by their text. */
-export const STATEMENT_NAMES: Map<string, string> = new Map();
+/** By their text: the name under which PostgreSQL keeps each of these queries planned, and whether it returns no rows. */
+export const KNOWN_STATEMENTS: Map<string, { name: string; isSilent: boolean }> = new Map();
 const MAX_NAMED = 500;
 
 /** Stands for one value of the input while a query is built. */
@@ -39,6 +39,16 @@ function withSlots(input: unknown, slots: Slot[]): unknown {
   return slots.at(-1);
 }
 
+function introduced<Row>(compiled: CompiledQuery<Row>): CompiledQuery<Row> {
+  const { query } = compiled;
+  // Marked, since a query with the same text that is built anew may want its count of rows.
+  const sql = `${compiled.sql} -- precompiled`;
+  const isSilent = /^(Insert|Update|Delete)QueryNode$/.test(query.kind) && !("returning" in query && query.returning);
+  if (!KNOWN_STATEMENTS.has(sql) && KNOWN_STATEMENTS.size < MAX_NAMED)
+    KNOWN_STATEMENTS.set(sql, { name: `skald ${KNOWN_STATEMENTS.size}`, isSilent });
+  return { ...compiled, sql };
+}
+
 /**
  * A query for the path of every message, where building it costs more than running it. `build` runs once for each
  * shape of input, and may pass its values on but not look at them.
@@ -54,9 +64,8 @@ export function precompiled<Schema, Input, Row>(
     let query = byShape.get(shape);
     if (!query) {
       query = build(db, withSlots(input, []) as Input).compile();
+      if (!driver) query = introduced(query);
       byShape.set(shape, query);
-      if (!driver && !STATEMENT_NAMES.has(query.sql) && STATEMENT_NAMES.size < MAX_NAMED)
-        STATEMENT_NAMES.set(query.sql, `skald ${STATEMENT_NAMES.size}`);
     }
     const parameters = query.parameters.map((value) => (value instanceof Slot ? values[value.index] : value));
     if (driver) return driver.rows<Schema, Row>(db, query.sql, parameters);

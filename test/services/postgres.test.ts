@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { numberOfRef } from "../../src/api/ids.ts";
 import { Store } from "../../src/store/index.ts";
 import { openPostgres } from "../../src/store/postgres.ts";
+import { precompiled } from "../../src/store/precompiled.ts";
 import { storeContract } from "../store/contract.ts";
 import { featureContract } from "../store/features.ts";
 import { stepsContract } from "../store/steps.ts";
@@ -40,6 +41,22 @@ describe("the store", () => {
   storeContract(open);
   featureContract(open);
   stepsContract(open);
+
+  test.each([
+    ["the commit", async () => {}],
+    ["the next query", (store) => store.meta.get("kept")],
+  ])("a write that nobody waits for fails its transaction at %s, with its own error", async (_, next) => {
+    const store = await open();
+    const add = precompiled((db, key) => db.insertInto("limits").values({ key, free_at: 0, used_at: 0 }));
+    const twice = store.transaction(async (inside) => {
+      for (const key of ["a", "b", "b", "c"]) await add(inside.db, key);
+      await next(inside);
+    });
+    await expect(twice).rejects.toMatchObject({ code: "23505" });
+    await store.transaction(({ db }) => add(db, "d"));
+    await expect(add(store.db, "d")).rejects.toMatchObject({ code: "23505" });
+    expect(await store.db.selectFrom("limits").select("key").execute()).toEqual([{ key: "d" }]);
+  });
 });
 
 test("backup and restore move a bot from SQLite to PostgreSQL, and back, whole", async () => {
