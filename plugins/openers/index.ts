@@ -1,6 +1,6 @@
-import { definePlugin, inEachLocale, type Plugin, STYLE_MENU } from "skald-bot/plugin";
-import { greetingsPage, PAGE } from "./greetings.ts";
-import { breakSilence, config, silenceHours, words } from "./settings.ts";
+import { definePlugin, type Plugin, STYLE_MENU } from "skald-bot/plugin";
+import { greetingsList, greetingsPage, PAGE, TITLE } from "./greetings.ts";
+import { breakSilence, config, silenceHours } from "./settings.ts";
 import { Silences } from "./silence.ts";
 
 export const openers: Plugin = definePlugin({
@@ -11,7 +11,8 @@ export const openers: Plugin = definePlugin({
     const silences = new Silences(host, hours);
     return {
       settings: [breakSilence, hours],
-      pages: [{ label: inEachLocale((locale) => words[locale].greetings), menu: STYLE_MENU, action: PAGE }],
+      pages: [{ label: TITLE, menu: STYLE_MENU, action: PAGE }],
+      lists: [greetingsList(host)],
       buttons: { [PAGE]: greetingsPage(host) },
       onMessage: (_, { chat }) => (chat.setting(breakSilence) ? silences.noticeTalk(chat) : undefined),
       onSetting: (chat) => (chat.setting(breakSilence) ? silences.lookNow(chat) : undefined),

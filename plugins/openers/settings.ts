@@ -46,6 +46,7 @@ export const words = defineTexts({
     about: (zone: string) =>
       `Each greeting is a repeating task, at this chat's time (${zone}), and shows in /tasks. ` +
       "After a day on which nobody wrote it is left out, and costs nothing.",
+    aboutList: "Each is a repeating task. After a day on which nobody wrote it is left out, and costs nothing.",
     noScheduler: "Greetings are tasks, and the operator has switched those off.",
     morning: { name: "Good morning", task: "Wish this chat a good morning, in a line or two of your own." },
     evening: { name: "Good night", task: "Wish this chat a good night, in a line or two of your own." },
@@ -56,6 +57,7 @@ export const words = defineTexts({
     greetings: "早晚问候",
     about: (zone) =>
       `每条问候都是一个重复任务，按本群时区（${zone}）执行，可在 /tasks 中查看。一整天没人发言时会跳过，不产生费用。`,
+    aboutList: "每条问候都是一个重复任务。一整天没人发言时会跳过，不产生费用。",
     noScheduler: "问候依靠定时任务，而运营者已关闭该功能。",
     morning: { name: "早安", task: "用你自己的一两句中文道早安。" },
     evening: { name: "晚安", task: "用你自己的一两句中文道晚安。" },

@@ -84,6 +84,32 @@ test("an admin's settings and tools reach the next turn, and the change log", as
   expect(String((await admin.download(admin.role("link", "Export CSV"))).bytes)).toContain("get_current_time");
 });
 
+test("an admin picks a character, a style and a greeting", async () => {
+  const world = await withConsole();
+  const before = (await world.ask(A, "hello")).system;
+  const admin = await asAdmin(world);
+  await admin.open("Settings");
+  await admin.role("heading", "Style and habits").waitFor();
+  await admin.field("Character").selectOption({ index: 2 });
+  await admin.press("Save: Character");
+  await admin.role("button", "Reset: Character").waitFor();
+  expect((await world.ask(A, "hello")).system).not.toBe(before);
+  for (const name of ["Casual style", "Knowing people", "Break a long silence"]) {
+    await admin.flip(name);
+    await admin.isSwitched(name, true);
+  }
+
+  await admin.open("Tasks");
+  await admin.follow("Greetings");
+  const tasks = async () => (await world.send(A, MEMBER, "/tasks")).text;
+  await admin.flip("Good night");
+  await admin.isSwitched("Good night", true);
+  expect(await tasks()).toContain("0 22 * * *");
+  await admin.flip("Good night");
+  await admin.isSwitched("Good night", false);
+  expect(await tasks()).not.toContain("0 22 * * *");
+});
+
 test("a key is checked before it is saved and never shown, and each role sets the caps on its own key", async () => {
   const [own, key] = [await ownServer(), "sk-the-groups-own-key-0001"];
   own.revoked.add("sk-a-revoked-key-0001");
