@@ -108,8 +108,6 @@ test("the bot and OpenViking get the proxy, skip it for each other and the host,
   }
 });
 
-const ENTRY_POINTS = { "@exodus/bytes": "@exodus/bytes/encoding.js" };
-
 /** Follows the Dockerfile in folders, leaving out the steps that change the system. Returns the last stage. */
 async function replay(env) {
   const context = scratchDir();
@@ -160,7 +158,7 @@ test("the Dockerfile's steps, on Node 24, give a bot that answers and is healthy
   expect(await (await fetch(`http://127.0.0.1:${world.config.WEB_PANEL_PORT}/`)).text()).toContain("<title>Skald");
   // Packages that load at first use would otherwise fail only then.
   const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-  const names = Object.keys(dependencies).map((name) => ENTRY_POINTS[name] ?? name);
+  const names = Object.keys(dependencies);
   await run(
     "node",
     ["--input-type=module", "-e", `for (const name of ${JSON.stringify(names)}) await import(name)`],

@@ -13,11 +13,12 @@ import { createDatabase } from "./postgres.ts";
 import { FakeTelegram, group, MEMBER, OPERATOR, TOKEN } from "./telegram.ts";
 
 export const MODEL_KEY = "sk-operator-model-key-0001";
+const PROGRAM = resolve("dist/skald.js");
 export const [A, B] = [group(1), group(2)];
 
 /** Runs the built executable in a folder, with nothing of the test's own environment. */
-export function runSkald(args: string[], env: object, cwd: string) {
-  const child = spawn(process.execPath, [resolve("dist/skald.js"), ...args], {
+export function runSkald(args: string[], env: object, cwd: string, program = PROGRAM) {
+  const child = spawn(process.execPath, [program, ...args], {
     cwd,
     env: { PATH: process.env.PATH, ...env },
   });
@@ -37,6 +38,8 @@ export class World {
   dataDir = scratchDir();
   telegramUrl = "";
   modelUrl = "";
+  /** What `launch` runs. */
+  program = PROGRAM;
   /** The log of the bot that runs in this process. */
   log = "";
   #stop = async () => {};
@@ -122,7 +125,7 @@ export class World {
 
   /** Starts the built bot as a process of its own, for tests that kill it. */
   launch(more = {}) {
-    const run = runSkald(["start"], this.env(more), this.dataDir);
+    const run = runSkald(["start"], this.env(more), this.dataDir, this.program);
     const kill = (signal: NodeJS.Signals = "SIGKILL") => run.child.kill(signal) && run.exit;
     return Object.assign(run, { kill });
   }
