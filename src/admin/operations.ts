@@ -54,7 +54,7 @@ export interface OperationsNeeds {
   /** The checks of `skald doctor`. */
   examine(): Promise<Finding[]>;
   /** Those among them that cost nothing. */
-  examinePlatforms(): Promise<Finding[]>;
+  examinePlatform(name: string): Promise<Finding[]>;
 }
 
 /** How the bot as a whole is doing. For operators alone. */
@@ -115,9 +115,9 @@ export class OperationsAdmin {
   }
 
   /** They make paid calls, so those who ask at the same time share one run. */
-  doctor(actor: Actor, only?: "platforms"): Promise<Finding[]> {
+  doctor(actor: Actor, platform?: string): Promise<Finding[]> {
     this.needs.gate.asOperator(actor);
-    if (only) return this.needs.examinePlatforms();
+    if (platform) return this.needs.examinePlatform(platform);
     this.#examining ??= this.needs.examine().finally(() => {
       this.#examining = undefined;
     });

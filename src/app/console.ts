@@ -30,7 +30,7 @@ export async function serveConsole({ setup, admin, adminNeeds: needs, hooks }: A
     operations: new OperationsAdmin({
       ...needs,
       examine: () => examine(setup, hooks.doctor(), { isRunning: true }),
-      examinePlatforms: () => platformFindings(setup),
+      examinePlatform: (name) => platformFindings(setup, name),
     }),
     installationId: needs.installationId,
     publicUrl: config.WEB_PANEL_PUBLIC_BASE_URL,

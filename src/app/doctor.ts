@@ -2,6 +2,7 @@
 
 import type { Finding } from "../api/finding.ts";
 import { checkTelegram } from "../channels/telegram/doctor.ts";
+import { TELEGRAM } from "../channels/telegram/index.ts";
 import { PLATFORM_KEYS, type PlatformName } from "../config/platforms.ts";
 import type { Config } from "../config/schema.ts";
 import { checkAnswers, checkModel } from "../models/doctor.ts";
@@ -22,15 +23,21 @@ export async function examinePlatform(name: PlatformName, setup: Setup, config: 
   return findings.map((finding) => ({ ...finding, name: `${label} ${finding.name}` }));
 }
 
-/** A token that waits for a restart is checked already. */
-export async function platformFindings(setup: Setup): Promise<Finding[]> {
+function redacted({ redactor }: Setup, findings: Finding[]): Finding[] {
+  return findings.map((finding) => ({ ...finding, detail: redactor.redact(finding.detail) }));
+}
+
+/** Of one platform, or all. A token that waits for a restart is checked already. */
+export async function platformFindings(setup: Setup, only?: string): Promise<Finding[]> {
   const config = setup.config.loaded.wanted;
   const { BOT_TOKEN: token, TELEGRAM_API_ROOT: apiRoot } = config;
+  const isAsked = (name: string): boolean => !only || name === only;
   const checks = [
-    token ? checkTelegram({ token, apiRoot, fetch: setup.fetch }) : [],
-    ...PLATFORM_NAMES.map((name) => examinePlatform(name, setup, config)),
+    token && isAsked(TELEGRAM) ? checkTelegram({ token, apiRoot, fetch: setup.fetch }) : [],
+    ...PLATFORM_NAMES.filter(isAsked).map((name) => examinePlatform(name, setup, config)),
   ];
-  const findings = (await Promise.all(checks)).flat();
+  const findings = redacted(setup, (await Promise.all(checks)).flat());
+  if (only) return findings;
   if (!findings.length)
     return [
       {
@@ -71,5 +78,5 @@ export async function examine(
   { isRunning = false } = {},
 ): Promise<Finding[]> {
   const findings = await Promise.all([platformFindings(setup), modelFindings(setup, isRunning), others]);
-  return findings.flat().map((finding) => ({ ...finding, detail: setup.redactor.redact(finding.detail) }));
+  return redacted(setup, findings.flat());
 }

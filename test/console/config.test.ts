@@ -5,6 +5,7 @@ import { expect, inject, test } from "vitest";
 import { BUNDLED_PLUGINS } from "../../src/app/plugins.ts";
 import { sectionsOf } from "../../src/config/schema.ts";
 import { CHINESE } from "../../web/pages/operator/config-zh.ts";
+import { PURPOSES } from "../../web/pages/operator/plugin-purposes.ts";
 import { consoleWorld, startConsole } from "../support/console.ts";
 import { isOnDisk, until } from "../support/helpers.ts";
 import { SECRET_KEY, skald } from "../support/life.ts";
@@ -55,7 +56,7 @@ test("a token that is set in the console is checked at once, and takes effect at
   await until("the console", () => operator.ok("GET /session").catch(() => false), 40);
   expect((await operator.ok("PATCH /config", { BOT_TOKEN: TOKEN })).needRestart).toEqual(["BOT_TOKEN"]);
   expect(await keyIn(operator, "BOT_TOKEN")).toMatchObject({ isSet: true, isLive: false, isPending: true });
-  expect((await operator.ok("POST /doctor?only=platforms")).items[0].status).toBe("ok");
+  expect((await operator.ok("POST /doctor?platform=telegram")).items[0].status).toBe("ok");
   expect(world.telegram.callsTo("getUpdates")).toEqual([]);
   await first.kill("SIGTERM");
   await world.spawn();
@@ -140,6 +141,10 @@ test("no path, command or unguarded address can be set, of Skald's own or of an 
     expect((await operator.call("PATCH /config", provider)).error).toContain("names a file");
   }
   await operator.ok("PATCH /config", { ACME_FILE_MB: "５", ACME_TOKEN: NEW_KEY });
+});
+
+test("the console says what each bundled plugin is for", () => {
+  expect(Object.keys(PURPOSES).sort()).toEqual(BUNDLED_PLUGINS.map(({ name }) => name).sort());
 });
 
 test("every bundled section and key has Chinese words", () => {

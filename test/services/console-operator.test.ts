@@ -20,7 +20,7 @@ test("the operator lets a waiting group in, and searches, sorts, pages and bars 
   world.telegram.mention(newcomer, ADMIN, "hello");
   await until("the bot's word to the new group", () => world.telegram.in(newcomer)[0]);
   const operator = await asOperator(world);
-  await operator.sees("telegram · @skald_test_bot");
+  await operator.sees("Telegram · @skald_test_bot");
   await operator.role("link", B.title).waitFor();
   await operator.follow("Decide");
   await operator.press("Allow: Anglers");

@@ -4,6 +4,7 @@ import {
   Brain,
   CalendarClock,
   ChartColumn,
+  Contact,
   Gauge,
   History,
   KeyRound,
@@ -18,6 +19,7 @@ import {
   SlidersHorizontal,
   Sparkles,
   Stethoscope,
+  Sticker,
   Users,
   UserX,
   Wrench,
@@ -85,7 +87,13 @@ const GROUP_PAGES: Entry<GroupProps>[][] = [
 ];
 
 /** A page that a plugin brings needs none. */
-const LIST_ICONS: Record<string, LucideIcon> = { memory: Brain, tasks: CalendarClock, skills: Sparkles };
+const LIST_ICONS: Record<string, LucideIcon> = {
+  memory: Brain,
+  tasks: CalendarClock,
+  skills: Sparkles,
+  stickers: Sticker,
+  people: Contact,
+};
 
 const say = texts({
   en: { allGroups: "All groups", missing: "No such page", noPage: "There is no page at this address." },

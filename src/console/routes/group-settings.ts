@@ -37,7 +37,7 @@ export function groupSettingsRoutes(api: Api, { settings, tools, keys }: Console
     async (call) => ({
       items: (await settings.view(call.actor, call.chatId)).settings.map(({ setting, value }) => ({
         ...shown(setting, value, call),
-        section: setting.section ? call.say(setting.section) : "",
+        section: call.say(setting.section ?? setting.menu ?? ""),
       })),
     }),
   );

@@ -40,11 +40,11 @@ export function operationsRoutes(api: Api, { operations, usage, groups, log }: C
     "POST /doctor",
     {
       summary: "Run doctor's checks, which call the paid services",
-      query: z.object({ only: z.literal("platforms").optional() }),
+      query: z.object({ platform: z.string().optional().describe("Check only this one, such as `discord`.") }),
       returns: z.object({ items: z.array(finding) }),
     },
     async ({ actor, query }) => ({
-      items: await operations.doctor(actor, query.only),
+      items: await operations.doctor(actor, query.platform),
     }),
   );
   api.route(

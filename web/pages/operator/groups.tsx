@@ -12,6 +12,7 @@ import { Dialog } from "../../ui/dialog.tsx";
 import { confirmed, useAction } from "../../ui/feedback.tsx";
 import { Badge, Card, Notice, Page, Tabs, type Tone } from "../../ui/layout.tsx";
 import { Empty, Loaded, Pager, useOffset } from "../../ui/states.tsx";
+import { platformName } from "./platform.tsx";
 
 type State = Of<"groupState">;
 
@@ -50,7 +51,8 @@ const say = texts({
     none: "The bot is in no group yet. Add it to one, and that appears here.",
     byId: "Allow by id",
     id: "The group's id",
-    idHint: "Such as -1001234567890. The bot tells a group its id when it is called there.",
+    idHint:
+      "Such as -1001234567890 on Telegram, qq:123456, discord:123456 or matrix:!room:example.org. The bot tells a group its id when it is called there.",
   },
   "zh-CN": {
     title: "群组",
@@ -77,7 +79,8 @@ const say = texts({
     none: "机器人还没有加入任何群。把它拉进一个群后，就会显示在这里。",
     byId: "按 ID 允许",
     id: "群组 ID",
-    idHint: "例如 -1001234567890。在群里呼叫机器人时，它会告知该群的 ID。",
+    idHint:
+      "例如 Telegram 的 -1001234567890、qq:123456、discord:123456 或 matrix:!room:example.org。在群里呼叫机器人时，它会告知该群的 ID。",
   },
 });
 
@@ -99,8 +102,10 @@ function Group({ id, writtenId, title: given, channel, state, tokens }: Of<"grou
           </a>
           <Badge tone={TONES[state]}>{say.states[state]}</Badge>
         </p>
-        <p class="muted small">
-          {[!writtenId.includes(":") && channel, writtenId, say.today(roughly(tokens))].filter(Boolean).join(" · ")}
+        <p class="muted small prose">
+          {[!writtenId.includes(":") && platformName(channel), writtenId, say.today(roughly(tokens))]
+            .filter(Boolean)
+            .join(" · ")}
         </p>
       </div>
       <span class="row">

@@ -9,6 +9,7 @@ import { Card, Meter, Notice, Page } from "../../ui/layout.tsx";
 import { Empty, Loaded } from "../../ui/states.tsx";
 import { Caps, Charts, SpanTabs, ToolCalls, Totals, useDays } from "../../ui/use.tsx";
 import { LogLines } from "./log.tsx";
+import { platformName } from "./platform.tsx";
 
 type Overview = Of<"overview">;
 
@@ -79,7 +80,7 @@ function healthOf({
 }: Overview): Parameters<typeof Findings>[0]["items"] {
   return [
     ...channels.map(({ name, bot, ok }) => ({
-      name: name.includes(".") ? say.webChat : `${name}${bot && ` · @${bot}`}`,
+      name: name.includes(".") ? say.webChat : `${platformName(name)}${bot && ` · @${bot}`}`,
       status: ok ? ("ok" as const) : ("fail" as const),
       detail: ok ? say.receiving : say.notReceiving,
     })),

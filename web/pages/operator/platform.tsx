@@ -34,12 +34,19 @@ export const PLATFORMS: Platform[] = [
   { name: "Matrix", url: "MATRIX_HOMESERVER", token: "MATRIX_ACCESS_TOKEN" },
 ];
 
+/** A channel's name as its platform writes it. */
+export function platformName(channel: string): string {
+  if (channel === "telegram_business") return "Telegram Business";
+  return PLATFORMS.find(({ name }) => name.toLowerCase() === channel)?.name ?? channel;
+}
+
 const say = texts({
   en: {
     server: "Server",
     token: "Token",
     check: "Check the connection",
     newToken: "This server's token",
+    nearby: "A server on this machine or its network must first be in `PRIVATE_NETWORK_ALLOWLIST`, in the config file.",
     qq: "Tencent may ban an account that a OneBot program drives. Use a spare one.",
   },
   "zh-CN": {
@@ -47,6 +54,7 @@ const say = texts({
     token: "令牌",
     check: "检查连接",
     newToken: "这个服务器的令牌",
+    nearby: "本机或内网的服务器，需要先在配置文件里加入 `PRIVATE_NETWORK_ALLOWLIST`。",
     qq: "由 OneBot 程序控制的账号可能被腾讯封禁，请使用小号。",
   },
 });
@@ -72,8 +80,14 @@ export function PlatformForm({ platform, config }: { platform: Platform; config:
     setFindings([]);
   }
   const reset = (): Promise<void> => store(Object.fromEntries(stored.map(({ key }) => [key, null])));
-  const check = async (): Promise<void> =>
-    setFindings((await fetchJson<Items<Of<"finding">>>("POST", apiUrl("/doctor", { only: "platforms" }))).items);
+  async function check(): Promise<void> {
+    const path = apiUrl("/doctor", { platform: platform.name.toLowerCase() });
+    setFindings((await fetchJson<Items<Of<"finding">>>("POST", path)).items);
+  }
+  // A wrong token would otherwise show only after the restart.
+  async function save(): Promise<void> {
+    if (patch && (await saving.run(() => store(patch)))) await checking.run(check);
+  }
 
   const input = (entry: ConfigKey): JSX.Element => (
     <Input
@@ -97,9 +111,14 @@ export function PlatformForm({ platform, config }: { platform: Platform; config:
 
   const error = saving.error ?? checking.error;
   return (
-    <Form onSubmit={() => saving.run(() => store(patch || {}))}>
+    <Form onSubmit={save}>
       {platform.name === "QQ" && <Notice tone="warn">{say.qq}</Notice>}
       <div class="columns">{entries.map(input)}</div>
+      {url && !isLocked(url) && !url.isSet && !error && (
+        <p class="muted small">
+          <Described text={say.nearby} />
+        </p>
+      )}
       {error && <Notice tone="bad">{error}</Notice>}
       {findings.length > 0 && (
         <div class="card">

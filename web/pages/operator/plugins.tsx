@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useApi } from "../../lib/api.ts";
-import { texts } from "../../lib/locale.ts";
+import { locale, texts } from "../../lib/locale.ts";
 import type { Items, Of } from "../../lib/types.ts";
 import { Switch } from "../../ui/controls.tsx";
 import { confirmed, useAction } from "../../ui/feedback.tsx";
@@ -10,6 +10,7 @@ import { Row } from "../../ui/setting-row.tsx";
 import { Empty, Loaded } from "../../ui/states.tsx";
 import { Accounts } from "./accounts.tsx";
 import { saveConfig } from "./config.tsx";
+import { PURPOSES } from "./plugin-purposes.ts";
 
 type Plugin = Of<"plugin">;
 
@@ -65,12 +66,15 @@ export function View(): JSX.Element {
           </>
         }
         about={
-          names.length > 0 && (
-            <code>
-              {names.slice(0, NAMES_SHOWN).join("  ")}
-              {names.length > NAMES_SHOWN && ` +${names.length - NAMES_SHOWN}`}
-            </code>
-          )
+          <>
+            {!isOutside && <p>{PURPOSES[name]?.[locale]}</p>}
+            {names.length > 0 && (
+              <code>
+                {names.slice(0, NAMES_SHOWN).join("  ")}
+                {names.length > NAMES_SHOWN && ` +${names.length - NAMES_SHOWN}`}
+              </code>
+            )}
+          </>
         }
       >
         <Switch label={name} on={isEnabled} onChange={(on) => set(name, on)} />

@@ -57,7 +57,10 @@ function Section({ shown, config }: { shown: ConfigKey[]; config: ConfigKey[] })
     .filter(({ key, fileOnly }) => key.endsWith(BASE_URL) && !fileOnly)
     .map((base) => ({ base, prefix: base.key.slice(0, -BASE_URL.length) }))
     .filter(({ prefix }) => shown.some(({ key }) => keysOfEndpoint(prefix).includes(key)));
-  const platforms = PLATFORMS.filter(({ url, token }) => shown.some(({ key }) => key === url || key === token));
+  const platforms = PLATFORMS.filter(({ name, url, token }) =>
+    // Telegram's token is one of the basics, but is looked for under Telegram too.
+    shown.some(({ key, section }) => key === url || key === token || section === name),
+  );
   const grouped = [
     ...endpoints.flatMap(({ prefix }) => keysOfEndpoint(prefix)),
     ...platforms.flatMap(({ url, token }) => [url, token]),
