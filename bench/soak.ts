@@ -22,7 +22,8 @@ const model = new FakeModel();
 model.script = async ({ question, results }) => {
   model.requests.length = 0;
   await sleep(MODEL_MS);
-  const parcel = [...question.matchAll(/any news of parcel(\d+)/g)].at(-1)?.[1];
+  // The first, since what is recalled follows the question.
+  const parcel = /any news of parcel(\d+)/.exec(question)?.[1];
   if (parcel % 5 === 0 && !results.length) return { calls: [["search_history", { query: sentence(2) }]] };
   return { text: `Nothing on ${parcel} yet.` };
 };

@@ -1,7 +1,7 @@
 // Bundles the executable and the plugin API into dist/.
 import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { brotliCompressSync, constants } from "node:zlib";
 import { build } from "esbuild";
 import { writeNotices } from "./notices.mjs";
@@ -17,6 +17,21 @@ const englishZod = {
   name: "english-zod",
   setup: ({ onLoad }) =>
     onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export { default as en } from "./en.js";' })),
+};
+
+// Modules share a chunk if the same entries reach them. With each late part reaching all of the core, a start loads a
+// few files and not forty.
+const wholeCore = {
+  name: "whole-core",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^\..*\.ts$/ }, ({ kind, path, resolveDir }) =>
+      kind === "dynamic-import" ? { path: resolve(resolveDir, path), namespace: "late" } : undefined,
+    );
+    onLoad({ filter: /./, namespace: "late" }, ({ path }) => ({
+      contents: `import "./src/cli/start.ts"; export * from ${JSON.stringify(path)};`,
+      resolveDir: ".",
+    }));
+  },
 };
 
 /** WebAssembly without the names of its functions, which only stack traces use. Matrix's take 3 MB, and are held twice. */
@@ -60,23 +75,13 @@ const compressedOlm = {
 
 rmSync("dist", { recursive: true, force: true });
 
-const { metafile } = await build({
+const options = {
   bundle: true,
   platform: "node",
   format: "esm",
   target: "node20",
   outdir: "dist",
   logLevel: "warning",
-  entryPoints: {
-    skald: "src/cli/main.ts",
-    plugin: "src/plugin.ts",
-    // Started by their paths, so they keep their names and lie beside the chunks.
-    "local-model": "src/models/local/worker/main.ts",
-    "document-parser": "src/lib/text/document-parser.js",
-    "embedding-worker": "plugins/memory/meaning/local/embedding-worker.js",
-    "search-merge-worker": "src/store/search-merge-worker.js",
-    "document-watchdog": "src/lib/text/document-watchdog.js",
-  },
   external: Object.keys(dependencies).filter((name) => !FOR_TYPES.includes(name)),
   metafile: true,
   // Also makes outside plugins share the error classes with the runtime.
@@ -87,7 +92,6 @@ const { metafile } = await build({
     // Its entry for Node is CommonJS, which would give a dynamic import none of its names.
     yaml: "./node_modules/yaml/browser/index.js",
   },
-  plugins: [englishZod, compressedOlm],
   minifyWhitespace: true,
   minifySyntax: true,
   define: { SKALD_VERSION: JSON.stringify(version) },
@@ -95,9 +99,30 @@ const { metafile } = await build({
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
   },
-});
+};
+
+const bundles = await Promise.all([
+  build({
+    ...options,
+    entryPoints: { skald: "src/cli/main.ts", plugin: "src/plugin.ts" },
+    plugins: [englishZod, compressedOlm, wholeCore],
+  }),
+  // Started by their paths, so they keep their names and lie beside the chunks.
+  build({
+    ...options,
+    entryPoints: {
+      "local-model": "src/models/local/worker/main.ts",
+      "document-parser": "src/lib/text/document-parser.js",
+      "embedding-worker": "plugins/memory/meaning/local/embedding-worker.js",
+      "search-merge-worker": "src/store/search-merge-worker.js",
+      "document-watchdog": "src/lib/text/document-watchdog.js",
+    },
+    chunkNames: "worker-[name]-[hash]",
+    plugins: [englishZod],
+  }),
+]);
 chmodSync("dist/skald.js", 0o755);
-writeNotices(metafile, "dist/NOTICES.txt");
+writeNotices({ inputs: Object.assign({}, ...bundles.map(({ metafile }) => metafile.inputs)) }, "dist/NOTICES.txt");
 await import("./build-web.mjs");
 
 // Adobe's character maps, with their licence. They are all that the PDF parser needs of a package of 41 MB.

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { chown, lstat, mkdir } from "node:fs/promises";
+import { chown, lstat, mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { clip, describeError, oneLine, pause } from "skald-bot/plugin";
 import type { Backend, Job, Outcome, Sandbox } from "../backend.ts";
@@ -92,7 +92,7 @@ export function localBackend(root: string, launcher: Launcher): Backend {
   async function hasPython(signal: AbortSignal): Promise<boolean> {
     const id = await create();
     const trial = sandboxIn(join(root, id), launcher).ask("command -v python3 || true", signal);
-    return (await trial.finally(() => destroy(id))) !== "";
+    return (await trial.finally(() => rm(join(root, id), { recursive: true, force: true }))) !== "";
   }
 
   return {
