@@ -17,7 +17,9 @@ export function keepHeapSmall(): void {
   setFlagsFromString("--semi-space-growth-factor=1");
 }
 
-/** From now on only a rush of work makes it grow. */
-export function letYoungHeapGrow(): void {
+export function tuneForWork(): void {
+  // From now on only a rush of work makes the young generation grow.
   setFlagsFromString("--semi-space-growth-factor=2");
+  // In a quiet bot, a reply's code would otherwise stay interpreted.
+  setFlagsFromString("--always-sparkplug");
 }

@@ -5,7 +5,7 @@ import { PLATFORM_KEYS } from "../config/platforms.ts";
 import { coreShape } from "../config/schema.ts";
 import type { Logger } from "../lib/log.ts";
 import { chat } from "./chat.ts";
-import { letYoungHeapGrow } from "./heap.ts";
+import { tuneForWork } from "./heap.ts";
 import type { GlobalOptions } from "./setup.ts";
 import { logStrayRejections, shutdownSignal, sourcesFor } from "./setup.ts";
 
@@ -30,7 +30,7 @@ export async function start(options: GlobalOptions): Promise<void> {
   const setup = await loadSetup(() => sourcesFor(options), { output: process.stdout });
   const followHangups = reloadOnHangup(setup.log);
   const onStarted = (bot: RunningBot): void => {
-    letYoungHeapGrow();
+    tuneForWork();
     followHangups(bot);
     logStrayRejections(setup.log);
     const { ADMIN_IDS, WEB_PANEL_ENABLED } = setup.config.current;

@@ -1,7 +1,10 @@
 import type { Kysely } from "kysely";
+import { breathe } from "../lib/time.ts";
 
 /** With more, the first would wait too long for its result. */
 const MAX_SHARING = 64;
+/** One reply needs no more in a turn of the event loop. Past that the bot is busy, and a wait finds others to share with. */
+const PROMPT_COMMITS = 4;
 
 interface Waiting {
   work(db: Kysely<unknown>): Promise<unknown>;
@@ -21,6 +24,7 @@ export interface Savepoints {
  */
 export class GroupCommit {
   readonly #waiting: Waiting[] = [];
+  #commitsThisTurn = 0;
 
   constructor(private readonly connection: Savepoints) {}
 
@@ -30,7 +34,13 @@ export class GroupCommit {
     });
   }
 
+  readonly #nextTurn = (): void => {
+    this.#commitsThisTurn = 0;
+  };
+
   async #commitNext(db: Kysely<unknown>): Promise<void> {
+    if (this.#commitsThisTurn >= PROMPT_COMMITS) await breathe();
+    if (this.#commitsThisTurn++ === 0) setImmediate(this.#nextTurn);
     let group: Waiting[] | undefined;
     try {
       const results = await db.transaction().execute((tx) => {

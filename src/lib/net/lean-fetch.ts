@@ -58,7 +58,7 @@ class LeanResponse {
  * more than the rest of the turn. It takes headers as a plain object, and hands a redirect over to Node's.
  */
 function leanFetch(maxSockets: number = Infinity): Fetch {
-  const options = { keepAlive: true, maxSockets, maxFreeSockets: 256, timeout: IDLE_SOCKET_MS };
+  const options = { keepAlive: true, maxSockets, maxFreeSockets: 1024, timeout: IDLE_SOCKET_MS };
   const transports = { "http:": [http, new http.Agent(options)], "https:": [https, new https.Agent(options)] } as const;
   return (given, init = {}) =>
     new Promise((resolve, reject) => {
