@@ -1,9 +1,10 @@
-// The bot's own cost. Usage: npm run bench [-- CHATS MESSAGES]
+// The bot's own cost. Usage: npm run bench [-- CHATS [WORKERS]]. With workers it runs on PostgreSQL.
 import { sleep } from "../test/support/helpers.ts";
 import { median, startRig } from "./rig.ts";
 
-const [chatCount = 100, messageCount = 20 * chatCount] = process.argv.slice(2).map(Number);
-const rig = await startRig(chatCount);
+const [chatCount = 100, workers = 0] = process.argv.slice(2).map(Number);
+const MESSAGES = 2000;
+const rig = await startRig(chatCount, workers);
 const { chats, model } = rig;
 const promptOf = ({ body }) => JSON.stringify([body.tools, body.messages]);
 let questions = 0;
@@ -45,9 +46,9 @@ async function burstSeconds() {
 
 async function chatterPerSecond() {
   const began = performance.now();
-  for (let n = 0; n < messageCount; n++) rig.talk(chats[n % chatCount]);
+  for (let n = 0; n < MESSAGES; n++) rig.talk(chats[n % chatCount]);
   await ask(chats.at(-1));
-  return (messageCount / (performance.now() - began)) * 1000;
+  return (MESSAGES / (performance.now() - began)) * 1000;
 }
 
 await sleep(2000);

@@ -8,6 +8,7 @@ import { join, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { sleep, until } from "../test/support/helpers.ts";
 import { FakeModel } from "../test/support/model.ts";
+import { startPostgres } from "../test/support/postgres.ts";
 import { FakeTelegram, group, MEMBER, TOKEN, user } from "../test/support/telegram.ts";
 
 async function listen(handler) {
@@ -21,7 +22,11 @@ async function listen(handler) {
 
 export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-export async function startRig(chatCount: number) {
+const residentKb = ({ pid }) => Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]);
+
+/** With `workers`, that many processes share a PostgreSQL of their own. */
+export async function startRig(chatCount: number, workers = 0) {
+  const postgres = workers ? await startPostgres() : undefined;
   const [telegram, model] = [new FakeTelegram(), new FakeModel()];
   const chats = Array.from({ length: chatCount }, (_, n) => group(n + 1));
   const dir = mkdtempSync(join(tmpdir(), "skald-bench-"));
@@ -34,8 +39,9 @@ export async function startRig(chatCount: number) {
     DATA_DIR: dir,
     BOT_TOKEN: TOKEN,
     TELEGRAM_API_ROOT: await listen(telegram.handler),
-    ALLOWED_CHAT_IDS: chats.map(({ id }) => id).join(),
-    MAX_CONCURRENT_TURNS: String(chatCount),
+    DATABASE_URL: postgres?.url,
+    GROUP_ACCESS: "open",
+    MAX_CONCURRENT_TURNS: String(Math.min(chatCount, 1000)),
     LLM_API_BASE: modelUrl,
     LLM_MODEL: "bench",
     // Set so that every bundled tool is offered. None is called.
@@ -51,11 +57,10 @@ export async function startRig(chatCount: number) {
   telegram.intercept = (method, params) =>
     method === "sendMessage" && waiting.get(params.reply_parameters?.message_id)?.();
   const launched = performance.now();
-  const bot = spawn(process.execPath, [resolve("dist/skald.js"), "start"], {
-    cwd: dir,
-    env,
-    stdio: ["ignore", "ignore", "inherit"],
-  });
+  const options = { cwd: dir, env, stdio: ["ignore", "ignore", "inherit"] };
+  const bots = Array.from({ length: workers || 1 }, () =>
+    spawn(process.execPath, [resolve("dist/skald.js"), "start"], options),
+  );
   const firstPoll = await until("the first poll", () => telegram.calls.find(({ method }) => method === "getUpdates"));
   let said = 0;
 
@@ -65,8 +70,7 @@ export async function startRig(chatCount: number) {
     chats,
     startMs: firstPoll.at - launched,
     modelDelay: 0,
-    residentMb: () =>
-      Math.round(Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${bot.pid}/status`, "utf8"))[1]) / 1024),
+    residentMb: () => Math.round(bots.reduce((sum, bot) => sum + residentKb(bot), 0) / 1024),
     talk: (chat) =>
       telegram.say(chat, user(200 + (++said % 7)), `remark ${said}: the bus came at ${said % 24} and 晚饭又是面条`),
     /** Resolves with the milliseconds from a mention to its answer. */
@@ -81,8 +85,8 @@ export async function startRig(chatCount: number) {
       });
     },
     async stop() {
-      bot.kill("SIGKILL");
-      await once(bot, "exit");
+      await Promise.all(bots.map((bot) => bot.kill("SIGKILL") && once(bot, "exit")));
+      await postgres?.remove();
       rmSync(dir, { recursive: true });
     },
   };
