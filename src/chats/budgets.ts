@@ -154,13 +154,14 @@ export class Budgets {
     const [amount, upfront] = [Math.ceil(estimate.amount), Math.ceil(estimate.upfront)];
     try {
       return await this.store.transaction(async ({ usage, holds, presence }) => {
-        // Adding first locks the sums, so that two processes cannot both see room.
-        const { spent, held } = await usage.add(meter, { held: amount });
+        const hold = await holds.add({ ...meter, amount, upfront }, presence.id, Date.now() + estimate.lasts);
+        // This locks the sums, so that two processes cannot both see room. All calls wait for them, so it comes last.
+        const { spent, held } = await usage.hold(meter, amount);
         const exhausted = reached(claim, (holder) => spent[holder]).at(-1);
         if (exhausted) throw spentNotice(claim.conversation, claim.item, meter, exhausted);
         const [crowded] = reached(claim, (holder) => spent[holder] + held[holder] - amount);
         if (crowded) throw new HeldByOthers(crowded);
-        return holds.add({ ...meter, amount, upfront }, presence.id, Date.now() + estimate.lasts);
+        return hold;
       });
     } catch (error) {
       if (error instanceof HeldByOthers) return error;

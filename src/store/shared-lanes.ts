@@ -3,7 +3,7 @@ import { setMaxListeners } from "node:events";
 import { PgBoss } from "pg-boss";
 import type { Drain, Lanes, LanesFactory } from "../lib/lanes.ts";
 import type { Logger } from "../lib/log.ts";
-import { anyOf, SECOND } from "../lib/time.ts";
+import { anyOf, pause, SECOND } from "../lib/time.ts";
 import type { Cluster } from "./database.ts";
 import type { Locks } from "./locks.ts";
 
@@ -11,7 +11,9 @@ import type { Locks } from "./locks.ts";
 const HEARTBEAT_SECONDS = 10;
 const BEAT_EVERY = 2 * SECOND;
 const RETRY_AFTER = 2 * SECOND;
-const FETCH_AT_ONCE = 20;
+const FETCH_AT_ONCE = 32;
+/** A fetch reads all that waits in the queue, so a busy process lets its business with it gather. */
+const BUSY_GAP = 50;
 /** With fewer lanes running than this, a process does the work itself: the queue would only add three commits. */
 const WITHOUT_QUEUE = 8;
 const QUEUE = {
@@ -33,6 +35,7 @@ export interface SharedLanesParts {
 
 class SharedLanes implements Lanes {
   readonly #toWake = new Set<string>();
+  readonly #toComplete: string[] = [];
   /** By job id. */
   readonly #running = new Map<string, { lane: string; done: Promise<void> }>();
   /** By lane. If this process dies, the look for stranded work finds them. */
@@ -85,7 +88,7 @@ class SharedLanes implements Lanes {
     });
   }
 
-  /** Sends the wakes that have gathered and takes on work, one round trip at a time. */
+  /** Sends the ends and wakes that have gathered and takes on work, one round trip at a time. */
   #sync(): void {
     this.#again = true;
     this.#syncing ??= (async () => {
@@ -101,6 +104,8 @@ class SharedLanes implements Lanes {
   async #exchange(): Promise<void> {
     if (!this.#queueExists) await this.boss.createQueue(this.name, QUEUE);
     this.#queueExists = true;
+    // A failed job would block its lane for good. If this is lost too, the missing heartbeat frees it.
+    if (this.#toComplete.length) await this.boss.complete(this.name, this.#toComplete.splice(0));
     const lanes = [...this.#toWake];
     this.#toWake.clear();
     if (lanes.length) {
@@ -122,6 +127,7 @@ class SharedLanes implements Lanes {
       if (!this.#running.has(id)) this.#running.set(id, { lane: data.lane, done: this.#work(id, data.lane) });
     }
     this.#again ||= jobs.length === batchSize;
+    if (jobs.length < FETCH_AT_ONCE && this.#load >= WITHOUT_QUEUE) await pause(BUSY_GAP);
   }
 
   async #drainAlone(lane: string): Promise<void> {
@@ -142,8 +148,7 @@ class SharedLanes implements Lanes {
 
   async #work(jobId: string, lane: string): Promise<void> {
     await this.#drainAlone(lane);
-    // A failed job would block its lane for good. If this is lost too, the missing heartbeat frees it.
-    await this.boss.complete(this.name, jobId).catch(() => {});
+    this.#toComplete.push(jobId);
     this.#running.delete(jobId);
     this.#sync();
   }

@@ -48,8 +48,21 @@ export interface Balance {
   held: Totals;
 }
 
-const add = precompiled((db: Db, rows: Insertable<Tables["usage"]>[]) =>
-  db
+type NewRow = Insertable<Tables["usage"]>;
+type Change = Partial<Charge> & { held?: number };
+
+function rowsFor(
+  { day, chatId, userId, item, ownKey }: Meter,
+  { amount = 0, cached = 0, held = 0, cost }: Change,
+): NewRow[] {
+  const change = { amount, cached, held, cost: cost ?? 0, priced: cost === undefined ? 0 : amount };
+  return [ALL, chatId].flatMap((chat_id) =>
+    [...new Set([ALL, userId])].map((user_id) => ({ day, chat_id, user_id, item, own_key: ownKey ? 1 : 0, ...change })),
+  );
+}
+
+function adding(db: Db, rows: NewRow[]) {
+  return db
     .insertInto("usage")
     .values(rows)
     .onConflict((conflict) =>
@@ -60,8 +73,12 @@ const add = precompiled((db: Db, rows: Insertable<Tables["usage"]>[]) =>
         priced: sql`usage.priced + excluded.priced`,
         held: sql`usage.held + excluded.held`,
       }),
-    )
-    .returning(["chat_id", "user_id", "amount", "held"]),
+    );
+}
+
+const add = precompiled(adding);
+const addAndRead = precompiled((db: Db, rows: NewRow[]) =>
+  adding(db, rows).returning(["chat_id", "user_id", "amount", "held"]),
 );
 
 const sums = precompiled(
@@ -78,27 +95,13 @@ const sums = precompiled(
 export class UsageStore {
   constructor(private readonly db: Db) {}
 
+  async add(meter: Meter, change: Change): Promise<void> {
+    await add(this.db, rowsFor(meter, change));
+  }
+
   /** Returns the balance that results. */
-  async add(
-    { day, chatId, userId, item, ownKey }: Meter,
-    { amount = 0, cached = 0, held = 0, cost }: Partial<Charge> & { held?: number },
-  ): Promise<Balance> {
-    const money = { cost: cost ?? 0, priced: cost === undefined ? 0 : amount };
-    const own_key = ownKey ? (1 as const) : (0 as const);
-    const rows = [ALL, chatId].flatMap((chat_id) =>
-      [...new Set([ALL, userId])].map((user_id) => ({
-        day,
-        chat_id,
-        user_id,
-        item,
-        own_key,
-        amount,
-        cached,
-        held,
-        ...money,
-      })),
-    );
-    return balanceIn(await add(this.db, rows), userId);
+  async hold(meter: Meter, held: number): Promise<Balance> {
+    return balanceIn(await addAndRead(this.db, rowsFor(meter, { held })), meter.userId);
   }
 
   async balance({ day, chatId, userId, item, ownKey }: Meter): Promise<Balance> {

@@ -228,12 +228,13 @@ export class TurnRun {
     }
     if (this.#refusedWindow) await leaveWindow(store, conversation, this.#refusedWindow);
     if (kind !== "guest") await store.traces.add({ id: turnId, chatId, messageId }, trace);
-    // A model can make up any number of names.
-    const tools = trace.tools.filter((name) => this.#plugins.offers(name)).map((name) => `tool:${name}`);
-    await store.counts.add(budgetDay(conversation.config.TIMEZONE), chatId, [`turn:${trace.outcome}`, ...tools]);
     // Guests share one chat here, but each is somewhere else.
     const isNews =
       !notice || !shown || kind === "guest" || (await store.limits.once(notice.key, notice.until - Date.now()));
     await this.#display.conclude(isNews && shown ? { ...shown, entryId } : undefined, store);
+    // A model can make up any number of names.
+    const tools = trace.tools.filter((name) => this.#plugins.offers(name)).map((name) => `tool:${name}`);
+    // Last, since every other turn waits for these rows until the commit.
+    await store.counts.add(budgetDay(conversation.config.TIMEZONE), chatId, [`turn:${trace.outcome}`, ...tools]);
   }
 }
