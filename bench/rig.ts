@@ -22,7 +22,8 @@ async function listen(handler) {
 
 export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-const residentKb = ({ pid }) => Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]);
+export const residentMb = ({ pid }) =>
+  Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
 
 /** With `workers`, that many processes share a PostgreSQL of their own. */
 export async function startRig(chatCount: number, workers = 0) {
@@ -70,7 +71,7 @@ export async function startRig(chatCount: number, workers = 0) {
     chats,
     startMs: firstPoll.at - launched,
     modelDelay: 0,
-    residentMb: () => Math.round(bots.reduce((sum, bot) => sum + residentKb(bot), 0) / 1024),
+    residentMb: () => Math.round(bots.reduce((sum, bot) => sum + residentMb(bot), 0)),
     talk: (chat) =>
       telegram.say(chat, user(200 + (++said % 7)), `remark ${said}: the bus came at ${said % 24} and 晚饭又是面条`),
     /** Resolves with the milliseconds from a mention to its answer. */

@@ -2,14 +2,14 @@
 // Usage, after a build: npx tsx bench/soak.ts [MINUTES]. It needs what scripts/services/synapse.sh needs.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { freePort, listenWith, sleep, until } from "../test/support/helpers.ts";
 import { FakeModel } from "../test/support/model.ts";
 import { sentence } from "./recall-talk.ts";
-import { median } from "./rig.ts";
+import { median, residentMb } from "./rig.ts";
 import { startPlatforms } from "./soak-platforms.ts";
 
 const minutes = Number(process.argv[2] ?? 30);
@@ -47,7 +47,6 @@ const env = Object.assign({}, ...platforms.map(({ env }) => env), {
 const stdio = ["ignore", "ignore", "inherit"];
 const bot = spawn(process.execPath, ["dist/skald.js", "start"], { cwd: dir, env, stdio });
 const exit = once(bot, "exit");
-const residentMb = () => Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${bot.pid}/status`, "utf8"))[1]) / 1024;
 
 async function callConsole(path: string, init: RequestInit) {
   const response = await fetch(`${origin}/api${path}`, init);
@@ -98,7 +97,7 @@ async function watchMemory() {
   const medians = [];
   while (medians.length < minutes) {
     const sizes = [];
-    while (sizes.length < 60) sizes.push(await sleep(1000).then(residentMb));
+    while (sizes.length < 60) sizes.push(await sleep(1000).then(() => residentMb(bot)));
     medians.push(median(sizes));
     console.log(`minute ${medians.length}: ${median(sizes).toFixed(1)} MB, at most ${Math.max(...sizes).toFixed(1)}`);
   }

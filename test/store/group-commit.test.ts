@@ -5,6 +5,7 @@ import Sqlite from "better-sqlite3";
 import fc from "fast-check";
 import { sql } from "kysely";
 import { afterEach, beforeEach, expect, test } from "vitest";
+import { breathe } from "../../src/lib/time.ts";
 import { isDiskFull } from "../../src/store/faults.ts";
 import { openSqlite, SQLITE_FILE } from "../../src/store/sqlite.ts";
 import { atomically } from "../../src/store/tables.ts";
@@ -27,6 +28,7 @@ afterEach(async () => {
 });
 
 const committed = () => outsider.prepare("select id from notes order by id").pluck().all();
+const pagesLogged = async () => (await sql`pragma wal_checkpoint`.execute(database.db)).rows[0].log;
 const write = (id, { fails = false, body = "" } = {}) =>
   atomically(database.db, async (tx) => {
     await sql`insert into notes values (${id}, ${body})`.execute(tx);
@@ -52,10 +54,18 @@ test("transactions that come together each fail alone, and return only once othe
 });
 
 test("they share one commit", async () => {
-  const pagesLogged = () => database.db.connection().execute((db) => sql`pragma wal_checkpoint`.execute(db));
   await database.scrub();
   await Promise.all(Array.from({ length: 20 }, (_, id) => write(id)));
-  expect((await pagesLogged()).rows[0].log).toBe(1);
+  expect(await pagesLogged()).toBe(1);
+});
+
+test("a lone one commits at once, and those that come one by one in a busy moment share", async () => {
+  const first = write(0);
+  expect(await Promise.race([first, breathe()])).toBe(0);
+  await database.scrub();
+  await Promise.all(Array.from({ length: 40 }, (_, id) => breathe().then(() => write(id + 1))));
+  expect(committed()).toHaveLength(41);
+  expect(await pagesLogged()).toBeLessThan(8);
 });
 
 test("when a full disk ends the shared transaction, none is reported as done that is not", async () => {
