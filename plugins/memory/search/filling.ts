@@ -41,6 +41,8 @@ export async function fill<Item extends { id: number }>(
   while (!signal?.aborted) {
     const items = await source.after(position, BATCH);
     const fresh = items.filter(({ id }) => !known.includes(id));
+    // The first batch too, which would otherwise add to the work of the turn that needs it.
+    if (items.length === BATCH) await breathe();
     for (const documents of stepsOf(fresh, source)) {
       await index.put(documents);
       if (documents.at(-1)?.id === fresh.at(-1)?.id) break;
@@ -49,6 +51,5 @@ export async function fill<Item extends { id: number }>(
     }
     if (items.length < BATCH) return;
     position = items.at(-1)?.id ?? position;
-    await breathe();
   }
 }
