@@ -43,7 +43,6 @@ const telegram = {
   TELEGRAM_API_ROOT: setting.url().default("https://api.telegram.org").describe("The Bot API server."),
   TELEGRAM_GLOBAL_RATE: setting.number().default(30).describe("Sends and edits a second, over all chats."),
   TELEGRAM_CHAT_RATE: setting.number().default(20).describe("Sends and edits in any one minute, in one chat."),
-  STREAM_ENABLED: setting.flag().default(true).describe("Show a slow answer while it is being written."),
 };
 
 const access = {
@@ -117,6 +116,7 @@ const downloads = {
 };
 
 const loop = {
+  STREAM_ENABLED: setting.flag().default(true).describe("Show a slow answer while it is being written."),
   AGENT_MAX_ROUNDS: setting.integer({ min: 1 }).default(10).describe("Tool rounds before the model must answer."),
   TEXT_TOOL_ENABLED: setting.flag().default(true).describe("Offer tools to the model."),
   GUEST_TOOL_ENABLED: setting.flag().default(true).describe("Offer search, fetch and time to guests."),
