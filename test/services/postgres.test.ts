@@ -161,9 +161,12 @@ test("1,000 questions in 100 groups outlive killed workers, a killed poller and 
   // A send is in flight from Telegram's taking it until the bot has recorded that, so each blow may repeat a chat's last.
   const mayRepeat = new Set();
   const blow = async (strike) => {
-    await strike();
-    await sleep(100);
+    const before = telegram.sent.length;
     for (const chat of groups) mayRepeat.add(telegram.in(chat).at(-1));
+    await strike();
+    // The last calls of a dead process arrive late, and by then a survivor may have made the repeat.
+    await sleep(300);
+    for (const message of telegram.sent.slice(before)) mayRepeat.add(message);
   };
   const replace = (bot) =>
     blow(async () => {
@@ -198,6 +201,8 @@ test("1,000 questions in 100 groups outlive killed workers, a killed poller and 
     expect(sent.filter((message, index) => !isRepeated(message, index)).map(({ text }) => text)).toEqual(expected);
   }
   expect(repeated.filter((message) => !mayRepeat.has(message))).toEqual([]);
+  // Eight for each of four kills, and for each process when the database crashes.
+  expect(repeated.length).toBeLessThanOrEqual(8 * (4 + bots.length));
   console.log(`${repeated.length} of 1,000 answers were repeated; the model was asked ${model.requests.length} times.`);
 }, 600_000);
 
